@@ -1,0 +1,127 @@
+import type { Secret } from "./secret.js";
+
+export const ROLES = ["etcd", "controlplane", "worker", "infra"] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Size {
+  cpus: number;
+  memoryMiB: number;
+  diskGiB: number;
+}
+
+export interface NodePlan {
+  /** The hostname, the Kubernetes node name and the machine's name. */
+  name: string;
+  /** Where SSH and users reach the node. */
+  address: string;
+  /** Where the other nodes reach it. Equal to `address` unless the lab file says otherwise. */
+  internalAddress: string;
+  /** Empty for a prepared spare. */
+  roles: Role[];
+  /** Whether the ingress controller runs here: on infra nodes if the lab has any, else on workers. */
+  ingress: boolean;
+  size: Size;
+  mac?: string;
+  /** Overrides the target's login for this node. */
+  ssh?: { port?: number; user?: string; keyFile?: string; hostKey?: string };
+}
+
+/** `nodes` is every node of the lab, spares included. */
+export type NodeGroup = "etcd" | "controlplane" | "worker" | "ingress" | "nodes";
+
+export interface PortRule {
+  /** `any` opens every protocol and port. `ipip` is IP protocol 4. Neither has a port. */
+  protocol: "tcp" | "udp" | "ipip" | "any";
+  port?: number;
+  /** The end of a range that starts at `port`. */
+  lastPort?: number;
+  on: NodeGroup[];
+  from: (NodeGroup | "pods" | "anywhere")[];
+  purpose: string;
+}
+
+export interface NetworkPlan {
+  /** Absent where the machines already have addresses and the lab file names no subnet. */
+  subnet?: string;
+  gateway?: string;
+  /** The addresses are reservations on the network's DHCP server. */
+  dhcp: boolean;
+  dns: string[];
+  ntp: string[];
+  domain: string;
+  pods: string;
+  services: string;
+}
+
+export interface ClusterPlan {
+  kind: string;
+  /** The exact Kubernetes version, such as `1.30.3`. Absent for `none`. */
+  version?: string;
+  /** The same version as the installer spells it, such as `v1.30.3-rancher1-1`. */
+  release?: string;
+  /** Passed to the installer: the user's settings over those that the target supplies. May hold Secrets. */
+  settings: Record<string, unknown>;
+}
+
+export interface ProxyPlan {
+  /** Without credentials. */
+  url: string;
+  user?: string;
+  password?: Secret;
+  /** Complete: loopback, every node's names and addresses, the lab's ranges and domains, and the user's additions. */
+  noProxy: string[];
+}
+
+export interface RegistryPlan {
+  /** Host, optional port and optional path, with no scheme and no trailing slash. */
+  url: string;
+  user?: string;
+  password?: Secret;
+  caFile?: string;
+}
+
+export interface GatesPlan {
+  /** Any image with BusyBox. */
+  image: string;
+  timeoutSeconds: number;
+  run: "always" | "changes";
+  /** Gate IDs, or their first part, that the user has turned off. */
+  skip: string[];
+}
+
+/** Everything about a lab, as plain JSON. Paths in it are absolute. */
+export interface Plan<Settings = Record<string, unknown>> {
+  name: string;
+  target: { kind: string } & Settings;
+  os: string;
+  /** The non-root account that the baseline makes on every node. */
+  user: string;
+  nodes: NodePlan[];
+  network: NetworkPlan;
+  ports: PortRule[];
+  cluster: ClusterPlan;
+  /** The exact version, such as `26.1.5`. Absent where the lab has no Docker. */
+  docker?: string;
+  gates: GatesPlan;
+  proxy?: ProxyPlan;
+  registry?: RegistryPlan;
+  /** Base URLs that take the place of the system's and Docker's package repositories. */
+  mirrors: { os?: string; docker?: string };
+  warnings: string[];
+}
+
+export function isIn(node: NodePlan, group: NodeGroup): boolean {
+  if (group === "nodes") return true;
+  if (group === "ingress") return node.ingress;
+  if (group === "worker") return node.roles.includes("worker") || node.roles.includes("infra");
+  return node.roles.includes(group);
+}
+
+export function nodesIn(plan: Pick<Plan, "nodes">, group: NodeGroup): NodePlan[] {
+  return plan.nodes.filter((node) => isIn(node, group));
+}
+
+/** Every node but the spares. */
+export function clusterNodes(plan: Pick<Plan, "nodes">): NodePlan[] {
+  return plan.nodes.filter((node) => node.roles.length > 0);
+}

@@ -1,0 +1,11 @@
+import type { Context } from "./events.js";
+import type { Host } from "./host.js";
+
+/** A piece of a node's set-up. Preview, drift and repair all come from the inspecting half. */
+export interface Step {
+  id: string;
+  /** Changes nothing. Returns what differs from the plan, a phrase each. */
+  inspect(host: Host, context: Context): Promise<string[]>;
+  /** Safe to kill and to repeat. */
+  apply(host: Host, context: Context): Promise<void>;
+}

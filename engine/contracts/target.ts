@@ -1,0 +1,82 @@
+import type { Context } from "./events.js";
+import type { Login, Machine } from "./host.js";
+import type { NetworkPlan, NodePlan, Plan } from "./plan.js";
+
+/** What everything that we create carries. Nothing without it is ever deleted. */
+export interface Mark {
+  /** Random, and new for each life of a lab. */
+  labId: string;
+  lab: string;
+  owner: string;
+  /** An ISO 8601 time. */
+  expires?: string;
+}
+
+/** Where the workstation reaches a lab that it cannot dial directly, each as `host:port`. */
+export interface Endpoints {
+  api?: string;
+  http?: string;
+  https?: string;
+}
+
+/** OpenSSH formats. */
+export interface KeyPair {
+  privateKey: string;
+  publicKey: string;
+}
+
+/** What a lab's machines share, such as a network and its gateway, or a folder. */
+export interface Site {
+  bastion?: Login;
+  endpoints: Endpoints;
+  /** The target's own notes for making machines here. Plain JSON, and no secrets. */
+  details?: Record<string, unknown>;
+}
+
+export interface SiteRequest<Settings> {
+  plan: Plan<Settings>;
+  /** The key that logs in, and the host key of a bastion if the site needs one. */
+  loginKey: KeyPair;
+  hostKey: KeyPair;
+}
+
+/** Holds nothing about other nodes, so that growing a lab leaves its machines alone. */
+export interface MachineRequest {
+  node: NodePlan;
+  os: string;
+  network: NetworkPlan;
+  site: Site;
+  loginKey: KeyPair;
+  hostKey: KeyPair;
+}
+
+export interface MachineStatus {
+  name: string;
+  instanceId: string;
+  running: boolean;
+}
+
+/**
+ * Where one lab's machines come from. Every method is safe to kill and to repeat: the `ensure` methods adopt what
+ * carries the lab's ID, and the removing ones succeed on what is already gone and need no living guest.
+ */
+export interface Target<Settings = Record<string, unknown>> {
+  /** Throws, having created nothing, if the lab cannot work here. Machines that the lab already has are allowed for. */
+  verify(plan: Plan<Settings>, context: Context): Promise<void>;
+  ensureSite(request: SiteRequest<Settings>, context: Context): Promise<Site>;
+  /** What `ensureSite` would have to mend, a phrase each. */
+  inspectSite(site: Site, context: Context): Promise<string[]>;
+  /** Creates the machine, or mends it, and leaves it powered on. SSH may not answer yet. */
+  ensureMachine(request: MachineRequest, context: Context): Promise<Machine>;
+  /** What `ensureMachine` would have to mend, a phrase each; undefined if the machine is gone. */
+  inspectMachine(request: MachineRequest, context: Context): Promise<string[] | undefined>;
+  destroyMachine(name: string, context: Context): Promise<void>;
+  list(context: Context): Promise<MachineStatus[]>;
+  /** Removes the site and all else that carries the lab's ID. */
+  sweep(context: Context): Promise<void>;
+  /** Ends logins and connections. */
+  close(): Promise<void>;
+}
+
+/** Does no I/O: a target connects on first use. */
+export type OpenTarget<Settings = Record<string, unknown>> = (settings: Settings, mark: Mark) => Target<Settings>;
