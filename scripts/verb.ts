@@ -1,0 +1,81 @@
+import type { Command } from "commander";
+import { toLabError } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import { formatError } from "../engine/report/format.js";
+import { createReporter } from "../engine/report/terminal.js";
+import { createTimings } from "../engine/report/timings.js";
+import { redact } from "../engine/workstation/secrets.js";
+
+export interface CommonOptions {
+  file: string;
+  json?: boolean;
+}
+
+export interface Run extends Context {
+  /** Seconds by phase, so far. */
+  timings(): Record<string, number>;
+}
+
+/** What a verb has to say, in both forms. */
+export interface Outcome {
+  /** `ok: true` is added unless it says otherwise. */
+  json: object;
+  text: string;
+  exitCode?: number;
+}
+
+/** Adds a verb with the options that all verbs share. Verbs import heavy code inside their action. */
+export function defineVerb(parent: Command, nameAndArguments: string, description: string): Command {
+  return parent
+    .command(nameAndArguments)
+    .description(description)
+    .option("-f, --file <file>", "the lab file", "lab.yaml")
+    .option("--json", "print one JSON document, failures included");
+}
+
+/** Runs a verb: progress goes to standard error, the outcome to standard output, and a failure sets the exit code. */
+export async function perform(
+  options: Pick<CommonOptions, "json">,
+  work: (run: Run) => Outcome | Promise<Outcome>,
+): Promise<void> {
+  const reporter = createReporter(process.stderr);
+  const timings = createTimings();
+  const run: Run = {
+    signal: abortOnSignals(),
+    emit(event) {
+      timings.listen(event);
+      reporter.listen(event);
+    },
+    timings: () => timings.seconds(),
+  };
+  try {
+    const outcome = await work(run);
+    reporter.close();
+    if (options.json) console.log(JSON.stringify({ ok: true, ...outcome.json }, null, 2));
+    else if (outcome.text) console.log(outcome.text.trimEnd());
+    process.exitCode = outcome.exitCode ?? 0;
+  } catch (error) {
+    reporter.close();
+    reportFailure(error, options);
+  }
+}
+
+export function reportFailure(error: unknown, options: Pick<CommonOptions, "json">): void {
+  const { fields, exitCode } = toLabError(error);
+  const { category, transient, ...shown } = fields;
+  if (process.env.LABWRIGHT_DEBUG && error instanceof Error) console.error(redact(error.stack ?? ""));
+  if (options.json) console.log(JSON.stringify({ ok: false, error: shown }, redactStrings, 2));
+  else console.error(formatError(fields, process.stderr));
+  process.exitCode = exitCode;
+}
+
+function redactStrings(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? redact(value) : value;
+}
+
+/** The first signal asks for a tidy stop. The second finds no listener, and so ends the process. */
+function abortOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
+  return controller.signal;
+}
