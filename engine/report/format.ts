@@ -1,0 +1,68 @@
+import type { CheckResult } from "../contracts/check.js";
+import type { LabErrorFields, Problem } from "../contracts/error.js";
+import { type Colour, oneLine, type Output, type Paint, painterFor, printable } from "./text.js";
+
+// No function here ends its text with a line feed.
+
+const STATUS_COLOURS: Record<CheckResult["status"], Colour> = {
+  pass: "green",
+  warn: "yellow",
+  fail: "red",
+  blocked: "dim",
+  skipped: "dim",
+};
+
+/** Left-aligned columns, two spaces apart. */
+export function formatTable(rows: string[][]): string {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widthOf = (column: number): number => widest(cells.map((row) => row[column] ?? ""));
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widthOf(column)))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export function formatChecks(results: CheckResult[], stream: Output): string {
+  const paint = painterFor(stream);
+  const statusWidth = widest(results.map(({ status }) => status));
+  const idWidth = widest(results.map(({ id }) => id));
+  const margin = " ".repeat(statusWidth + idWidth + 4);
+  return results
+    .flatMap(({ id, status, summary, fix }) => [
+      `${paint(STATUS_COLOURS[status], status.padEnd(statusWidth))}  ${id.padEnd(idWidth)}  ${oneLine(summary)}`,
+      ...(fix ? [formatFix(fix, margin, paint)] : []),
+    ])
+    .join("\n");
+}
+
+export function formatError(fields: LabErrorFields, stream: Output): string {
+  const paint = painterFor(stream);
+  return [
+    `${paint("red", "Error:")} ${hang(fields.message, "  ")} ${paint("dim", `[${oneLine(fields.code)}]`)}`,
+    ...(fields.problems ?? []).map((problem) => formatProblem(problem, paint)),
+    formatFix(fields.fix, "", paint),
+  ].join("\n");
+}
+
+function formatProblem({ file, line, column, path, message, fix }: Problem, paint: Paint): string {
+  const position = [file, line, column].filter((part) => part !== undefined).join(":");
+  const where = [position, path].filter(Boolean).map((part) => `${oneLine(part)}: `);
+  return `  ${paint("bold", where.join(""))}${hang(message, "    ")}\n${formatFix(fix, "    ", paint)}`;
+}
+
+function formatFix(fix: string, margin: string, paint: Paint): string {
+  return `${margin}${paint("bold", "Fix:")} ${hang(fix, `${margin}     `)}`;
+}
+
+/** Indents every line but the first. */
+function hang(text: string, margin: string): string {
+  return printable(text).trimEnd().replaceAll("\n", `\n${margin}`);
+}
+
+function widest(texts: string[]): number {
+  return Math.max(0, ...texts.map((text) => text.length));
+}
