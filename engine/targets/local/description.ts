@@ -1,0 +1,40 @@
+import { z } from "zod";
+import type { TargetDescription } from "../../contracts/description.js";
+import { port } from "../../spec/fields.js";
+import { KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./supplies.js";
+
+const settings = z.strictObject({
+  ports: z
+    .strictObject({
+      ssh: port.optional().describe("For the SSH bastion."),
+      api: port.optional().describe("For the Kubernetes API."),
+      http: port.optional().describe("For HTTP ingress."),
+      https: port.optional().describe("For HTTPS ingress."),
+    })
+    .superRefine((ports, context) => {
+      const entries = Object.entries(ports).filter(([, number]) => number !== undefined);
+      for (const [name, number] of entries) {
+        const first = entries.find(([, other]) => other === number)?.[0];
+        const message = `Choose another port: ${first} has this one.`;
+        if (first !== name) context.addIssue({ code: "custom", path: [name], message });
+      }
+    })
+    .optional()
+    .describe("The ports on 127.0.0.1 that lead into the lab. Free ones are chosen for those left out."),
+});
+
+export type LocalSettings = z.output<typeof settings>;
+
+export const local = {
+  kind: "local" as const,
+  settings,
+  network: { kind: "own", defaultSubnet: "172.28.0.0/24" },
+  can: { internalAddresses: false, dhcp: false, nodeLogins: false },
+  defaultOs: "debian-13",
+  defaultSize: { cpus: 2, memoryMiB: 2048, diskGiB: 10 },
+  images: {
+    systems: ["debian-13"],
+    docker: ["26.1.5"],
+    distros: { rke: { versions: KUBERNETES_VERSIONS, probeImage: PROBE_IMAGE, settings: rkeSettings } },
+  },
+} satisfies TargetDescription;
