@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, statSync } from "node:fs";
+import { open, rename, rm } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import { LabError } from "../contracts/error.js";
+import { progress, type Context } from "../contracts/events.js";
+import { formatBytes, requireDisk } from "./capacity.js";
+import { get, publicUrl, retryTransient } from "./http.js";
+import { withLock } from "./lock.js";
+
+const PROGRESS_EVERY_MS = 500;
+
+export interface DownloadRequest {
+  url: string;
+  sha256: string;
+  to: string;
+}
+
+/** Leaves the whole, verified file at `to`, or nothing there. A later call carries on from what this one got. */
+export async function download(request: DownloadRequest, context: Context): Promise<void> {
+  const expected = request.sha256.toLowerCase();
+  const partial = `${request.to}.partial`;
+  const fetchRest = async (): Promise<string> => {
+    await retryTransient(context, () => append(request, partial, context));
+    return sha256Of(partial, context);
+  };
+
+  await withLock(request.to, context, async () => {
+    if (existsSync(request.to) && (await sha256Of(request.to, context)) === expected) return;
+    const resumed = existsSync(partial);
+    let actual = await fetchRest();
+    if (actual !== expected && resumed) {
+      // What an earlier run left may be the start of another file.
+      await rm(partial);
+      actual = await fetchRest();
+    }
+    if (actual === expected) return rename(partial, request.to);
+    await rm(partial);
+    throw new LabError({
+      category: "infrastructure",
+      code: "download.checksum",
+      subject: publicUrl(request.url),
+      message: `${publicUrl(request.url)} has the SHA-256 ${actual}, not ${expected}.`,
+      fix: "Check the checksum against its publisher's, and whether a proxy answers in the server's place.",
+    });
+  });
+}
+
+async function append({ url, to }: DownloadRequest, partial: string, context: Context): Promise<void> {
+  const have = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
+  await get(url, have > 0 ? { range: `bytes=${have}-` } : {}, context, async ({ status, headers, body }) => {
+    // Nothing lies beyond what we have. The checksum decides whether it is the whole file.
+    if (status === 416 && have > 0) return;
+    let received = status === 206 ? have : 0;
+    const coming = Number(headers["content-length"] ?? 0);
+    const ofTotal = coming > 0 ? ` of ${formatBytes(received + coming)}` : "";
+    await requireDisk(dirname(to), coming, basename(to));
+
+    const file = await open(partial, status === 206 ? "a" : "w");
+    let reported = 0;
+    try {
+      for await (const chunk of body) {
+        await file.appendFile(chunk);
+        received += chunk.length;
+        if (Date.now() - reported < PROGRESS_EVERY_MS) continue;
+        progress(context, `downloading ${basename(to)}: ${formatBytes(received)}${ofTotal}`);
+        reported = Date.now();
+      }
+    } finally {
+      await file.close();
+    }
+  });
+}
+
+async function sha256Of(file: string, { signal }: Context): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(file, { signal, highWaterMark: 2 ** 20 })) hash.update(chunk as Buffer);
+  return hash.digest("hex");
+}
