@@ -1,0 +1,27 @@
+import { ChannelRefused, type Connection } from "./connection.js";
+import { disconnected, notStarted } from "./errors.js";
+import { exitCodeOf } from "./sessions.js";
+
+/** Joins this process's terminal to a login shell, and returns its exit code. The signal covers only opening it. */
+export async function interactiveShell(connection: Connection, signal: AbortSignal): Promise<number> {
+  const { stdin, stdout, stderr } = process;
+  const terminal = stdin.isTTY && { term: process.env.TERM ?? "xterm", rows: stdout.rows, cols: stdout.columns };
+  const channel = await connection
+    .openChannel((client, done) => client.shell(terminal || false, done), signal)
+    .catch((error: unknown) => {
+      throw error instanceof ChannelRefused ? notStarted(connection.peer, `no session: ${error.message}`) : error;
+    });
+  const resize = (): void => channel.setWindow(stdout.rows, stdout.columns, 0, 0);
+  if (terminal) stdin.setRawMode(true);
+  stdout.on("resize", resize);
+  stdin.pipe(channel);
+  channel.pipe(stdout, { end: false });
+  channel.stderr.pipe(stderr, { end: false });
+
+  const exitCode = await exitCodeOf(channel);
+  stdin.unpipe(channel).pause();
+  stdout.off("resize", resize);
+  if (terminal) stdin.setRawMode(false);
+  if (exitCode === undefined) throw disconnected(connection.peer);
+  return exitCode;
+}
