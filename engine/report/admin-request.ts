@@ -1,0 +1,100 @@
+import { difference, sumBy } from "es-toolkit";
+import { LabError } from "../contracts/error.js";
+import type { Plan, Size } from "../contracts/plan.js";
+import { LOWEST_V2_MODES, needOfV2 } from "../targets/vsphere/cpu-level.js";
+import { IMPORT_PRIVILEGES, LAB_PRIVILEGES, type Place, type Privileges } from "../targets/vsphere/privileges.js";
+import type { VsphereSettings } from "../targets/vsphere/settings.js";
+import { formatTable } from "./format.js";
+
+/** One page that tells a vCenter administrator all that a lab needs. */
+export function formatAdminRequest(plan: Plan): string {
+  if (plan.target.kind !== "vsphere") {
+    throw new LabError({
+      category: "input",
+      code: "request.not-vsphere",
+      message: `A request is for a vCenter administrator, and this lab's target is ${plan.target.kind}.`,
+      fix: "Leave out --request, or use a lab file whose target is vsphere.",
+    });
+  }
+  const settings = plan.target as unknown as VsphereSettings;
+  const sections = {
+    Machines: machines(plan),
+    Placement: placement(plan, settings),
+    Network: network(plan, settings),
+    [`Privileges for ${settings.user}, each propagated to children`]: labPrivileges(settings),
+    "Further privileges, only to import the template": privileges(settings, importOnly()),
+  };
+  const body = Object.entries(sections).map(([title, text]) => `${title}\n${text.replace(/^(?=.)/gm, "  ")}`);
+  return [`Request for the lab "${plan.name}" on ${settings.server}`, ...body].join("\n\n");
+}
+
+function machines({ nodes, network }: Plan): string {
+  const cells = (size: Size): string[] => [`${size.cpus}`, `${gibibytes(size.memoryMiB)} GiB`, `${size.diskGiB} GiB`];
+  const total = (field: keyof Size): number => sumBy(nodes, (node) => node.size[field]);
+  return formatTable([
+    ["VM", "vCPUS", "MEMORY", "DISK", "ADDRESS", "DNS NAME", network.dhcp ? "MAC" : ""],
+    ...nodes.map(({ name, size, address, mac }) => {
+      return [name, ...cells(size), address, `${name}.${network.domain}`, (network.dhcp && mac) || ""];
+    }),
+    ["Total", ...cells({ cpus: total("cpus"), memoryMiB: total("memoryMiB"), diskGiB: total("diskGiB") })],
+  ]);
+}
+
+function placement(plan: Plan, settings: VsphereSettings): string {
+  const swap = gibibytes(sumBy(plan.nodes, (node) => node.size.memoryMiB));
+  const snapshot = settings.clone === "full" ? "" : ", and a snapshot";
+  return formatTable([
+    ["Datacenter", settings.datacenter],
+    ["Cluster", settings.cluster],
+    ...(needOfV2(plan) ? [["EVC mode", `off, or at least ${LOWEST_V2_MODES} (x86-64-v2)`]] : []),
+    ["Datastore", `${settings.datastore}: the disks above at most, and ${swap} GiB of swap files`],
+    ["Template", `${settings.template}: ${plan.os} with open-vm-tools, cloud-init 21.3 or later${snapshot}`],
+  ]);
+}
+
+function network(plan: Plan, settings: VsphereSettings): string {
+  const { subnet, gateway, dns, dhcp } = plan.network;
+  const open = plan.ports
+    .filter((rule) => rule.from.includes("anywhere") && rule.port !== undefined)
+    .map((rule) => `${rule.port}${rule.lastPort ? `-${rule.lastPort}` : ""}/${rule.protocol}`);
+  const rows = [
+    ["Port group", settings.network],
+    ["Subnet", subnet],
+    ["Gateway", gateway],
+    ["Addresses", dhcp ? "a DHCP reservation for each MAC above" : "static; keep them out of any DHCP range"],
+    ["DNS servers", dns.join(", ")],
+    ["DNS records", "optional, for the names above; the VMs find each other without them"],
+    ["Between the VMs", "all traffic"],
+    [`From ${settings.bastion?.address ?? "workstations"}`, [...new Set(open)].join(", ")],
+    ["Outbound", plan.proxy ? `the proxy ${plan.proxy.url}` : "package repositories and image registries"],
+  ];
+  return formatTable(rows.filter((row): row is string[] => Boolean(row[1])));
+}
+
+function labPrivileges(settings: VsphereSettings): string {
+  const reading = `The Read-only role on the datacenter "${settings.datacenter}", distributed switches included`;
+  return `${reading}\n${privileges(settings, LAB_PRIVILEGES)}`;
+}
+
+function importOnly(): Privileges {
+  const entries = Object.entries(IMPORT_PRIVILEGES);
+  return Object.fromEntries(entries.map(([place, ids]) => [place, difference(ids, LAB_PRIVILEGES[place as Place])]));
+}
+
+function privileges(settings: VsphereSettings, wanted: Privileges): string {
+  const places: Record<Place, string> = {
+    template: `Template "${settings.template}"`,
+    folder: settings.folder ? `VM folder "${settings.folder}"` : "The datacenter's VM folder",
+    pool: settings.pool ? `Resource pool "${settings.pool}"` : `Cluster "${settings.cluster}"`,
+    datastore: `Datastore "${settings.datastore}"`,
+    network: `Network "${settings.network}"`,
+  };
+  const rows = Object.entries(wanted).flatMap(([place, ids]) =>
+    ids.map((id, index) => [index === 0 ? places[place as Place] : "", id]),
+  );
+  return formatTable(rows);
+}
+
+function gibibytes(mebibytes: number): number {
+  return Math.ceil((mebibytes / 1024) * 10) / 10;
+}
