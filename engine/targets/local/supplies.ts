@@ -4,7 +4,7 @@ import { ingressManifests } from "./ingress-addon.js";
 export const KUBERNETES_VERSIONS = ["1.30.3", "1.31.4", "1.32.3"];
 
 // `.invalid` never resolves, so a missing image fails at once instead of being pulled from a stranger.
-const REPOSITORY = "images.invalid/labwright";
+export const REPOSITORY = "images.invalid/labwright";
 
 export const PROBE_IMAGE = `${REPOSITORY}/busybox:1`;
 

@@ -1,0 +1,95 @@
+import type { Readable } from "node:stream";
+import type Docker from "dockerode";
+import { pack } from "tar-stream";
+import { LabError, messageOf } from "../../contracts/error.js";
+import type { Mark } from "../../contracts/target.js";
+
+export const LAB_LABEL = "labwright.lab-id";
+export const NODE_LABEL = "labwright.node";
+
+export interface ContainerFile {
+  /** Absolute. */
+  path: string;
+  content: string;
+  mode?: number;
+}
+
+export function labelsOf(mark: Mark): Record<string, string> {
+  const labels = { [LAB_LABEL]: mark.labId, "labwright.lab": mark.lab, "labwright.owner": mark.owner };
+  return mark.expires ? { ...labels, "labwright.expires": mark.expires } : labels;
+}
+
+/** The lab's ID keeps apart two labs of one name, which two homes can have. */
+export function nameOf(mark: Mark, part: string): string {
+  return `labwright-${mark.labId}-${part}`;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { statusCode?: number } | undefined)?.statusCode;
+}
+
+export async function unlessMissing<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}
+
+/** With its volumes. */
+export async function removeContainer(container: Docker.Container): Promise<void> {
+  try {
+    await unlessMissing(container.remove({ force: true, v: true }));
+  } catch (error) {
+    // A killed run has begun to remove it.
+    if (statusOf(error) !== 409) throw error;
+    await unlessMissing(container.wait({ condition: "removed" }));
+  }
+}
+
+export async function startContainer(container: Docker.Container): Promise<void> {
+  try {
+    await container.start();
+  } catch (error) {
+    const alreadyRunning = statusOf(error) === 304;
+    if (!alreadyRunning) throw error;
+  }
+}
+
+/** Files go in as an archive, since a variable or an argument would show a key to anyone who can list containers. */
+export async function putFiles(container: Docker.Container, files: ContainerFile[]): Promise<void> {
+  const archive = pack();
+  for (const { path, content, mode = 0o644 } of files) archive.entry({ name: path.slice(1), mode }, content);
+  archive.finalize();
+  await container.putArchive(archive as unknown as Readable, { path: "/" });
+}
+
+/** For a container that has a terminal, whose log is plain text. */
+export async function lastOutput(container: Docker.Container): Promise<string> {
+  return String(await container.logs({ stdout: true, stderr: true, tail: 15 })).trim();
+}
+
+/** Pulls and imports report failure inside a reply that began with 200. */
+export function finished(docker: Docker, stream: NodeJS.ReadableStream): Promise<void> {
+  return new Promise((resolve, reject) => {
+    docker.modem.followProgress(stream, (error, events: { error?: string }[]) => {
+      const failure = error ?? events.find((event) => event.error)?.error;
+      if (failure) reject(engineError(failure));
+      else resolve();
+    });
+  });
+}
+
+export function engineError(cause: unknown): LabError {
+  return new LabError(
+    {
+      category: "infrastructure",
+      code: "docker.failed",
+      subject: "Docker",
+      message: `The Docker engine failed: ${messageOf(cause).trim()}`,
+      fix: "Check that Docker is running and has free disk, then run the command again.",
+    },
+    { cause },
+  );
+}

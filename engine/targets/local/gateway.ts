@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import type Docker from "dockerode";
+import type { Context } from "../../contracts/events.js";
+import type { KeyPair, Mark } from "../../contracts/target.js";
+import { withLock } from "../../workstation/lock.js";
+import { cacheFolder } from "../../workstation/paths.js";
+import { labelsOf, nameOf, putFiles, removeContainer, startContainer, unlessMissing } from "./docker.js";
+import type { Engine } from "./engine.js";
+import { GATEWAY_PORTS, GATEWAY_SOCKETS, gatewayFiles, type GatewayRoutes } from "./gateway-files.js";
+import { ensureSystemImage } from "./node-image.js";
+import { choosePorts, SERVICES, type Ports } from "./ports.js";
+import { relayOf } from "./relay.js";
+import { ensureWire } from "./wire.js";
+
+const SETTINGS_LABEL = "labwright.settings";
+const PORTS_LABEL = "labwright.ports";
+// How the gateway tells its wire from its way out. Each wire is a bridge of its own, so one value serves all labs.
+const WIRE_MAC = "02:4c:57:00:00:01";
+
+export interface GatewaySpec {
+  /** With its prefix length. */
+  address: string;
+  routes: GatewayRoutes;
+  keys: { authorized: string; host: KeyPair };
+  ports: Partial<Ports>;
+}
+
+/** Makes the lab's wire and the container through which the workstation reaches it. Returns its ports on 127.0.0.1. */
+export async function ensureGateway(engine: Engine, mark: Mark, spec: GatewaySpec, context: Context): Promise<Ports> {
+  const image = await ensureSystemImage(engine, context);
+  const wire = await ensureWire(engine.docker, mark);
+  const container = gatewayOf(engine, mark);
+  const relay = relayOf(engine, mark);
+  const settings = createHash("sha256").update(JSON.stringify(spec)).digest("hex");
+
+  // Ports are free only until someone listens, so labs take turns from choosing to listening.
+  return withLock(join(cacheFolder(), "ports"), context, async () => {
+    const found = await unlessMissing(container.inspect());
+    const relayIsDown = relay !== undefined && !relay.isRunning();
+    if (found?.State.Running && found.Config.Labels[SETTINGS_LABEL] === settings && !relayIsDown) return portsOf(found);
+
+    await relay?.stop();
+    await removeContainer(container);
+    const kept = found && { ...portsOf(found), ...spec.ports };
+    const ports = await (kept ? choosePorts(mark.lab, kept).catch(() => undefined) : undefined);
+    const chosen = ports ?? (await choosePorts(mark.lab, spec.ports));
+    await relay?.start(chosen, context);
+    await engine.docker.createContainer({
+      name: container.id,
+      Image: image,
+      Hostname: "gateway",
+      Cmd: ["/usr/lib/labwright/gateway"],
+      Env: [`LABWRIGHT_ADDRESS=${spec.address}`, `LABWRIGHT_MAC=${WIRE_MAC}`],
+      Labels: { ...labelsOf(mark), [SETTINGS_LABEL]: settings, [PORTS_LABEL]: JSON.stringify(chosen) },
+      Tty: true,
+      MacAddress: WIRE_MAC,
+      ExposedPorts: Object.fromEntries(SERVICES.map((service) => [`${GATEWAY_PORTS[service]}/tcp`, {}])),
+      HostConfig: {
+        NetworkMode: wire,
+        CapAdd: ["NET_ADMIN"],
+        Sysctls: { "net.ipv4.ip_forward": "1" },
+        ...(relay ? { Binds: [`${relay.folder}:${GATEWAY_SOCKETS}`] } : published(chosen)),
+      },
+    });
+    if (!relay) await engine.docker.getNetwork("bridge").connect({ Container: container.id });
+    await putFiles(container, gatewayFiles(spec.routes, spec.keys));
+    await startContainer(container);
+    return chosen;
+  });
+}
+
+export async function inspectGateway(engine: Engine, mark: Mark): Promise<string[]> {
+  const found = await unlessMissing(gatewayOf(engine, mark).inspect());
+  if (!found?.State.Running) return [`the gateway is ${found ? "stopped" : "gone"}`];
+  return relayOf(engine, mark)?.isRunning() === false ? ["the relay from 127.0.0.1 is not running"] : [];
+}
+
+/** The ports that the lab holds now. */
+export async function gatewayPorts(engine: Engine, mark: Mark): Promise<number[]> {
+  const found = await unlessMissing(gatewayOf(engine, mark).inspect());
+  return found ? Object.values(portsOf(found)) : [];
+}
+
+function gatewayOf(engine: Engine, mark: Mark): Docker.Container {
+  // No node can have this name, since an underscore is not allowed in a hostname.
+  return engine.docker.getContainer(nameOf(mark, "_gateway"));
+}
+
+function portsOf(gateway: Docker.ContainerInspectInfo): Ports {
+  return JSON.parse(gateway.Config.Labels[PORTS_LABEL] ?? "{}") as Ports;
+}
+
+function published(ports: Ports): Docker.HostConfig {
+  const bindings = SERVICES.map((service) => [
+    `${GATEWAY_PORTS[service]}/tcp`,
+    [{ HostIp: "127.0.0.1", HostPort: String(ports[service]) }],
+  ]);
+  return { PortBindings: Object.fromEntries(bindings) as unknown, Tmpfs: { [GATEWAY_SOCKETS]: "" } };
+}

@@ -1,0 +1,81 @@
+import type Docker from "dockerode";
+import type { KeyPair } from "../../contracts/target.js";
+import { putFiles, startContainer, unlessMissing, type ContainerFile } from "./docker.js";
+
+// Guests share the workstation's kernel. These calls would change it for everyone.
+const DENIED_CALLS = ["swapon", "swapoff", "acct", "kexec_load", "kexec_file_load"];
+const DROPPED_CAPABILITIES = ["SYS_TIME", "SYS_MODULE", "SYS_BOOT"];
+
+export interface GuestSpec {
+  /** The container's name. */
+  name: string;
+  image: string;
+  hostname: string;
+  labels: Record<string, string>;
+  /** The Docker network that serves as its wire. */
+  wire: string;
+  /** With its prefix length. Without one, the guest sets up its own network. */
+  address?: string;
+  gateway?: string;
+  dns?: string[];
+  env?: Record<string, string>;
+  /** Put in place before the first boot. */
+  files: ContainerFile[];
+}
+
+/** Not `Privileged`, which would hand over the workstation's devices, and fails where a capability is absent. */
+export function guestPrivileges(): Docker.HostConfig {
+  const seccomp = { defaultAction: "SCMP_ACT_ALLOW", syscalls: [{ names: DENIED_CALLS, action: "SCMP_ACT_ERRNO" }] };
+  return {
+    CapAdd: ["ALL"],
+    CapDrop: DROPPED_CAPABILITIES,
+    SecurityOpt: [`seccomp=${JSON.stringify(seccomp)}`, "apparmor=unconfined", "label=disable"],
+    MaskedPaths: [],
+    ReadonlyPaths: [],
+    DeviceCgroupRules: ["a *:* rwm"],
+    CgroupnsMode: "private",
+  } as Docker.HostConfig;
+}
+
+/** What lets `publicKey` log in as root, on a guest that presents `hostKey`. */
+export function loginFiles(publicKey: string, hostKey: KeyPair): ContainerFile[] {
+  return [
+    { path: "/etc/ssh/ssh_host_ed25519_key", content: hostKey.privateKey, mode: 0o600 },
+    { path: "/root/.ssh/authorized_keys", content: `${publicKey}\n`, mode: 0o600 },
+  ];
+}
+
+/** Creates the guest unless it exists, and leaves it running. Returns the container's ID. */
+export async function ensureGuest(docker: Docker, spec: GuestSpec): Promise<string> {
+  const container = docker.getContainer(spec.name);
+  if (!(await unlessMissing(container.inspect()))) await docker.createContainer(createOptions(spec));
+  const { Id, State } = await container.inspect();
+  if (State.Status === "created") await putFiles(container, spec.files);
+  if (State.Paused) await container.unpause();
+  else await startContainer(container);
+  return Id;
+}
+
+function createOptions(spec: GuestSpec): Docker.ContainerCreateOptions {
+  const env = {
+    container: "docker",
+    LABWRIGHT_ADDRESS: spec.address ?? "",
+    LABWRIGHT_GATEWAY: spec.gateway ?? "",
+    LABWRIGHT_DNS: spec.dns?.join(" ") ?? "",
+    ...spec.env,
+  };
+  return {
+    name: spec.name,
+    Image: spec.image,
+    Hostname: spec.hostname,
+    Labels: spec.labels,
+    Cmd: ["/usr/lib/labwright/boot"],
+    Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
+    // systemd needs a console, and takes this signal as the power button.
+    Tty: true,
+    StopSignal: "SIGRTMIN+3",
+    // Overlayfs cannot keep its upper layers on itself.
+    Volumes: { "/var/lib/docker": {}, "/var/lib/containerd": {}, "/var/lib/kubelet": {} },
+    HostConfig: { ...guestPrivileges(), NetworkMode: spec.wire, Tmpfs: { "/run": "exec,mode=755", "/tmp": "exec" } },
+  };
+}

@@ -1,0 +1,129 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { codeOf, LabError } from "../../contracts/error.js";
+import type { Context } from "../../contracts/events.js";
+import { nodesIn, type NetworkPlan, type NodeGroup } from "../../contracts/plan.js";
+import type { Mark, OpenTarget, Site, SiteRequest } from "../../contracts/target.js";
+import { labFolder } from "../../workstation/paths.js";
+import type { LocalSettings } from "./description.js";
+import { engineError, labelsOf, nameOf, NODE_LABEL, removeContainer, statusOf, unlessMissing } from "./docker.js";
+import { connectEngine, type Engine } from "./engine.js";
+import { GATEWAY_USER } from "./gateway-files.js";
+import { ensureGateway, inspectGateway } from "./gateway.js";
+import { ensureGuest, loginFiles } from "./guest.js";
+import { listGuests, sweep } from "./inventory.js";
+import { ensureNodeImage } from "./node-image.js";
+import { kubernetesOf, verify } from "./verify.js";
+import { wireName } from "./wire.js";
+
+export const open: OpenTarget<LocalSettings> = (_settings, mark) => {
+  // A lab stays on the engine that it was made on, even if another one has been started since.
+  const engineNote = join(labFolder(mark.lab), `engine-${mark.labId}`);
+  let connection: Promise<Engine> | undefined;
+
+  async function onEngine<T>(context: Context, work: (engine: Engine) => Promise<T>): Promise<T> {
+    try {
+      return await work(await (connection ??= connectEngine(context, readNote(engineNote))));
+    } catch (error) {
+      const isEngines = statusOf(error) !== undefined || /^E(CONN|PIPE)/.test(codeOf(error) ?? "");
+      throw isEngines && !(error instanceof LabError) ? engineError(error) : error;
+    }
+  }
+
+  return {
+    verify: (plan, context) => onEngine(context, (engine) => verify(engine, mark, plan)),
+
+    ensureSite: (request, context) =>
+      onEngine(context, (engine) => {
+        mkdirSync(dirname(engineNote), { recursive: true, mode: 0o700 });
+        writeFileSync(engineNote, engine.address);
+        return ensureSite(engine, mark, request, context);
+      }),
+
+    inspectSite: (_site, context) => onEngine(context, (engine) => inspectGateway(engine, mark)),
+
+    ensureMachine: ({ node, network, site, loginKey, hostKey }, context) =>
+      onEngine(context, async (engine) => ({
+        name: node.name,
+        instanceId: await ensureGuest(engine.docker, {
+          name: nameOf(mark, node.name),
+          image: await ensureNodeImage(engine, String(site.details?.kubernetes), context),
+          hostname: node.name,
+          labels: { ...labelsOf(mark), [NODE_LABEL]: node.name },
+          wire: wireName(mark),
+          address: withPrefix(node.address, network),
+          gateway: network.gateway,
+          dns: network.dns.length > 0 ? network.dns : [String(network.gateway)],
+          files: loginFiles(loginKey.publicKey, hostKey),
+        }),
+        login: {
+          host: node.address,
+          port: 22,
+          user: "root",
+          privateKey: { value: loginKey.privateKey },
+          hostKey: hostKey.publicKey,
+        },
+        bastion: site.bastion,
+      })),
+
+    inspectMachine: ({ node }, context) =>
+      onEngine(context, async ({ docker }) => {
+        const found = await unlessMissing(docker.getContainer(nameOf(mark, node.name)).inspect());
+        if (!found) return undefined;
+        return found.State.Status === "running" ? [] : [`it is ${found.State.Paused ? "paused" : "stopped"}`];
+      }),
+
+    destroyMachine: (name, context) =>
+      onEngine(context, ({ docker }) => removeContainer(docker.getContainer(nameOf(mark, name)))),
+
+    list: (context) => onEngine(context, (engine) => listGuests(engine, mark)),
+
+    async sweep(context) {
+      await onEngine(context, (engine) => sweep(engine, mark));
+      rmSync(engineNote, { force: true });
+    },
+
+    async close() {
+      const engine = await connection?.catch(() => undefined);
+      connection = undefined;
+      await engine?.release();
+    },
+  };
+};
+
+async function ensureSite(
+  engine: Engine,
+  mark: Mark,
+  { plan, loginKey, hostKey }: SiteRequest<LocalSettings>,
+  context: Context,
+): Promise<Site> {
+  const kubernetes = kubernetesOf(plan);
+  await ensureNodeImage(engine, kubernetes, context);
+  const addresses = (group: NodeGroup): string[] => nodesIn(plan, group).map((node) => node.address);
+  const gateway = {
+    address: withPrefix(String(plan.network.gateway), plan.network),
+    routes: { api: addresses("controlplane"), ingress: addresses("ingress") },
+    keys: { authorized: loginKey.publicKey, host: hostKey },
+    ports: plan.target.ports ?? {},
+  };
+  const ports = await ensureGateway(engine, mark, gateway, context);
+  const host = "127.0.0.1";
+  const privateKey = { value: loginKey.privateKey };
+  return {
+    bastion: { host, port: ports.ssh, user: GATEWAY_USER, privateKey, hostKey: hostKey.publicKey },
+    endpoints: { api: `${host}:${ports.api}`, http: `${host}:${ports.http}`, https: `${host}:${ports.https}` },
+    details: { kubernetes },
+  };
+}
+
+function withPrefix(address: string, network: NetworkPlan): string {
+  return `${address}/${network.subnet?.split("/")[1]}`;
+}
+
+function readNote(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8") || undefined;
+  } catch {
+    return undefined;
+  }
+}

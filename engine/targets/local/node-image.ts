@@ -1,0 +1,80 @@
+import { createReadStream } from "node:fs";
+import { join } from "node:path";
+import { runTask, type Context } from "../../contracts/events.js";
+import { requireDisk } from "../../workstation/capacity.js";
+import { withLock } from "../../workstation/lock.js";
+import { cacheFolder } from "../../workstation/paths.js";
+import { engineError, finished, lastOutput, removeContainer, unlessMissing } from "./docker.js";
+import type { Engine } from "./engine.js";
+import { guestPrivileges } from "./guest.js";
+import { kitArchive, kitDigest, systemArchive, systemDigest } from "./layers.js";
+
+const ROOM_TO_PRELOAD = 6 * 2 ** 30;
+
+export function systemImageName(): string {
+  return `labwright/system:${systemDigest()}`;
+}
+
+export function nodeImageName(kubernetes: string): string {
+  return `labwright/node:${kubernetes}-${systemDigest()}-${kitDigest(kubernetes)}`;
+}
+
+/** Debian with systemd, sshd, Docker and the gateway's programs. */
+export function ensureSystemImage(engine: Engine, context: Context): Promise<string> {
+  return ensureImage(engine, systemImageName(), "Import the guests' system", context, async (image, context) => {
+    const archive = await systemArchive(engine.builder, context);
+    await finished(engine.docker, await engine.docker.importImage(createReadStream(archive), image));
+  });
+}
+
+/** The system, with rke's images already in its stores. */
+export function ensureNodeImage(engine: Engine, kubernetes: string, context: Context): Promise<string> {
+  return ensureImage(engine, nodeImageName(kubernetes), "Build the node image", context, async (image, context) => {
+    await requireDisk(cacheFolder(), ROOM_TO_PRELOAD, "building the node image");
+    const [system, kit] = await Promise.all([
+      ensureSystemImage(engine, context),
+      kitArchive(kubernetes, engine.builder, context),
+    ]);
+    const name = `labwright-preload-${image.tag}`;
+    await removeContainer(engine.docker.getContainer(name));
+    const container = await engine.docker.createContainer({
+      name,
+      Image: system,
+      Cmd: ["/usr/lib/labwright/preload"],
+      Tty: true,
+      HostConfig: {
+        ...guestPrivileges(),
+        NetworkMode: "none",
+        Tmpfs: { "/run": "exec" },
+        Mounts: ["/kit", "/stores"].map((Target) => ({ Type: "volume", Source: "", Target })),
+      },
+    });
+    try {
+      await container.putArchive(createReadStream(kit), { path: "/kit" });
+      await container.start();
+      const { StatusCode } = (await container.wait({ abortSignal: context.signal })) as { StatusCode: number };
+      if (StatusCode !== 0) throw engineError(`loading the images into a guest:\n${await lastOutput(container)}`);
+      await container.commit(image);
+    } finally {
+      await removeContainer(container);
+    }
+  });
+}
+
+async function ensureImage(
+  engine: Engine,
+  name: string,
+  title: string,
+  context: Context,
+  make: (image: { repo: string; tag: string }, context: Context) => Promise<void>,
+): Promise<string> {
+  const exists = async (): Promise<boolean> => Boolean(await unlessMissing(engine.docker.getImage(name).inspect()));
+  if (await exists()) return name;
+  const [repo = "", tag = ""] = name.split(":");
+  await runTask(context, { phase: "setup", title }, (context) =>
+    withLock(join(cacheFolder(), "images", tag), context, async () => {
+      if (!(await exists())) await make({ repo, tag }, context);
+    }),
+  );
+  return name;
+}

@@ -1,0 +1,22 @@
+#!/bin/bash
+# Starts a Kubernetes component for rke: its name, then its flags.
+set -eu
+case $1 in
+  kubelet | kube-proxy)
+    /opt/rke-tools/guard-kernel
+    # Without CAP_SYS_RESOURCE the score cannot be lowered, and nothing may raise the kernel's file limit.
+    echo -999 2>/dev/null >/proc/self/oom_score_adj || set -- "$@" --oom-score-adj=0
+    ;;
+esac
+
+if [ "$1" = kubelet ]; then
+  mount --rbind /host/dev /dev
+  set -- "$@" "--max-open-files=$(ulimit -Hn)"
+  if [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ]; then
+    mount -o remount,bind,rw /sys/fs/cgroup
+    set -- "$@" --cgroup-driver=systemd
+  else
+    for hierarchy in /sys/fs/cgroup/*; do [ -L "$hierarchy" ] || mount -o remount,bind,rw "$hierarchy"; done
+  fi
+fi
+exec "$@"
