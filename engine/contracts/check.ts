@@ -1,5 +1,6 @@
 export interface Verdict {
-  status: "pass" | "warn" | "fail";
+  /** `skipped` means that the check does not apply to this lab, and the summary says why. */
+  status: "pass" | "warn" | "fail" | "skipped";
   /** The nodes at fault. */
   nodes: string[];
   summary: string;
@@ -10,7 +11,7 @@ export interface Verdict {
 
 export interface CheckResult extends Omit<Verdict, "status" | "final"> {
   id: string;
-  status: Verdict["status"] | "blocked" | "skipped";
+  status: Verdict["status"] | "blocked";
 }
 
 export interface Check<World, Observation = unknown> {
@@ -19,6 +20,8 @@ export interface Check<World, Observation = unknown> {
   needs: string[];
   /** How long the check's own set-up may take to work, even when nobody asked to wait. */
   settleSeconds?: number;
+  /** Quick and free of side effects, so a pass is confirmed at the end of a long run. */
+  cheap?: boolean;
   /** All the I/O. Returns plain JSON, so that it can be recorded. If it throws, the check fails. */
   observe(world: World, signal: AbortSignal): Promise<Observation>;
   /** Pure. */

@@ -1,0 +1,39 @@
+import { parse } from "yaml";
+import { z } from "zod";
+import { LabError } from "../../contracts/error.js";
+import type { Credentials } from "./http.js";
+
+export interface ApiAccess {
+  server: string;
+  credentials: Credentials;
+}
+
+const pem = z.base64().transform((text) => Buffer.from(text, "base64").toString());
+const kubeconfigSchema = z.object({
+  "current-context": z.string(),
+  contexts: z.array(z.object({ name: z.string(), context: z.object({ cluster: z.string(), user: z.string() }) })),
+  clusters: z.array(z.object({ name: z.string(), cluster: z.unknown() })),
+  users: z.array(z.object({ name: z.string(), user: z.unknown() })),
+});
+const clusterSchema = z.object({ server: z.url({ protocol: /^https$/ }), "certificate-authority-data": pem });
+const userSchema = z.object({ "client-certificate-data": pem, "client-key-data": pem });
+
+export function readKubeconfig(text: string): ApiAccess {
+  try {
+    const config = kubeconfigSchema.parse(parse(text, { logLevel: "error" }));
+    const current = config.contexts.find(({ name }) => name === config["current-context"])?.context;
+    const cluster = clusterSchema.parse(config.clusters.find(({ name }) => name === current?.cluster)?.cluster);
+    const user = userSchema.parse(config.users.find(({ name }) => name === current?.user)?.user);
+    const ca = cluster["certificate-authority-data"];
+    const credentials = { ca, cert: user["client-certificate-data"], key: user["client-key-data"] };
+    return { server: cluster.server, credentials };
+  } catch {
+    // The parser's own message would quote the file, keys included.
+    throw new LabError({
+      category: "input",
+      code: "kubeconfig.invalid",
+      message: "The kubeconfig's current context lacks an https server, or an embedded CA, client certificate or key.",
+      fix: "Give the gates the kubeconfig that the installer wrote.",
+    });
+  }
+}

@@ -1,0 +1,114 @@
+import { setMaxListeners } from "node:events";
+import { z } from "zod";
+import type { Fleet } from "../../contracts/distro.js";
+import { LabError, messageOf } from "../../contracts/error.js";
+import { nodesIn } from "../../contracts/plan.js";
+import { unlessAborted } from "../deadline.js";
+import { excerpt, listOf } from "../verdicts.js";
+import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson } from "./http.js";
+import { type Reply, type Request, send, type Server } from "./http.js";
+
+export interface ApiServer {
+  node: string;
+  server: Server;
+}
+
+const API_PORT = 6443;
+const statusSchema = z.object({ message: z.string() });
+
+/** Each control-plane node's API server, dialled from that node. */
+export function apiServers({ plan, hosts }: Fleet, tls: Credentials): ApiServer[] {
+  return nodesIn(plan, "controlplane").map(({ name, internalAddress }) => ({
+    node: name,
+    server: { from: hosts.get(name), address: internalAddress, port: API_PORT, tls },
+  }));
+}
+
+/** The Kubernetes API, through whichever server is ready first. It moves on when that one fails. */
+export class KubernetesApi {
+  private readonly lifetime = new AbortController();
+  private readonly servers: ApiServer[];
+  private chosen?: Promise<Server>;
+
+  constructor(servers: ApiServer[]) {
+    setMaxListeners(0, this.lifetime.signal);
+    this.servers = servers.map(({ node, server }) => ({ node, server: keptAlive(server, this.lifetime.signal) }));
+  }
+
+  /** Throws unless some server is ready. */
+  async reach(signal: AbortSignal): Promise<void> {
+    await unlessAborted(this.choose(), signal);
+  }
+
+  /** The items, and the server's clock in milliseconds. */
+  async list<T>(path: string, item: z.ZodType<T>, signal?: AbortSignal): Promise<{ items: T[]; now: number }> {
+    const reply = await this.call({ path }, [], signal);
+    return { items: parseJson(reply, z.object({ items: z.array(item) })).items, now: reply.date };
+  }
+
+  /** Succeeds if the object is already there. */
+  async create(collection: string, object: unknown): Promise<void> {
+    await this.call({ method: "POST", path: collection, json: object }, [409]);
+  }
+
+  /** Succeeds if the object is already gone. */
+  async delete(path: string): Promise<void> {
+    await this.call({ method: "DELETE", path }, [404]);
+  }
+
+  close(): void {
+    this.lifetime.abort();
+  }
+
+  private async call(request: Request, tolerated: number[], signal?: AbortSignal): Promise<Reply> {
+    // Every call is safe to repeat.
+    const reply = await this.sendOnce(request, signal).catch((error: unknown) => {
+      if (signal?.aborted || error instanceof LabError) throw error;
+      return this.sendOnce(request, signal);
+    });
+    if (reply.status < 300 || tolerated.includes(reply.status)) return reply;
+    throw new Error(`the API answered ${request.method ?? "GET"} ${request.path} with ${explain(reply)}`);
+  }
+
+  private async sendOnce(request: Request, signal?: AbortSignal): Promise<Reply> {
+    const choice = this.choose();
+    const server = await choice;
+    let working = false;
+    try {
+      const reply = await send(server, request, signal);
+      working = reply.status < 500;
+      return reply;
+    } finally {
+      if (!working && this.chosen === choice) this.chosen = undefined;
+    }
+  }
+
+  private choose(): Promise<Server> {
+    const ready = async ({ node, server }: ApiServer): Promise<Server> => {
+      const request = { path: "/readyz", timeoutSeconds: DIAL_SECONDS };
+      const problem = await send(server, request, this.lifetime.signal).then(
+        ({ status }) => (status === 200 ? undefined : `HTTP ${status}`),
+        messageOf,
+      );
+      if (problem === undefined) return server;
+      throw new Error(`${node}: ${problem}`);
+    };
+    return (this.chosen ??= Promise.any(this.servers.map(ready)).catch((all: AggregateError) => {
+      this.chosen = undefined;
+      throw new LabError({
+        category: "gate",
+        code: "api.unreachable",
+        message: `No API server is ready (${listOf(all.errors.map(messageOf), "; ")})`,
+        fix: "Bring an API server back first: see the api.ready gate.",
+      });
+    }));
+  }
+}
+
+function explain(reply: Reply): string {
+  try {
+    return `HTTP ${reply.status}: ${excerpt(parseJson(reply, statusSchema).message)}`;
+  } catch {
+    return describeReply(reply);
+  }
+}

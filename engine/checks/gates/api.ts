@@ -1,0 +1,56 @@
+import { describeReply, type Reply, send } from "../clients/http.js";
+import { apiServers } from "../clients/kubernetes.js";
+import { attempt, type Failure, isFailure } from "../observation.js";
+import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
+import { type Gate, isBehindBastion } from "./world.js";
+
+type Answer = Pick<Reply, "status" | "body"> | Failure;
+
+export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
+  id: "api.ready",
+  needs: [],
+  cheap: true,
+
+  observe: ({ fleet, access }, signal) =>
+    Promise.all(
+      apiServers(fleet, access.credentials).map(async ({ node, server }) => {
+        return { node, answer: await attempt(send(server, { path: "/readyz" }, signal)) };
+      }),
+    ),
+
+  judge(servers) {
+    const faults = faultsOf(servers, ({ answer }) => unreadiness(answer));
+    if (faults.length === 0) return pass(`${count(servers.length, "API server")} ready`);
+    const nodes = listOf(faults.map(({ node }) => node));
+    return failOn(faults, `Start kube-apiserver on ${nodes}, or read its log there. If etcd fails too, mend it first.`);
+  },
+};
+
+function unreadiness(answer: Answer): string | undefined {
+  if (isFailure(answer)) return `the API server does not answer (${answer.error})`;
+  if (answer.status === 200) return undefined;
+  const failing = answer.body.match(/(?<=^\[-\])\S+/gm);
+  return `the API server is not ready (${failing ? `failing: ${listOf(failing)}` : describeReply(answer)})`;
+}
+
+/** There is no answer where the workstation has no way to the server. */
+export const apiEndpoint: Gate<{ server: string; answer?: Answer }> = {
+  id: "api.endpoint",
+  needs: ["api.ready"],
+  cheap: true,
+
+  async observe({ fleet, access: { server, credentials } }, signal) {
+    if (isBehindBastion(fleet) && !fleet.endpoints.api) return { server };
+    const { hostname, port } = new URL(server);
+    const direct = { address: hostname, port: Number(port || 443), tls: credentials };
+    return { server, answer: await attempt(send(direct, { path: "/version" }, signal)) };
+  },
+
+  judge({ server, answer }) {
+    if (!answer) return skipped(`The nodes are behind a bastion, so ${server} is not dialled from this machine`);
+    if (!isFailure(answer) && answer.status === 200) return pass(`${server} answers from this machine`);
+    const cause = isFailure(answer) ? answer.error : describeReply(answer);
+    const fix = `Let this machine reach ${server} (route, VPN, firewall), or add api.endpoint to gates.skip.`;
+    return fail([], `The kubeconfig's server ${server} does not work from this machine (${cause})`, fix);
+  },
+};

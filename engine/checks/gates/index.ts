@@ -1,0 +1,78 @@
+import type { CheckResult } from "../../contracts/check.js";
+import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
+import { LabError, messageOf } from "../../contracts/error.js";
+import { type Context, runTask, warn } from "../../contracts/events.js";
+import { readKubeconfig } from "../clients/kubeconfig.js";
+import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
+import { NAMESPACE } from "../probe/manifests.js";
+import { ProbeWorkload } from "../probe/workload.js";
+import { isTurnedOff, runChecks } from "../runner.js";
+import { apiEndpoint, apiReady } from "./api.js";
+import { dnsService } from "./dns-service.js";
+import { etcdMembers } from "./etcd-members.js";
+import { ingressResponse, ingressUrl } from "./ingress.js";
+import { networkPods } from "./network-pods.js";
+import { networkProbe } from "./network-probe.js";
+import { nodesReady } from "./nodes-ready.js";
+import type { Gate } from "./world.js";
+
+export interface GatesRequest {
+  fleet: Fleet;
+  kubeconfig: string;
+  etcd: EtcdAccess;
+  /** 0 means once. */
+  timeoutSeconds: number;
+}
+
+const PROBE_GATES: Gate[] = [networkProbe, networkPods, dnsService, ingressResponse, ingressUrl];
+const GATES: Gate[] = [etcdMembers, apiReady, apiEndpoint, nodesReady, ...PROBE_GATES];
+
+/** A failing gate is a result, not an error: see `gateError`. */
+export async function runGates(request: GatesRequest, context: Context): Promise<CheckResult[]> {
+  let results: CheckResult[] = [];
+  let failure: LabError | undefined;
+  await runTask(context, { phase: "gates", title: "Run the health gates" }, async (task) => {
+    results = await observeCluster(request, task);
+    failure = gateError(results);
+    // Only so that the task shows as failed.
+    if (failure) throw failure;
+  }).catch((error: unknown) => {
+    if (error !== failure) throw error;
+  });
+  context.emit({ type: "checks", results });
+  return results;
+}
+
+export function gateError(results: CheckResult[]): LabError | undefined {
+  const failed = results.filter(({ status }) => status === "fail");
+  if (failed.length === 0) return undefined;
+  const nodes = [...new Set(failed.flatMap((result) => result.nodes))];
+  return new LabError({
+    category: "gate",
+    code: "gate.failed",
+    subject: (nodes.length > 0 ? nodes : failed.map(({ id }) => id)).join(", "),
+    message: failed.map(({ id, summary }) => `The gate ${id} failed. ${summary}`).join("\n"),
+    fix: [...new Set(failed.flatMap(({ fix }) => fix ?? []))].join("\n"),
+  });
+}
+
+async function observeCluster(request: GatesRequest, context: Context): Promise<CheckResult[]> {
+  const { fleet, etcd, timeoutSeconds } = request;
+  const { skip } = fleet.plan.gates;
+  const access = readKubeconfig(request.kubeconfig);
+  const api = new KubernetesApi(apiServers(fleet, access.credentials));
+  const probe = new ProbeWorkload(api, fleet.plan, timeoutSeconds);
+  // A head start for the pods. If it fails, network.probe tries again and says why.
+  if (PROBE_GATES.some(({ id }) => !isTurnedOff(id, skip))) probe.deploy(context.signal).catch(() => {});
+  try {
+    return await runChecks(
+      { checks: GATES, world: { fleet, etcd, access, api, probe }, timeoutSeconds, skip },
+      context,
+    );
+  } finally {
+    await probe.remove().catch((error: unknown) => {
+      warn(context, `The probe may still be in ${NAMESPACE}, until a later run removes it: ${messageOf(error)}`);
+    });
+    api.close();
+  }
+}

@@ -1,0 +1,29 @@
+import type { Check } from "../../contracts/check.js";
+import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
+import type { ApiAccess } from "../clients/kubeconfig.js";
+import type { KubernetesApi } from "../clients/kubernetes.js";
+import type { RunningPod } from "../probe/pod-status.js";
+import type { ProbeWorkload } from "../probe/workload.js";
+
+/** What the gates observe through. */
+export interface World {
+  fleet: Fleet;
+  etcd: EtcdAccess;
+  access: ApiAccess;
+  api: KubernetesApi;
+  probe: ProbeWorkload;
+}
+
+export type Gate<Observation = unknown> = Check<World, Observation>;
+
+export function isBehindBastion({ machines }: Fleet): boolean {
+  return machines.some(({ bastion }) => bastion !== undefined);
+}
+
+/** Throws unless the pod of every node runs. */
+export async function runningPods({ probe }: World, signal: AbortSignal): Promise<RunningPod[]> {
+  return (await probe.pods(signal)).map((pod) => {
+    if ("address" in pod) return pod;
+    throw new Error(`The probe pod on ${pod.node} is not running (${pod.reason})`);
+  });
+}
