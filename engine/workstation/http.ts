@@ -52,6 +52,7 @@ export async function get<T>(
       const next = new URL(location, hop);
       if (agents.length > MOST_REDIRECTS) throw failure(url, "it redirects in a loop", false);
       if (hop.protocol === "https:" && next.protocol !== "https:") throw failure(url, "it redirects off HTTPS", false);
+      await reply.body.dump();
       return follow(next);
     }
     if (status >= 300 && status !== 416) throw failure(url, `HTTP ${status}`, TRANSIENT_STATUSES.includes(status));
