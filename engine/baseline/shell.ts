@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { LabError } from "../contracts/error.js";
+import type { Context } from "../contracts/events.js";
+import type { Host } from "../contracts/host.js";
+import { redact } from "../workstation/secrets.js";
+
+export interface Script {
+  /** Completes "Could not …". */
+  purpose: string;
+  text: string;
+  fix?: string;
+  timeoutSeconds?: number;
+}
+
+const PRELUDE = 'export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"; umask 022';
+const LINES_SHOWN = 8;
+
+/** Stops at the first command that fails. The script travels on standard input, so it may hold secrets. */
+export async function execute(host: Host, script: Script, context: Context): Promise<string> {
+  // The braces make the shell read all of it first, so a dropped connection never runs half a script.
+  const input = `${PRELUDE}; set -e\n{\n:\n${script.text}\n} </dev/null\n`;
+  const options = { input, signal: context.signal, timeoutSeconds: script.timeoutSeconds ?? 180 };
+  const { exitCode, stdout, stderr } = await host.run(["sh", "-s"], options);
+  if (exitCode === 0) return stdout;
+  throw new LabError({
+    category: "infrastructure",
+    code: "baseline.failed",
+    subject: host.name,
+    message: `Could not ${script.purpose} on ${host.name}: ${lastLines(stderr) || lastLines(stdout) || `exit code ${exitCode}`}`,
+    fix: script.fix ?? `Mend what the message names on ${host.name}, then run \`labwright up\` again.`,
+  });
+}
+
+/** Asks several questions in one round trip. Each answer is what its command printed, whatever its exit code. */
+export async function ask<const Questions extends readonly string[]>(
+  host: Host,
+  questions: Questions,
+  context: Context,
+): Promise<{ [Index in keyof Questions]: string }> {
+  const separator = randomUUID();
+  const text = ["set +e", ...questions.map((question) => `{\n${question}\n} 2>/dev/null; printf ${separator}`)];
+  const output = await execute(host, { purpose: "read the settings", text: text.join("\n") }, context);
+  return output.split(separator).slice(0, -1) as { [Index in keyof Questions]: string };
+}
+
+export function lines(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
+
+export function words(text: string): string[] {
+  return text.split(/\s+/).filter(Boolean);
+}
+
+export function lastLines(output: string): string {
+  return lines(redact(output)).slice(-LINES_SHOWN).join("\n");
+}

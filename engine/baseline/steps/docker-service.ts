@@ -1,0 +1,77 @@
+import { X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { quote } from "shlex";
+import { LabError, messageOf } from "../../contracts/error.js";
+import type { Plan, RegistryPlan } from "../../contracts/plan.js";
+import type { Step } from "../../contracts/step.js";
+import { ownFile } from "../blocks.js";
+import { declaredStep, restartScript, serviceConditions } from "../declared-step.js";
+import type { ManagedFile } from "../files.js";
+import { proxyUrl } from "../proxy.js";
+import type { Subject } from "../subject.js";
+import { dockerPackaging } from "./docker-packages.js";
+
+const ENVIRONMENT = "/etc/labwright/docker-proxy.env";
+
+export function dockerHoldStep(subject: Subject): Step | undefined {
+  if (subject.plan.docker === undefined) return undefined;
+  const { pinned, runtime } = dockerPackaging(subject, subject.plan.docker);
+  const held = subject.system.packages.hold([...pinned, runtime ?? []].flat());
+  return declaredStep({ id: "docker-hold", purpose: "hold Docker at its version", ...held });
+}
+
+export function dockerServiceStep({ plan }: Subject): Step | undefined {
+  if (plan.docker === undefined) return undefined;
+  // Asking a stopped daemon would start it, through its socket unit.
+  const running = `docker --host unix:///var/run/docker.sock version --format '{{.Server.Version}}' | sed 's/[^0-9.].*//'`;
+  return declaredStep({
+    id: "docker-service",
+    purpose: "start Docker",
+    files: [...dockerProxyFiles(plan), ...registryFiles(plan.registry)],
+    reload: `systemctl unmask docker; systemctl daemon-reload\n${restartScript("docker")}`,
+    conditions: [
+      ...serviceConditions("docker"),
+      {
+        test: `! systemctl is-active --quiet docker || [ "$(${running})" = ${quote(plan.docker)} ]`,
+        drift: `the running Docker engine is not ${plan.docker}`,
+        mend: restartScript("docker"),
+      },
+    ],
+  });
+}
+
+/** Any user can read a unit's `Environment=` with `systemctl show`, but not its `EnvironmentFile=`. */
+export function dockerProxyFiles({ proxy }: Pick<Plan, "proxy">): ManagedFile[] {
+  const variables = proxy && {
+    HTTP_PROXY: proxyUrl(proxy),
+    HTTPS_PROXY: proxyUrl(proxy),
+    NO_PROXY: proxy.noProxy.join(","),
+  };
+  const assignments = Object.entries(variables ?? {}).map(([name, value]) => `${name}="${value}"`);
+  return [
+    { path: ENVIRONMENT, content: ownFile(assignments), mode: "600" },
+    {
+      path: "/etc/systemd/system/docker.service.d/zz-labwright-proxy.conf",
+      content: ownFile(proxy ? ["[Service]", `EnvironmentFile=${ENVIRONMENT}`] : []),
+    },
+  ];
+}
+
+export function registryFiles(registry: RegistryPlan | undefined): ManagedFile[] {
+  if (registry?.caFile === undefined) return [];
+  const server = registry.url.replace(/\/.*/, "");
+  return [{ path: `/etc/docker/certs.d/${server}/labwright.crt`, content: readCertificates(registry.caFile) }];
+}
+
+/** Only the certificates: a key kept in the same file stays here. */
+function readCertificates(file: string): string {
+  try {
+    const blocks = readFileSync(file, "utf8").match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    if (!blocks) throw new Error("it holds no certificate");
+    return blocks.map((block) => new X509Certificate(block).toString()).join("");
+  } catch (error) {
+    const message = `Cannot use ${file} as the registry's CA: ${messageOf(error)}`;
+    const fix = "Point `registry.caFile` at the CA's certificate, in PEM form.";
+    throw new LabError({ category: "input", code: "registry.ca", subject: file, message, fix });
+  }
+}

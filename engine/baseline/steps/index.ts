@@ -1,0 +1,35 @@
+import type { Step } from "../../contracts/step.js";
+import type { Subject } from "../subject.js";
+import { dockerPackagesStep } from "./docker-packages.js";
+import { dockerHoldStep, dockerServiceStep } from "./docker-service.js";
+import { kernelStep, swapStep } from "./kernel.js";
+import { namesStep } from "./names.js";
+import { networkManagerStep, offloadStep } from "./network.js";
+import { sourcesStep, toolsStep } from "./packages.js";
+import { sshdStep } from "./sshd.js";
+import { timeStep } from "./time.js";
+import { userStep } from "./user.js";
+
+const firewallStep = (subject: Subject): Step => subject.system.firewall.step(subject);
+
+// In the order in which they are applied. The firewall comes before Docker, which adds its own chains to it.
+const STEPS: ((subject: Subject) => Step | undefined)[] = [
+  namesStep,
+  sourcesStep,
+  toolsStep,
+  timeStep,
+  userStep,
+  sshdStep,
+  swapStep,
+  kernelStep,
+  networkManagerStep,
+  offloadStep,
+  firewallStep,
+  dockerPackagesStep,
+  dockerHoldStep,
+  dockerServiceStep,
+];
+
+export function stepsFor(subject: Subject): Step[] {
+  return STEPS.flatMap((make) => make(subject) ?? []);
+}

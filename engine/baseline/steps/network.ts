@@ -1,0 +1,59 @@
+import type { Step } from "../../contracts/step.js";
+import { ownFile } from "../blocks.js";
+import { declaredStep, restartScript, serviceConditions } from "../declared-step.js";
+import { VMXNET3_CARDS, type Subject } from "../subject.js";
+
+const CNI_DEVICES = ["cali*", "flannel*", "cni*", "tunl*", "vxlan.calico", "vxlan-v6.calico"];
+const OFFLOADS = ["tx-checksum-ip-generic", "tx-udp_tnl-segmentation", "tx-udp_tnl-csum-segmentation"];
+const OFFLOAD_UNIT = "labwright-vmxnet3";
+const OFFLOAD_SCRIPT = "/etc/labwright/vmxnet3.sh";
+
+export function networkManagerStep({ facts }: Subject): Step | undefined {
+  if (!facts.networkManager) return undefined;
+  const devices = CNI_DEVICES.map((name) => `interface-name:${name}`).join(";");
+  return declaredStep({
+    id: "network-manager",
+    purpose: "keep NetworkManager away from the cluster's devices",
+    files: [
+      {
+        // `+=` keeps the devices that other files name.
+        path: "/etc/NetworkManager/conf.d/zz-labwright.conf",
+        content: ownFile(["[keyfile]", `unmanaged-devices+=${devices}`]),
+      },
+    ],
+    reload: "if systemctl is-active --quiet NetworkManager; then systemctl reload NetworkManager; fi",
+    // It adds routing rules that take precedence over the pod routes.
+    conditions: ["nm-cloud-setup.timer", "nm-cloud-setup.service"].map((unit) => ({
+      test: `[ "$(systemctl is-enabled ${unit})" != enabled ]`,
+      drift: `${unit} is enabled`,
+      mend: `systemctl disable --now ${unit}`,
+    })),
+  });
+}
+
+/** vmxnet3 miscomputes the checksums of VXLAN packets: pods on different nodes can ping each other, and nothing more. */
+export function offloadStep({ facts }: Subject): Step | undefined {
+  if (!facts.vmxnet3) return undefined;
+  const stillOn = `ethtool -k "$card" | grep -E '^\\s*(${OFFLOADS.join("|")}): on' | grep -v fixed | cut -d: -f1`;
+  const eachOffload = (command: string): string =>
+    `for card in $(${VMXNET3_CARDS}); do for offload in $(${stillOn}); do ${command}; done; done`;
+  const unit = [
+    ...["[Unit]", "Description=Turn off the vmxnet3 offloads that break VXLAN"],
+    ...["After=network.target", "Before=docker.service"],
+    ...["[Service]", "Type=oneshot", "RemainAfterExit=yes", `ExecStart=/bin/sh -e ${OFFLOAD_SCRIPT}`],
+    ...["[Install]", "WantedBy=multi-user.target"],
+  ];
+  return declaredStep({
+    id: "offload",
+    purpose: "turn off vmxnet3's checksum offload",
+    files: [
+      { path: OFFLOAD_SCRIPT, content: ownFile([eachOffload('ethtool -K "$card" "$offload" off')]) },
+      { path: `/etc/systemd/system/${OFFLOAD_UNIT}.service`, content: ownFile(unit) },
+    ],
+    reload: "systemctl daemon-reload",
+    conditions: [
+      ...serviceConditions(OFFLOAD_UNIT),
+      { test: `(${eachOffload("exit 1")})`, drift: "vmxnet3 offloads checksums", mend: restartScript(OFFLOAD_UNIT) },
+    ],
+  });
+}
