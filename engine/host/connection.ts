@@ -32,7 +32,7 @@ export class Connection {
 
   constructor(
     readonly peer: errors.Peer,
-    readonly bastion?: Connection,
+    private readonly bastion?: Connection,
   ) {
     this.#hostKey = peer.login.hostKey;
   }

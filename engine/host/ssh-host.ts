@@ -57,14 +57,6 @@ export class SshHost implements Host {
     return this.#call("logging in", options, async (signal) => (await this.#connection.link(signal)).hostKey);
   }
 
-  /** The key that the node's bastion presented, if it has one. */
-  bastionKey(options?: CallOptions): Promise<string | undefined> {
-    return this.#call("logging in", options, async (signal) => {
-      await this.#connection.link(signal);
-      return (await this.#connection.bastion?.link(signal))?.hostKey;
-    });
-  }
-
   /** Where sshd took our connection, as the node sees it. Behind NAT, that is not where we dialled. */
   async sshdEndpoint(options?: CallOptions): Promise<{ address: string; port: number }> {
     // sudo would drop the variable.

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { codeOf, LabError } from "../../contracts/error.js";
+import type { NodePlan } from "../../contracts/plan.js";
+import type { Mark } from "../../contracts/target.js";
+import { labFolder } from "../../workstation/paths.js";
+
+export interface Pin {
+  address: string;
+  hostKey: string;
+}
+
+export interface NodePin extends Pin, Pick<NodePlan, "name" | "ssh"> {
+  instanceId: string;
+}
+
+/** The hosts that one life of a lab has met. Each has its own file, since they are met side by side. */
+export class Pins {
+  readonly #folder: string;
+
+  constructor(mark: Mark) {
+    this.#folder = join(labFolder(mark.lab), `hosts-${mark.labId}`);
+  }
+
+  bastion(): Promise<Pin | undefined> {
+    return load(join(this.#folder, "bastion.json"));
+  }
+
+  saveBastion(pin: Pin): Promise<void> {
+    return save(join(this.#folder, "bastion.json"), pin);
+  }
+
+  node(name: string): Promise<NodePin | undefined> {
+    return load(this.#nodeFile(name));
+  }
+
+  async nodes(): Promise<NodePin[]> {
+    const folder = join(this.#folder, "nodes");
+    const files = (await readdir(folder).catch(unlessMissing)) ?? [];
+    const pins = files.filter((file) => file.endsWith(".json")).map((file) => load<NodePin>(join(folder, file)));
+    return (await Promise.all(pins)).filter((pin) => pin !== undefined);
+  }
+
+  saveNode(pin: NodePin): Promise<void> {
+    return save(this.#nodeFile(pin.name), pin);
+  }
+
+  forgetNode(name: string): Promise<void> {
+    return rm(this.#nodeFile(name), { force: true });
+  }
+
+  forgetAll(): Promise<void> {
+    return rm(this.#folder, { recursive: true, force: true });
+  }
+
+  #nodeFile(name: string): string {
+    return join(this.#folder, "nodes", `${name}.json`);
+  }
+}
+
+async function load<T extends Pin>(file: string): Promise<T | undefined> {
+  const text = await readFile(file, "utf8").catch(unlessMissing);
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) as T);
+  } catch {
+    throw new LabError({
+      category: "infrastructure",
+      code: "existing.pin-damaged",
+      subject: file,
+      message: `The pinned host key in ${file} cannot be read.`,
+      fix: "Delete the file. The key that the host presents next is then pinned.",
+    });
+  }
+}
+
+async function save(file: string, pin: Pin): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(draft, `${JSON.stringify(pin, null, 2)}\n`);
+  await rename(draft, file);
+}
+
+function unlessMissing(error: unknown): undefined {
+  if (codeOf(error) !== "ENOENT") throw error;
+}
