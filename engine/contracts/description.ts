@@ -78,6 +78,8 @@ export interface KubernetesDescription {
   clusterDomain(settings: Settings): string;
   /** Paths in the findings start inside the settings. `version` is absent if the lab names none that exists. */
   checkSettings(settings: Settings, version: string | undefined): Finding[];
+  /** The user's settings over those that a target supplies. */
+  mergeSettings(supplied: Settings, own: Settings): Settings;
   /** The same settings, with every path on the workstation passed through `resolve`. */
   resolvePaths(settings: Settings, resolve: (path: string) => string): Settings;
 }

@@ -1,7 +1,6 @@
 import { isPlainObject } from "es-toolkit/predicate";
 import type { Finding, Path } from "../contracts/description.js";
 import type { Secret } from "../contracts/secret.js";
-import { formatPath } from "./paths.js";
 
 export const SECRET_FIX = "Write {env: NAME}, {file: PATH} or {config: KEY}, and keep the secret itself there.";
 
@@ -23,7 +22,7 @@ export function isSecretReference(value: unknown): value is Secret {
 }
 
 export function literalSecret(path: Path): Finding {
-  return { path, message: `${formatPath(path)} must be a reference to a secret, not the secret.`, fix: SECRET_FIX };
+  return { path, message: "A secret must be given as a reference, never written out.", fix: SECRET_FIX };
 }
 
 /** Secrets written out in settings that have no schema, known by their key or by their look. */

@@ -1,0 +1,50 @@
+// Every target, distro and system. A new one is a folder or a file, and a line here.
+import type { z } from "zod";
+import { systems } from "./baseline/os/descriptions.js";
+import type { Catalogue } from "./contracts/description.js";
+import type { Distro } from "./contracts/distro.js";
+import { LabError } from "./contracts/error.js";
+import type { Plan } from "./contracts/plan.js";
+import type { Mark, OpenTarget, Target } from "./contracts/target.js";
+import { none } from "./distros/none/description.js";
+import { rke } from "./distros/rke/description.js";
+import { existing } from "./targets/existing/description.js";
+import { local } from "./targets/local/description.js";
+import { vsphere } from "./targets/vsphere/description.js";
+
+const targets = [local, existing, vsphere];
+
+export const catalogue: Catalogue = {
+  targets,
+  distros: [rke, none],
+  systems,
+  defaults: { target: local.kind, distro: rke.kind, docker: "26.1" },
+};
+
+type SpecOf<Description> = Description extends { kind: infer Kind; settings: infer Settings }
+  ? Kind | ({ kind: Kind } & z.input<Settings>)
+  : never;
+
+/** A target as a lab's settings give it. */
+export type TargetSpec = SpecOf<(typeof targets)[number]>;
+
+// The code behind a description loads only when it is used, so that planning needs neither SSH nor Docker.
+
+export async function openTarget(target: Plan["target"], mark: Mark): Promise<Target> {
+  const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/index.js`)) as {
+    open: OpenTarget;
+  };
+  return open(target, mark);
+}
+
+export async function loadDistro(kind: string): Promise<Distro> {
+  const { distro } = (await import(`./distros/${listed(catalogue.distros, kind)}/index.js`)) as { distro: Distro };
+  return distro;
+}
+
+/** A kind can come from stored state, which a newer version may have written. */
+function listed(descriptions: { kind: string }[], kind: string): string {
+  if (descriptions.some((description) => description.kind === kind)) return kind;
+  const message = `This version of Labwright does not know the kind "${kind}".`;
+  throw new LabError({ category: "input", code: "kind.unknown", message, fix: "Use the version that made the lab." });
+}

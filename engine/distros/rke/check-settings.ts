@@ -1,0 +1,110 @@
+// rke ignores a key that it does not know, so a slip in cluster.settings would otherwise pass in silence.
+import { isPlainObject } from "es-toolkit/predicate";
+import type { Finding, Settings } from "../../contracts/description.js";
+import { valueAt } from "../../spec/paths.js";
+import { nearest, offerChoices } from "../../spec/suggest.js";
+import { PORT_SETTINGS, portsAt } from "./ports.js";
+import { minorOf } from "./versions.js";
+
+/** The keys of the maps that are checked, from types/rke_types.go. Deeper ones pass unchecked. */
+const KEYS = {
+  "": `nodes services network authentication addons addons_include system_images ssh_key_path ssh_cert_path
+    ssh_agent_auth authorization ignore_docker_version enable_cri_dockerd kubernetes_version private_registries ingress
+    cluster_name cloud_provider prefix_path win_prefix_path addon_job_timeout bastion_host monitoring restore
+    rotate_certificates rotate_encryption_key dns upgrade_strategy cri_dockerd_stream_server_address
+    cri_dockerd_stream_server_port`,
+  services: "etcd kube-api kube-controller scheduler kubelet kubeproxy",
+  network: `plugin options mtu calico_network_provider canal_network_provider flannel_network_provider
+    weave_network_provider aci_network_provider node_selector update_strategy tolerations enable_br_netfilter`,
+};
+
+/** What the plan decides, each with the key of the lab file that it comes from. */
+const OWNED = {
+  nodes: "nodes",
+  kubernetes_version: "cluster.version",
+  cluster_name: "name",
+  bastion_host: "target.bastion",
+  ssh_key_path: "target.keyFile",
+  ssh_agent_auth: "target.keyFile, or none for ssh-agent,",
+  "services.kube-api.service_cluster_ip_range": "network.services",
+  "services.kube-controller.service_cluster_ip_range": "network.services",
+  "services.kube-controller.cluster_cidr": "network.pods",
+  "services.kubelet.cluster_dns_server": "network.services",
+};
+
+const PLUGINS = ["canal", "flannel", "calico", "weave", "aci", "none"];
+const FIRST_MINOR_WITHOUT_WEAVE = 30;
+
+export function checkSettings(settings: Settings, version: string | undefined): Finding[] {
+  return [
+    ...unknownKeys(settings),
+    ...ownedKeys(settings),
+    ...checkPlugin(settings, version),
+    ...checkPorts(settings),
+    ...checkAddons(settings),
+  ];
+}
+
+function unknownKeys(settings: Settings): Finding[] {
+  return Object.entries(KEYS).flatMap(([section, words]) => {
+    const [parent, known] = [section ? [section] : [], words.split(/\s+/)];
+    const map = valueAt(settings, parent) ?? {};
+    if (!isPlainObject(map))
+      return [{ path: parent, message: "rke expects a map here.", fix: `Its keys are: ${known.join(", ")}.` }];
+    return Object.keys(map)
+      .filter((key) => !known.includes(key))
+      .map((key) => {
+        const guess = nearest(key, known);
+        const fix = guess ? `Did you mean "${guess}"?` : "Remove it, or see RKE's reference for its place.";
+        return { path: [...parent, key], message: `rke has no setting "${key}" here, and would ignore it.`, fix };
+      });
+  });
+}
+
+function ownedKeys(settings: Settings): Finding[] {
+  return Object.entries(OWNED)
+    .filter(([key]) => valueAt(settings, key.split(".")) !== undefined)
+    .map(([key, labKey]) => ({
+      path: key.split("."),
+      message: `Labwright sets rke's ${key} from the plan.`,
+      fix: `Remove it, and use the lab file's ${labKey} instead.`,
+    }));
+}
+
+function checkPlugin(settings: Settings, version: string | undefined): Finding[] {
+  const path = ["network", "plugin"];
+  const plugin = valueAt(settings, path) || "canal";
+  const name = typeof plugin === "string" ? plugin : JSON.stringify(plugin);
+  if (!PLUGINS.includes(name))
+    return [{ path, message: `rke has no network plugin "${name}".`, fix: offerChoices(name, PLUGINS) }];
+  if (name !== "weave" || !version || minorOf(version) < FIRST_MINOR_WITHOUT_WEAVE) return [];
+  return [
+    { path, message: `rke has no Weave for Kubernetes ${version}.`, fix: "Use canal, or Kubernetes 1.29 or older." },
+  ];
+}
+
+function checkPorts(settings: Settings): Finding[] {
+  return Object.entries(PORT_SETTINGS)
+    .filter(([key]) => !portsAt(settings, key as keyof typeof PORT_SETTINGS))
+    .map(([key, usual]) => ({
+      path: key.split("."),
+      message: "This names no port from 1 to 65535, so the firewall cannot be opened for it.",
+      fix: `Write it like its default, ${usual}.`,
+    }));
+}
+
+function checkAddons({ addons, addons_include: files }: Settings): Finding[] {
+  const findings: Finding[] = [];
+  if (typeof (addons ?? "") !== "string") {
+    findings.push({
+      path: ["addons"],
+      message: "rke expects the manifests as text.",
+      fix: "Start them with `addons: |`.",
+    });
+  }
+  if (files && !(Array.isArray(files) && files.every((file) => typeof file === "string"))) {
+    const fix = "Write a list, such as [manifests/app.yaml].";
+    findings.push({ path: ["addons_include"], message: "rke expects a list of files and URLs.", fix });
+  }
+  return findings;
+}

@@ -1,0 +1,49 @@
+import { cloneDeep, mergeWith } from "es-toolkit/object";
+import type { DistroDescription, Settings } from "../../contracts/description.js";
+import { valueAt } from "../../spec/paths.js";
+import { checkSettings } from "./check-settings.js";
+import { portTable } from "./ports.js";
+import { dockerSeries, RELEASES } from "./versions.js";
+
+export const rke: DistroDescription = {
+  kind: "rke",
+  kubernetes: {
+    defaultVersion: "1.30",
+    releases: RELEASES,
+    dockerSeries,
+    needs: ["etcd", "controlplane", "worker"],
+    smallestNode: { cpus: 1, memoryMiB: 1024, diskGiB: 8 },
+    ports: portTable,
+    clusterDomain,
+    checkSettings,
+    mergeSettings,
+    resolvePaths,
+  },
+};
+
+function clusterDomain(settings: Settings): string {
+  const domain = valueAt(settings, ["services", "kubelet", "cluster_domain"]);
+  return typeof domain === "string" && domain ? domain : "cluster.local";
+}
+
+/** The user's add-ons and mounts come on top of the supplied ones, which the cluster cannot do without. */
+function mergeSettings(supplied: Settings, own: Settings): Settings {
+  return mergeWith(cloneDeep(supplied), own, (base: unknown, over: unknown, key) => {
+    if (key === "addons" && typeof base === "string" && typeof over === "string") {
+      return `${base.trimEnd()}\n---\n${over.replace(/^---\n/, "")}`;
+    }
+    if (!Array.isArray(over)) return over === null ? base : undefined;
+    return key === "extra_binds" && Array.isArray(base)
+      ? [...new Set<unknown>([base, over].flat())]
+      : (over as unknown[]);
+  });
+}
+
+function resolvePaths(settings: Settings, resolve: (path: string) => string): Settings {
+  if (!Array.isArray(settings.addons_include)) return settings;
+  const isFile = (entry: unknown): entry is string => typeof entry === "string" && !/^https?:\/\//.test(entry);
+  return {
+    ...settings,
+    addons_include: settings.addons_include.map((entry: unknown) => (isFile(entry) ? resolve(entry) : entry)),
+  };
+}

@@ -1,0 +1,128 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { isPlainObject } from "es-toolkit/predicate";
+import type { z } from "zod";
+import { catalogue, type TargetSpec } from "../catalogue.js";
+import type { Settings } from "../contracts/description.js";
+import { codeOf, LabError, messageOf, type Problem } from "../contracts/error.js";
+import type { Plan } from "../contracts/plan.js";
+import { type Lock, type LockEntry, satisfies } from "../plan/lock.js";
+import { makePlan, type Planned } from "../plan/make-plan.js";
+import { readDocument } from "../spec/document.js";
+import { readDraft } from "../spec/draft.js";
+import { Findings } from "../spec/findings.js";
+import type { LabSchema } from "../spec/lab-schema.js";
+import { formatPath } from "../spec/paths.js";
+import type { Reading } from "../spec/salvage.js";
+import { findInlineValues } from "../spec/secrets.js";
+import { readLock, writeLock } from "./lock-file.js";
+
+/** A lab's settings: the shape of the lab file. */
+export type LabSpec = Omit<z.input<LabSchema>, "target"> & { target?: TargetSpec };
+
+/** Keeps the versions of the lock file beside it, where they still answer what the file asks for. */
+export function planFromFile(file: string): Plan {
+  return loadFile(file).plan;
+}
+
+/** Unlike a file, arguments may hold a secret as `{value}`. Relative paths start at `baseFolder`. */
+export function planFromArgs(args: unknown, baseFolder: string): Plan {
+  const subject = "The lab";
+  if (!isPlainObject(args)) throw invalid(subject, [notAMap(args)]);
+  const findings = new Findings();
+  const { plan } = planLab(args, baseFolder, undefined, { findings, sourceAt: () => undefined });
+  const problems = findings.mistakes.map(({ path, message, fix }) => ({ path: formatPath(path), message, fix }));
+  if (problems.length > 0) throw invalid(subject, problems);
+  return plan;
+}
+
+/** Records the plan's exact versions beside the lab file that it was made from. */
+export function lockVersions(file: string, plan: Plan): void {
+  const { lock } = loadFile(file);
+  // The file may have been edited since the plan was made.
+  const pin = (entry: LockEntry, version?: string, exact = version): LockEntry =>
+    version && exact && satisfies(version, entry.asked.version ?? "") ? { ...entry, exact } : entry;
+  writeLock(file, {
+    ...lock,
+    ...(lock.kubernetes && { kubernetes: pin(lock.kubernetes, plan.cluster.version, plan.cluster.release) }),
+    ...(lock.docker && { docker: pin(lock.docker, plan.docker) }),
+  });
+}
+
+function loadFile(file: string): Planned {
+  const document = readDocument(readText(file));
+  const refuse = (problems: Problem[]): LabError => {
+    const inOrder = problems.toSorted(
+      (one, other) => (one.line ?? 0) - (other.line ?? 0) || (one.column ?? 0) - (other.column ?? 0),
+    );
+    return invalid(
+      file,
+      inOrder.map((problem) => ({ file, ...problem })),
+    );
+  };
+  if (!document.content) throw refuse(document.problems);
+  const settings = document.content.value;
+  if (!isPlainObject(settings)) throw refuse([{ ...document.locate([]), ...notAMap(settings) }]);
+
+  const findings = new Findings();
+  for (const finding of findInlineValues(settings)) findings.refuse(finding);
+  const planned = planLab(settings, dirname(file), readLock(file), {
+    findings,
+    sourceAt: (path) => document.sourceAt(path),
+  });
+  const mistakes = findings.mistakes.map(({ path, atKey, message, fix }) => ({
+    ...document.locate(path, atKey),
+    path: formatPath(path),
+    message,
+    fix,
+  }));
+  if (document.problems.length + mistakes.length > 0) throw refuse([...document.problems, ...mistakes]);
+  return planned;
+}
+
+function planLab(settings: Settings, folder: string, lock: Lock | undefined, reading: Reading): Planned {
+  const resolvePath = (path: string): string =>
+    resolve(
+      folder,
+      path.replace(/^~(?=$|[/\\])/, () => homedir()),
+    );
+  const draft = readDraft(settings, catalogue, { ...reading, resolvePath });
+  return makePlan(draft, catalogue, lock, reading.findings);
+}
+
+function readText(file: string): string {
+  const unreadable = (code: string, message: string, fix: string): LabError =>
+    new LabError({ category: "input", code, subject: file, message, fix });
+  let text: string;
+  try {
+    text = readFileSync(file, "utf8");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") {
+      throw unreadable(
+        "lab.missing",
+        `There is no lab file ${file}.`,
+        "Write one with `labwright init`, or name one with -f FILE.",
+      );
+    }
+    throw unreadable(
+      "lab.unreadable",
+      `Cannot read ${file}: ${messageOf(error)}`,
+      "Name a lab file that you may read.",
+    );
+  }
+  if (/[\0\uFFFD]/.test(text)) throw unreadable("lab.unreadable", `${file} is not UTF-8 text.`, "Save it as UTF-8.");
+  return text;
+}
+
+function notAMap(value: unknown): Problem {
+  const message =
+    value === null || value === undefined ? "The lab is empty." : "A lab must be a map of keys and values.";
+  return { path: "", message, fix: "The shortest whole lab is `name: demo`." };
+}
+
+function invalid(subject: string, problems: Problem[]): LabError {
+  const message = `${subject} has ${problems.length === 1 ? "a mistake" : `${problems.length} mistakes`}.`;
+  const fix = `Correct ${problems.length === 1 ? "it" : "them"} and try again. Nothing was changed.`;
+  return new LabError({ category: "input", code: "lab.invalid", subject, message, fix, problems });
+}

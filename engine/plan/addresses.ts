@@ -1,0 +1,37 @@
+import { type Range, toAddress, toNumber } from "../spec/ipv4.js";
+
+// Leaves the low addresses to routers and servers.
+const FIRST_OFFSET = 11;
+
+export interface AddressPool {
+  subnet: Range;
+  firstAddress?: string;
+  /** The addresses of other things, such as the gateway. */
+  reserved: string[];
+}
+
+/**
+ * Fills the gaps in `given`, leaving those that the pool has no address for.
+ *
+ * An address is a node's identity, so each node has its own slot by its place in the list: adding a node at the end
+ * or pinning one's address elsewhere moves no other. Only a node whose slot is taken gets a slot that another left.
+ */
+export function allocateAddresses(given: (string | undefined)[], pool: AddressPool): (string | undefined)[] {
+  const slots = slotsOf(pool, given.length);
+  const taken = new Set(given);
+  const left = slots.filter((slot, index) => given[index] !== undefined && !taken.has(slot)).reverse();
+  return given.map((address, index) => {
+    const slot = slots[index];
+    return address ?? (slot === undefined || taken.has(slot) ? left.pop() : slot);
+  });
+}
+
+function slotsOf({ subnet, firstAddress, reserved }: AddressPool, count: number): string[] {
+  const usual = subnet.first + FIRST_OFFSET < subnet.last ? subnet.first + FIRST_OFFSET : subnet.first + 1;
+  const skipped = new Set(reserved);
+  const slots: string[] = [];
+  for (let next = firstAddress ? toNumber(firstAddress) : usual; next < subnet.last && slots.length < count; next++) {
+    if (!skipped.has(toAddress(next))) slots.push(toAddress(next));
+  }
+  return slots;
+}

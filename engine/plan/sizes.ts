@@ -1,0 +1,40 @@
+import type { Path } from "../contracts/description.js";
+import { type Role, ROLES, type Size } from "../contracts/plan.js";
+import type { Draft } from "../spec/draft.js";
+import type { Findings } from "../spec/findings.js";
+import type { NodeSpec, SizeSpec } from "../spec/node-schema.js";
+import { toMiB } from "../spec/units.js";
+
+/** A node's own size wins over its roles', and theirs over the lab's. Of several roles, the largest counts. */
+export function sizeOf(node: NodeSpec, roles: Role[], draft: Draft): Size {
+  const lab = applySize(draft.target.defaultSize, draft.size);
+  const sizes = roles.length > 0 ? roles.map((role) => applySize(lab, draft.size?.[role])) : [lab];
+  const largest = (key: keyof Size): number => Math.max(...sizes.map((size) => size[key]));
+  return applySize({ cpus: largest("cpus"), memoryMiB: largest("memoryMiB"), diskGiB: largest("diskGiB") }, node.size);
+}
+
+export function checkSizes(specs: NodeSpec[], draft: Draft, findings: Findings): void {
+  const smallest = draft.distro.kubernetes?.smallestNode;
+  if (!smallest) return;
+  const check = (spec: SizeSpec | undefined, path: Path): void => {
+    const size = applySize(smallest, spec);
+    const refuse = (key: keyof SizeSpec, least: string): void => {
+      const message = `${spec?.[key]} is too little for a node of ${draft.distro.kind}.`;
+      findings.refuse({ path: [...path, key], message, fix: `Give it at least ${least}.` }, "cluster.kind");
+    };
+    if (size.cpus < smallest.cpus) refuse("cpus", `${smallest.cpus}`);
+    if (size.memoryMiB < smallest.memoryMiB) refuse("memory", `${smallest.memoryMiB}MiB`);
+    if (size.diskGiB < smallest.diskGiB) refuse("disk", `${smallest.diskGiB}GiB`);
+  };
+  check(draft.size, ["size"]);
+  for (const role of ROLES) check(draft.size?.[role], ["size", role]);
+  specs.forEach((node, index) => check(node.size, ["nodes", index, "size"]));
+}
+
+function applySize(base: Size, spec: SizeSpec | undefined): Size {
+  return {
+    cpus: spec?.cpus ?? base.cpus,
+    memoryMiB: spec?.memory ? toMiB(spec.memory) : base.memoryMiB,
+    diskGiB: spec?.disk ? Math.ceil(toMiB(spec.disk) / 1024) : base.diskGiB,
+  };
+}

@@ -1,0 +1,119 @@
+import { uniq } from "es-toolkit/array";
+import type { Finding, KubernetesDescription, Path, Release, SystemDescription } from "../contracts/description.js";
+import type { Draft } from "../spec/draft.js";
+import type { Findings } from "../spec/findings.js";
+import { listOf } from "../spec/suggest.js";
+import { type Lock, type LockEntry, lockedVersion, satisfies } from "./lock.js";
+
+const seriesOf = (version: string): string => version.split(".", 2).join(".");
+const withoutV = (version: string): string => version.trim().replace(/^v/, "");
+
+export interface KubernetesChoice {
+  release: Release;
+  entry: LockEntry;
+}
+
+/** Undefined if the lab has no cluster, or if the version has been refused. */
+export function chooseKubernetes(
+  draft: Draft,
+  lock: Lock | undefined,
+  findings: Findings,
+): KubernetesChoice | undefined {
+  const { kubernetes } = draft.distro;
+  if (!kubernetes) return undefined;
+  const path = ["cluster", "version"];
+  const wanted = withoutV(draft.cluster.version ?? kubernetes.defaultVersion);
+  const supplied = draft.target.images?.distros[draft.distro.kind]?.versions;
+  const usable = kubernetes.releases.filter(
+    ({ version, unavailable }) => !unavailable && (supplied?.includes(version) ?? true),
+  );
+  const matching = usable.filter((release) => isWanted(release, wanted));
+  const newest = matching.at(-1);
+  if (!newest) {
+    findings.refuse({ path, ...whyNoRelease(wanted, usable, kubernetes, draft) }, "cluster.kind");
+    return undefined;
+  }
+  const asked = { version: wanted, cluster: draft.distro.kind, target: draft.target.kind };
+  const exact = lockedVersion(lock?.kubernetes, asked) ?? newest.name;
+  const release = matching.find(({ name }) => name === exact);
+  if (!release) findings.refuse(staleLock(path, `Kubernetes ${exact}`));
+  return release && { release, entry: { asked, exact } };
+}
+
+function isWanted({ version, name }: Release, wanted: string): boolean {
+  return wanted.includes(".") && (satisfies(version, wanted) || withoutV(name) === wanted);
+}
+
+function whyNoRelease(
+  wanted: string,
+  usable: Release[],
+  kubernetes: KubernetesDescription,
+  { distro, target }: Draft,
+): Omit<Finding, "path"> {
+  const known = kubernetes.releases.findLast((release) => isWanted(release, wanted));
+  const sameSeries = usable.findLast(({ version }) => satisfies(version, seriesOf(wanted)));
+  const fix = sameSeries
+    ? `Use ${sameSeries.version}, or "${seriesOf(sameSeries.version)}" for the newest patch that can be had.`
+    : `Use ${listOf(uniq(usable.map(({ version }) => seriesOf(version))), "or")}.`;
+  if (!known)
+    return { message: `Kubernetes ${wanted} is not a version that can be installed with ${distro.kind}.`, fix };
+  if (known.unavailable) return { message: `Kubernetes ${wanted} ${known.unavailable}.`, fix };
+  return { message: `The ${target.kind} target has no images of Kubernetes ${wanted}.`, fix };
+}
+
+export interface DockerRequest {
+  draft: Draft;
+  system: SystemDescription;
+  /** Absent if the lab has no cluster, or no version of one that exists. */
+  kubernetesVersion?: string;
+  defaultVersion: string;
+  lock?: Lock;
+}
+
+/** Undefined if the lab has no Docker, or if the version has been refused. */
+export function chooseDocker(request: DockerRequest, findings: Findings): LockEntry | undefined {
+  const { draft, system, kubernetesVersion, defaultVersion } = request;
+  const path = ["docker"];
+  if (draft.docker === "none") {
+    const [message, fix] = [`A cluster of ${draft.distro.kind} needs Docker.`, "Remove this key, or give a version."];
+    if (draft.distro.kubernetes?.dockerSeries) findings.refuse({ path, message, fix }, "cluster.kind");
+    return undefined;
+  }
+  const accepted = kubernetesVersion ? draft.distro.kubernetes?.dockerSeries?.(kubernetesVersion) : undefined;
+  const packaged = system.docker.filter((version) => draft.target.images?.docker.includes(version) ?? true);
+  const usable = packaged.filter((version) => accepted?.includes(seriesOf(version)) ?? true);
+  const series = uniq(usable.map(seriesOf));
+  const fallback = series.includes(defaultVersion) ? defaultVersion : series.at(-1);
+  const cluster = `Kubernetes ${kubernetesVersion} with ${draft.distro.kind}`;
+  const clusterKeys = ["cluster.kind", "cluster.version"];
+  if (!fallback) {
+    const message = `${system.name} has no Docker version that ${cluster} accepts.`;
+    const finding = { path: ["cluster", "version"], message, fix: "Choose a newer Kubernetes, or another os." };
+    findings.refuse(finding, "os", "target.kind", ...clusterKeys);
+    return undefined;
+  }
+
+  const wanted = withoutV(draft.docker ?? fallback);
+  const matching = usable.filter((version) => satisfies(version, wanted));
+  const newest = matching.at(-1);
+  if (!newest) {
+    const patch = usable.findLast((version) => satisfies(version, seriesOf(wanted)));
+    const fix = `Use ${patch ?? listOf(series, "or")}.`;
+    if (accepted?.some((each) => satisfies(each, seriesOf(wanted))) === false) {
+      findings.refuse({ path, message: `${cluster} does not accept Docker ${wanted}.`, fix }, ...clusterKeys);
+    } else {
+      const where = draft.target.images ? `the ${draft.target.kind} target` : system.name;
+      findings.refuse({ path, message: `There is no Docker ${wanted} for ${where}.`, fix }, "os", "target.kind");
+    }
+    return undefined;
+  }
+  const asked = { version: wanted, os: system.name, target: draft.target.kind };
+  const exact = lockedVersion(request.lock?.docker, asked) ?? newest;
+  if (!matching.includes(exact)) findings.refuse(staleLock(path, `Docker ${exact}`));
+  return { asked, exact };
+}
+
+function staleLock(path: Path, what: string): Finding {
+  const message = `The lock file holds ${what}, which this lab cannot have.`;
+  return { path, message, fix: "Delete the lock file beside the lab file to choose again." };
+}

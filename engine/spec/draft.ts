@@ -1,0 +1,77 @@
+import { mapValues, omitBy } from "es-toolkit/object";
+import { isPlainObject } from "es-toolkit/predicate";
+import type { z } from "zod";
+import type { Catalogue, DistroDescription, Settings, TargetDescription } from "../contracts/description.js";
+import { type LabSchema, labSchema } from "./lab-schema.js";
+import { type Reading, salvage } from "./salvage.js";
+import { findLiteralSecrets, isSecretReference } from "./secrets.js";
+
+type Parsed = z.output<LabSchema>;
+type LongForm<Key extends keyof Parsed> = Exclude<Parsed[Key], string>;
+
+/** The sound part of a lab's settings: every key in its long form, every path absolute. */
+export interface Draft extends Omit<Parsed, "target" | "cluster" | "proxy" | "registry"> {
+  target: TargetDescription;
+  targetSettings: Settings;
+  distro: DistroDescription;
+  cluster: { version?: string; settings: Settings };
+  proxy?: LongForm<"proxy">;
+  registry?: LongForm<"registry">;
+}
+
+export interface DraftReading extends Reading {
+  resolvePath(path: string): string;
+}
+
+export function readDraft(settings: Settings, catalogue: Catalogue, reading: DraftReading): Draft {
+  const resolve = (path: string): string => reading.resolvePath(path);
+  const schema = labSchema(catalogue);
+  // The copy also parts what YAML aliases share.
+  const input = JSON.parse(JSON.stringify(omitBy(settings, (_, key) => /^x-|^\$schema$/.test(key)))) as Settings;
+  salvage(schema, input, [], reading);
+  const lab = schema.parse({ name: "lab", ...input });
+
+  const { kind, ...targetInput } = expand(lab.target, "kind") ?? { kind: catalogue.defaults.target };
+  const target = describe(catalogue.targets, kind);
+  salvage(target.settings, targetInput, ["target"], reading);
+
+  const cluster: LongForm<"cluster"> = expand(lab.cluster, "kind");
+  const distro = describe(catalogue.distros, cluster?.kind ?? catalogue.defaults.distro);
+  const own = cluster?.settings ?? {};
+  for (const finding of findLiteralSecrets(own, ["cluster", "settings"])) reading.findings.refuse(finding);
+
+  return {
+    ...lab,
+    target,
+    targetSettings: resolveFiles(target.settings.safeParse(targetInput).data ?? {}, resolve, /File$/),
+    distro,
+    cluster: {
+      version: cluster?.version,
+      settings: resolveFiles(distro.kubernetes?.resolvePaths(own, resolve) ?? own, resolve),
+    },
+    nodes: resolveFiles(lab.nodes, resolve, /File$/),
+    proxy: resolveFiles(expand(lab.proxy, "url"), resolve),
+    registry: resolveFiles(expand(lab.registry, "url"), resolve, /File$/),
+  };
+}
+
+function expand<Long, Key extends string>(value: string | Long, key: Key): Long | Record<Key, string> {
+  return typeof value === "string" ? ({ [key]: value } as Record<Key, string>) : value;
+}
+
+function describe<Description extends { kind: string }>(descriptions: Description[], kind: string): Description {
+  const found = descriptions.find((description) => description.kind === kind);
+  if (!found) throw new Error(`The catalogue has no description of ${kind}.`);
+  return found;
+}
+
+/** Resolves the files of secrets, and the values of the keys that match `pathKeys`. */
+function resolveFiles<Value>(root: Value, resolve: (path: string) => string, pathKeys?: RegExp): Value {
+  const visit = (value: unknown, key: string): unknown => {
+    if (typeof value === "string") return pathKeys?.test(key) ? resolve(value) : value;
+    if (isSecretReference(value)) return "file" in value ? { file: resolve(value.file) } : value;
+    if (Array.isArray(value)) return value.map((item) => visit(item, key));
+    return isPlainObject(value) ? mapValues(value, (item, name) => visit(item, String(name))) : value;
+  };
+  return visit(root, "") as Value;
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { ROLES } from "../contracts/plan.js";
+import { address, dnsLabel, filePath, hostKey, loginName, port, textOf, wholeNumber } from "./fields.js";
+import { amount } from "./units.js";
+
+// Kubernetes' own limit.
+const MOST_NODES = 5000;
+
+const size = z.strictObject({
+  cpus: wholeNumber(1, 768).optional().describe("The number of virtual CPUs."),
+  memory: amount("4GiB").optional().describe("Memory, such as 4GiB."),
+  disk: amount("40GiB").optional().describe("The system disk, such as 40GiB."),
+});
+
+export const labSize = size.extend({
+  etcd: size.optional().describe("The size of etcd nodes."),
+  controlplane: size.optional().describe("The size of control-plane nodes."),
+  worker: size.optional().describe("The size of workers."),
+  infra: size.optional().describe("The size of infra nodes."),
+});
+
+const mac = textOf(
+  /^[0-9A-Fa-f][02468ACEace](?:[:-][0-9A-Fa-f]{2}){5}$/,
+  "a unicast MAC address, such as 00:50:56:00:00:11",
+).overwrite((text) => text.toLowerCase().replaceAll("-", ":"));
+
+const node = z.strictObject({
+  name: dnsLabel.optional().describe("The host name. By default, the lab's name and the node's place in the list."),
+  address: address.optional().describe("Where SSH and users reach the node. By default, planned from the subnet."),
+  internalAddress: address.optional().describe("Where the other nodes reach it, if that differs."),
+  roles: z.array(z.enum(ROLES)).optional().describe("By default etcd, controlplane and worker. [] is a spare."),
+  size: size.optional().describe("Overrides the sizes of the lab and of the node's roles."),
+  mac: mac.optional().describe("A fixed MAC address, as for a DHCP reservation."),
+  port: port.optional().describe("The node's SSH port, if not the target's."),
+  user: loginName.optional().describe("The account to log in as, if not the target's."),
+  keyFile: filePath.optional().describe("The private key to log in with, if not the target's."),
+  hostKey: hostKey.optional().describe("The node's public host key. By default, the one seen at first contact."),
+});
+
+const count = `Write a number of nodes from 1 to ${MOST_NODES}, or a list of that many.`;
+
+export const nodes = z.union([
+  z.int({ error: count }).min(1, count).max(MOST_NODES, count),
+  z.array(node, { error: count }).min(1, count).max(MOST_NODES, count),
+]);
+
+export type NodeSpec = z.output<typeof node>;
+export type SizeSpec = z.output<typeof size>;
