@@ -7,7 +7,7 @@ export interface Fault {
 }
 
 const MOST_LISTED = 5;
-const LONGEST_EXCERPT = 200;
+const LONGEST_EXCERPT = 400;
 
 export function pass(summary: string): Verdict {
   return { status: "pass", nodes: [], summary };

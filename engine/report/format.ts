@@ -15,15 +15,10 @@ const STATUS_COLOURS: Record<CheckResult["status"], Colour> = {
 /** Left-aligned columns, two spaces apart. */
 export function formatTable(rows: string[][]): string {
   const cells = rows.map((row) => row.map(oneLine));
-  const widthOf = (column: number): number => widest(cells.map((row) => row[column] ?? ""));
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widthOf(column)))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  const columns = Math.max(0, ...cells.map((row) => row.length));
+  const widths = Array.from({ length: columns }, (_, column) => widest(cells.map((row) => row[column] ?? "")));
+  const align = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return cells.map((row) => align(row).trimEnd()).join("\n");
 }
 
 export function formatChecks(results: CheckResult[], stream: Output): string {

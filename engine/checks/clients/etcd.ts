@@ -11,7 +11,6 @@ const statusSchema = z.object({
 });
 const memberSchema = z.object({
   ID: z.string(),
-  name: z.string().default(""),
   peerURLs: z.array(z.string()).default([]),
   isLearner: z.boolean().default(false),
 });

@@ -35,10 +35,10 @@ export const etcdMembers: Gate<EtcdObservation> = {
     const answers = observation.flatMap(({ view, ...planned }) => (isFailure(view) ? [] : [{ ...planned, ...view }]));
     const members = answers[0]?.members ?? [];
     return (
-      verdictOn(silent, "Start etcd, and if it does not stay up, read its log on") ??
+      verdictOn(silent, "Check that the node is up and etcd runs, then read etcd's log on") ??
       verdictOn(
         dissenters(answers, "etcd's cluster ID", ({ clusterId }) => hex(clusterId)),
-        "A member holds data of another cluster. Remove it from the lab and add it again, starting with",
+        "A member holds data of another cluster. Replace the member, or use `labwright recreate`. The odd data is on",
       ) ??
       verdictOn(dissenters(answers, "etcd's member list", memberList), CHECK_PEERS) ??
       judgeMembership(answers, members) ??

@@ -62,8 +62,10 @@ async function observeCluster(request: GatesRequest, context: Context): Promise<
   const access = readKubeconfig(request.kubeconfig);
   const api = new KubernetesApi(apiServers(fleet, access.credentials));
   const probe = new ProbeWorkload(api, fleet.plan, timeoutSeconds);
-  // A head start for the pods. If it fails, network.probe tries again and says why.
-  if (PROBE_GATES.some(({ id }) => !isTurnedOff(id, skip))) probe.deploy(context.signal).catch(() => {});
+  const isOn = ({ id }: Gate): boolean => !isTurnedOff(id, skip);
+  // A head start. What fails here is tried again by the gate that needs it, which says why.
+  if (PROBE_GATES.some(isOn)) probe.deploy(context.signal).catch(() => {});
+  if (isOn(ingressResponse)) probe.ensureIngress(context.signal).catch(() => {});
   try {
     return await runChecks(
       { checks: GATES, world: { fleet, etcd, access, api, probe }, timeoutSeconds, skip },

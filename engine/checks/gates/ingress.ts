@@ -24,7 +24,7 @@ export const ingressResponse: Gate<IngressAnswer[] | Failure> = {
   async observe({ fleet, probe }, signal) {
     const targets = nodesIn(fleet.plan, "ingress");
     if (targets.length === 0) return [];
-    const created = await attempt(probe.deploy(signal).then(() => probe.ensureIngress(signal)));
+    const created = await attempt(probe.ensureIngress(signal));
     if (isFailure(created)) return created;
     const names = clusterNodes(fleet.plan).map(({ name }) => name);
     const answers = targets.map(async ({ name, internalAddress }) => {

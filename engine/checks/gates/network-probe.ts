@@ -40,6 +40,8 @@ function isHopeless({ reason, exitCode }: WaitingPod): boolean {
   return HOPELESS.includes(reason) || exitCode === COMMAND_NOT_FOUND;
 }
 
-function blamesImage(pod: WaitingPod): boolean {
-  return /Image|Registry/.test(pod.reason) || pod.exitCode !== undefined;
+function blamesImage({ reason, message = "", exitCode }: WaitingPod): boolean {
+  return (
+    /Image|Registry/.test(reason) || exitCode === COMMAND_NOT_FOUND || message.includes("executable file not found")
+  );
 }

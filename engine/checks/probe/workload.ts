@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
-import { clusterNodes, nodesIn, type Plan } from "../../contracts/plan.js";
+import { clusterNodes, type Plan } from "../../contracts/plan.js";
 import type { KubernetesApi } from "../clients/kubernetes.js";
 import { COLLECTIONS, ingressManifest, type Manifest, NAMESPACE, podManifest } from "./manifests.js";
 import { PROBE_LABEL, probeName, type ProbeRun, serviceManifest } from "./manifests.js";
@@ -40,11 +40,10 @@ export class ProbeWorkload {
     this.ingressHost = `${this.nonce}.probe.${plan.network.domain}`;
   }
 
-  /** Asks for everything at once, so that it starts side by side. What fails is left to the gate that needs it. */
+  /** Creates the pods. The Service and the sweep start beside them, and do not make this fail. */
   async deploy(signal: AbortSignal): Promise<void> {
     await this.api.reach(signal);
-    const ingress = nodesIn(this.plan, "ingress").length > 0 ? [this.ensureIngress(signal)] : [];
-    for (const creation of [this.ensureService(), ...ingress]) creation.catch(() => {});
+    this.ensureService().catch(() => {});
     if (!this.removed) this.sweeping ??= sweepLeftovers(this.api).catch(() => {});
     await Promise.all(this.plannedPods().map((pod) => this.ensurePod(pod)));
   }
@@ -75,6 +74,7 @@ export class ProbeWorkload {
   }
 
   async ensureIngress(signal: AbortSignal): Promise<void> {
+    await this.deploy(signal);
     await this.ensureService();
     const known = this.creations.get(`${COLLECTIONS.ingresses}/${probeName(this.run)}`);
     if (known) return known;
