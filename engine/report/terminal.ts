@@ -17,6 +17,8 @@ export function createReporter(stream: NodeJS.WriteStream): Reporter {
   const display = isTerminal(stream) ? liveDisplay(stream, running, paint) : logDisplay(stream, running);
   const ticker = setInterval(() => display.refresh(), REFRESH_MS).unref();
   let lastNote = "";
+  // A reader that goes away, as `head` does, must not end the work halfway.
+  stream.on("error", () => {});
 
   function start(task: Task): void {
     const entry = { title: oneLine(task.title), startedAt: performance.now(), progress: "" };

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createReporter } from "../../../engine/report/terminal.js";
 import { createTimings } from "../../../engine/report/timings.js";
@@ -21,7 +22,7 @@ function play(listen, script) {
 }
 
 function report(script, terminal = {}) {
-  const stream = { ...terminal, text: "", write: (text) => (stream.text += text) };
+  const stream = Object.assign(new EventEmitter(), terminal, { text: "", write: (text) => (stream.text += text) });
   const reporter = createReporter(stream);
   play(reporter.listen, script);
   return { stream, reporter };
@@ -86,6 +87,10 @@ test("a terminal never gets more running rows than it can erase", () => {
     { isTTY: true, rows: 4 },
   );
   expect(screenOf(stream.text)).toEqual(["⠋ A (0.0s)", "⠋ B (0.0s)", "  and 4 more"]);
+});
+
+test("a closed pipe does not end the run", () => {
+  expect(() => report([]).stream.emit("error", new Error("write EPIPE"))).not.toThrow();
 });
 
 test("timings count overlapping tasks once, and gaps not at all", () => {
