@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
+import { sortBy, uniqBy } from "es-toolkit/array";
 import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
 import { catalogue, type TargetSpec } from "../catalogue.js";
@@ -52,15 +53,11 @@ export function lockVersions(file: string, plan: Plan): void {
 
 function loadFile(file: string): Planned {
   const document = readDocument(readText(file));
-  const refuse = (problems: Problem[]): LabError => {
-    const inOrder = problems.toSorted(
-      (one, other) => (one.line ?? 0) - (other.line ?? 0) || (one.column ?? 0) - (other.column ?? 0),
-    );
-    return invalid(
+  const refuse = (problems: Problem[]): LabError =>
+    invalid(
       file,
-      inOrder.map((problem) => ({ file, ...problem })),
+      inOrder(problems).map((problem) => ({ file, ...problem })),
     );
-  };
   if (!document.content) throw refuse(document.problems);
   const settings = document.content.value;
   if (!isPlainObject(settings)) throw refuse([{ ...document.locate([]), ...notAMap(settings) }]);
@@ -79,6 +76,12 @@ function loadFile(file: string): Planned {
   }));
   if (document.problems.length + mistakes.length > 0) throw refuse([...document.problems, ...mistakes]);
   return planned;
+}
+
+/** A mistake under a YAML anchor is found at each use, and shown once. */
+function inOrder(problems: Problem[]): Problem[] {
+  const distinct = uniqBy(problems, ({ line, column, message }) => `${line}:${column}:${message}`);
+  return sortBy(distinct, ["line", "column"]);
 }
 
 function planLab(settings: Settings, folder: string, lock: Lock | undefined, reading: Reading): Planned {

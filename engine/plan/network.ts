@@ -5,6 +5,7 @@ import type { Findings } from "../spec/findings.js";
 import { isAssignable, overlap, toAddress, toNumber, toRange } from "../spec/ipv4.js";
 
 const DEFAULTS = { domain: "lab.test", pods: "10.42.0.0/16", services: "10.43.0.0/16" };
+const DOCKER_BRIDGE = "172.17.0.0/16";
 
 export function planNetwork(draft: Draft, findings: Findings): NetworkPlan {
   const { firstAddress, ...asked } = draft.network ?? {};
@@ -61,6 +62,8 @@ function checkRanges(draft: Draft, network: NetworkPlan, findings: Findings): vo
       const message = `${range.text} is reserved for loopback, link-local or multicast use.`;
       findings.refuse({ path, message, fix: "Use a private range, such as one inside 10.0.0.0/8." });
       findings.markBroken(path);
+    } else if (range.key !== "subnet" && overlap(range, toRange(DOCKER_BRIDGE))) {
+      findings.warn(`network.${range.key} overlaps ${DOCKER_BRIDGE}, which Docker takes for its bridge on every node.`);
     }
   }
   ranges.forEach((range, index) => {

@@ -30,7 +30,9 @@ export function chooseKubernetes(
   const matching = usable.filter((release) => isWanted(release, wanted));
   const newest = matching.at(-1);
   if (!newest) {
-    findings.refuse({ path, ...whyNoRelease(wanted, usable, kubernetes, draft) }, "cluster.kind");
+    const onlyHere = kubernetes.releases.some((release) => isWanted(release, wanted) && !release.unavailable);
+    const finding = { path, ...whyNoRelease(wanted, usable, kubernetes, draft) };
+    findings.refuse(finding, "cluster.kind", ...(onlyHere ? ["target.kind"] : []));
     return undefined;
   }
   const asked = { version: wanted, cluster: draft.distro.kind, target: draft.target.kind };

@@ -63,6 +63,8 @@ export const registry = z.union([
 const mirrorUrl = httpUrl("https://mirror.example.test/ubuntu", "Use a mirror that needs no login.");
 
 export const mirrors = z.strictObject({
-  os: mirrorUrl.optional().describe("Takes the place of the system's package repositories."),
-  docker: mirrorUrl.optional().describe("Takes the place of Docker's package repository."),
+  os: mirrorUrl
+    .optional()
+    .describe("Takes the place of the system's package archive: the URL above dists/, or above the release's folder."),
+  docker: mirrorUrl.optional().describe("Takes the place of https://download.docker.com."),
 });

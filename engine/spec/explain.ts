@@ -35,7 +35,7 @@ export function issuesOf(schema: z.ZodType, input: unknown): Issue[] {
 export function explainValue(issue: Issue, value: unknown): KeyFinding {
   const { path } = issue;
   const params = issue.code === "custom" ? issue.params : undefined;
-  const choices = issue.code === "invalid_value" ? issue.values.map(String) : undefined;
+  const choices = issue.code === "invalid_value" && issue.values.length > 1 ? issue.values.map(String) : undefined;
   const fix = choices ? offerChoices(typeof value === "string" ? value : "", choices) : issue.message;
   if (value === undefined) return { path, message: `The key "${path.at(-1)}" is missing.`, fix };
   if (value === null) return { path, message: "The value is empty.", fix };
@@ -44,18 +44,18 @@ export function explainValue(issue: Issue, value: unknown): KeyFinding {
   return { path, message: `${show(value)} is not ${choices ? "one of the choices" : "valid here"}.`, fix };
 }
 
-/** `meant` is the key that was most likely intended. */
-export function explainKey(schema: z.ZodType, parent: Path, key: string): { finding: KeyFinding; meant?: string } {
+/** `meant` is the place that was most likely intended, seen from `parent`. */
+export function explainKey(schema: z.ZodType, parent: Path, key: string): { finding: KeyFinding; meant?: Path } {
   const keys = keysAt(schema, parent);
   const meant = nearest(key, keys);
   const home = parent.length === 0 ? keys.find((section) => keysAt(schema, [section]).includes(key)) : undefined;
   // `password:hunter2` without its space is one key.
-  const [name, value] = key.split(/[:=]/);
+  const [name = key, value] = key.split(/[:=]/);
   const message = `There is no key "${name}${value === undefined ? "" : "…"}" here.`;
-  const finding = (fix: string): KeyFinding => ({ path: [...parent, name ?? key], atKey: true, message, fix });
-  if (value !== undefined) return { finding: finding("Write a colon and a space after the key."), meant: name };
-  if (home) return { finding: finding(`Move it under "${home}".`), meant: home };
-  if (meant) return { finding: finding(`Did you mean "${meant}"?`), meant };
+  const finding = (fix: string): KeyFinding => ({ path: [...parent, name], atKey: true, message, fix });
+  if (value !== undefined) return { finding: finding("Write a colon and a space after the key."), meant: [name] };
+  if (home) return { finding: finding(`Move it under "${home}".`), meant: [home, key] };
+  if (meant) return { finding: finding(`Did you mean "${meant}"?`), meant: [meant] };
   return { finding: finding(`Remove it. The keys here are: ${keys.join(", ")}.`) };
 }
 

@@ -66,7 +66,10 @@ export function labSchema(catalogue: Catalogue) {
     settings: z.record(z.string(), z.unknown()).optional().describe("Passed to the installer, in its own words."),
   });
   return z.strictObject({
-    version: z.literal(1).optional().describe("The version of this format."),
+    version: z
+      .literal(1, "Write 1, the only version of this format. Kubernetes' version is cluster.version.")
+      .optional()
+      .describe("The version of this format."),
     name: dnsLabel.describe("The lab's name: its Pulumi stack, and the prefix of its machines' names."),
     target: z
       .union([targetKind, z.looseObject({ kind: targetKind })])

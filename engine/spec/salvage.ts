@@ -19,7 +19,7 @@ export function salvage(schema: z.ZodType, input: object, base: Path, reading: R
   for (let removed = true; removed;) {
     const issues = issuesOf(schema, input);
     // Keys first: a misspelt key explains a missing one.
-    for (const issue of issues) reportKeys(issue, schema, base, reading.findings);
+    for (const issue of issues) reportKeys(issue, schema, input, base, reading.findings);
     const findings = issues
       .filter(({ code }) => code !== "unrecognized_keys")
       .map((issue) => ({ ...explainValue(issue, valueAt(input, issue.path)), path: [...base, ...issue.path] }));
@@ -42,12 +42,13 @@ function convertScalar(issue: Issue, input: object, sourceAt: Reading["sourceAt"
     set(input, issue.path, Number(value));
 }
 
-function reportKeys(issue: Issue, schema: z.ZodType, base: Path, findings: Findings): void {
+function reportKeys(issue: Issue, schema: z.ZodType, input: object, base: Path, findings: Findings): void {
   if (issue.code !== "unrecognized_keys") return;
   for (const key of issue.keys) {
     const { finding, meant } = explainKey(schema, issue.path, key);
     findings.mistakes.push({ ...finding, path: [...base, ...finding.path] });
-    if (meant) findings.markBroken([...base, ...issue.path, meant]);
+    const place = meant && [...issue.path, ...meant];
+    if (place && valueAt(input, place) === undefined) findings.markBroken([...base, ...place]);
   }
 }
 

@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { type Document, parseDocument } from "yaml";
+import { LabError } from "../../engine/contracts/error.js";
+import { offerChoices } from "../../engine/spec/suggest.js";
+import { packagePath } from "../../engine/workstation/paths.js";
+
+export interface Preset {
+  name: string;
+  /** The comment on the lab file's first line. */
+  summary: string;
+  lab: Document;
+  /** An example Pulumi stack file. */
+  stack?: Document;
+}
+
+export function listPresets(): Preset[] {
+  return readdirSync(packagePath("stacks", "labs"))
+    .flatMap((file) => /^([a-z0-9-]+)\.yaml$/.exec(file)?.[1] ?? [])
+    .sort()
+    .map((name) => {
+      const text = readFileSync(packagePath("stacks", "labs", `${name}.yaml`), "utf8");
+      const stackFile = packagePath("stacks", "labs", `Pulumi.${name}.yaml`);
+      const stack = existsSync(stackFile) ? parseDocument(readFileSync(stackFile, "utf8")) : undefined;
+      return { name, summary: /^# (.*)/.exec(text)?.[1] ?? "", lab: parseDocument(text), stack };
+    });
+}
+
+export function findPreset(name: string): Preset {
+  const presets = listPresets();
+  const preset = presets.find((candidate) => candidate.name === name);
+  if (preset) return preset;
+  const names = presets.map((candidate) => candidate.name);
+  const message = `There is no preset "${name}".`;
+  throw new LabError({ category: "input", code: "preset.unknown", message, fix: offerChoices(name, names) });
+}

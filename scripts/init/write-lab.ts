@@ -1,0 +1,68 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join, relative } from "node:path";
+import { quote } from "shlex";
+import { LabError, messageOf } from "../../engine/contracts/error.js";
+import { planFromArgs, planFromFile } from "../../engine/operations/load-lab.js";
+import { listOf } from "../../engine/spec/suggest.js";
+import { packagePath } from "../../engine/workstation/paths.js";
+import { findPreset, type Preset } from "./presets.js";
+import { pulumiProject } from "./pulumi-project.js";
+
+export interface InitRequest {
+  file: string;
+  preset?: string;
+  name?: string;
+  pulumi?: boolean;
+  force?: boolean;
+}
+
+const DEFAULT_PRESET = "local";
+
+/** Writes nothing if any of the files is in the way. Returns the lab's name, the files, and the next command. */
+export function writeLab(request: InitRequest): { name: string; files: string[]; next: string } {
+  const { file } = request;
+  const folder = dirname(file);
+  // `init --pulumi` alone puts a project around the lab that is there.
+  const keepLab = request.pulumi && existsSync(file) && request.preset === undefined && request.name === undefined;
+  const preset = keepLab ? undefined : findPreset(request.preset ?? DEFAULT_PRESET);
+  if (request.name !== undefined) preset?.lab.set("name", request.name);
+  const { name } = preset ? planFromArgs(preset.lab.toJS(), folder) : planFromFile(file);
+
+  const files = new Map(preset ? [[file, renderLab(preset, file)]] : []);
+  const project = request.pulumi ? pulumiProject({ name, fileName: basename(file) }, preset?.stack) : {};
+  for (const [fileName, text] of Object.entries(project)) files.set(join(folder, fileName), text);
+  if (!request.force) refuseToOverwrite([...files.keys()]);
+  for (const [path, text] of files) write(path, text);
+  return { name, files: [...files.keys()], next: nextCommand(request, name) };
+}
+
+function renderLab({ lab }: Preset, file: string): string {
+  if (extname(file) === ".json") return `${JSON.stringify(lab.toJS(), null, 2)}\n`;
+  const schema = relative(dirname(file), packagePath("lab.schema.json")).replaceAll("\\", "/");
+  return `# yaml-language-server: $schema=${encodeURI(schema)}\n${lab.toString()}`;
+}
+
+function refuseToOverwrite(paths: string[]): void {
+  const present = paths.filter((path) => existsSync(path));
+  if (present.length === 0) return;
+  const message = `${listOf(present, "and")} already ${present.length === 1 ? "exists" : "exist"}.`;
+  const fix = "Name another place with -f FILE, or overwrite with --force.";
+  throw new LabError({ category: "input", code: "init.exists", message, fix });
+}
+
+function write(path: string, text: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  } catch (error) {
+    const message = `Cannot write ${path}: ${messageOf(error)}`;
+    const fix = "Name a place that you can write to with -f FILE.";
+    throw new LabError({ category: "input", code: "init.unwritable", message, fix }, { cause: error });
+  }
+}
+
+function nextCommand({ file, pulumi }: InitRequest, name: string): string {
+  if (!pulumi) return file === "lab.yaml" ? "labwright up" : `labwright up -f ${quote(file)}`;
+  const enter = dirname(file) === "." ? "" : `cd ${quote(dirname(file))} && `;
+  return `${enter}npm install && pulumi stack init ${name} && pulumi up`;
+}

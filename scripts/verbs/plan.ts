@@ -1,0 +1,66 @@
+import type { Command } from "commander";
+import { warn } from "../../engine/contracts/events.js";
+import type { Plan, PortRule } from "../../engine/contracts/plan.js";
+import { formatTable } from "../../engine/report/format.js";
+import { type CommonOptions, defineVerb, perform } from "../verb.js";
+
+export function register(program: Command): void {
+  defineVerb(program, "plan", "show the nodes, ports and versions that the lab file means")
+    .option("--request", "print what to ask of a vCenter administrator")
+    .action((options: CommonOptions & { request?: boolean }) =>
+      perform(options, async (run) => {
+        const { planFromFile } = await import("../../engine/operations/load-lab.js");
+        const plan = planFromFile(options.file);
+        for (const warning of plan.warnings) warn(run, warning);
+        if (!options.request) return { json: plan, text: formatPlan(plan) };
+        const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
+        const request = formatAdminRequest(plan);
+        return { json: { ...plan, request }, text: request };
+      }),
+    );
+}
+
+function formatPlan(plan: Plan): string {
+  return [summaryRows(plan), nodeRows(plan), portRows(plan)].map(formatTable).join("\n\n");
+}
+
+function summaryRows({ name, target, os, cluster, docker, network, proxy, registry }: Plan): string[][] {
+  const rows = {
+    Lab: name,
+    Target: target.kind,
+    System: os,
+    Cluster: cluster.kind,
+    Kubernetes: cluster.version && `${cluster.version} (${cluster.release})`,
+    Docker: docker,
+    Subnet: network.subnet,
+    Gateway: network.gateway,
+    DNS: network.dns.join(", "),
+    Domain: network.domain,
+    Pods: cluster.version && network.pods,
+    Services: cluster.version && network.services,
+    Proxy: proxy?.url,
+    Registry: registry?.url,
+  };
+  return Object.entries(rows).flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+function nodeRows({ nodes }: Plan): string[][] {
+  const rows = nodes.map(({ name, address, internalAddress, roles, size }) => [
+    name,
+    address === internalAddress ? address : `${address} (internal ${internalAddress})`,
+    roles.join(",") || "spare",
+    `${size.cpus}`,
+    size.memoryMiB % 1024 === 0 ? `${size.memoryMiB / 1024} GiB` : `${size.memoryMiB} MiB`,
+    `${size.diskGiB} GiB`,
+  ]);
+  return [["NODE", "ADDRESS", "ROLES", "CPUS", "MEMORY", "DISK"], ...rows];
+}
+
+function portRows({ ports }: Plan): string[][] {
+  const rows = ports.map((rule) => [portLabel(rule), rule.on.join(","), rule.from.join(","), rule.purpose]);
+  return [["PORT", "ON", "FROM", "PURPOSE"], ...rows];
+}
+
+function portLabel({ protocol, port, lastPort }: PortRule): string {
+  return port === undefined ? protocol : `${port}${lastPort ? `-${lastPort}` : ""}/${protocol}`;
+}
