@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { EXIT_CODES, LabError } from "../engine/contracts/error.js";
-import { packagePath } from "../engine/workstation/paths.js";
+import { packageVersion } from "../engine/workstation/paths.js";
 import { reportFailure } from "./verb.js";
 
 const VERBS = [
@@ -9,10 +8,9 @@ const VERBS = [
   ...["up", "check", "status", "ssh", "exec", "kubeconfig", "kubectl", "recreate", "destroy"],
 ];
 
-const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as { version: string };
 const program = new Command("labwright")
   .description("Kubernetes training labs from one file, proven healthy")
-  .version(version)
+  .version(packageVersion())
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 

@@ -29,15 +29,15 @@ export interface EtcdAccess {
 export interface InstallRequest {
   /** From `createIdentity`. */
   identity: string;
-  /** What the last finished install returned, and the nodes whose machines have been rebuilt since. */
-  previous?: { state: string; rebuilt: string[] };
+  /** The state that the last finished install returned. */
+  previous?: string;
 }
 
 export interface Distro {
   etcd: EtcdAccess;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
-  createIdentity(fleet: Fleet, context: Context): Promise<string>;
-  /** Installs the cluster or brings it in line with the plan. Safe to kill and to repeat. */
+  createIdentity(plan: Plan, context: Context): Promise<string>;
+  /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
   install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
   /** What `install` would have to mend, a phrase each. Nodes that cannot be reached are left to the gates. */
   inspect(fleet: Fleet, context: Context): Promise<string[]>;

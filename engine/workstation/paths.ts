@@ -21,3 +21,7 @@ export function labFolder(lab: string): string {
 export function packagePath(...parts: string[]): string {
   return resolve(createRequire(import.meta.url).resolve("labwright/package.json"), "..", ...parts);
 }
+
+export function packageVersion(): string {
+  return (createRequire(import.meta.url)("labwright/package.json") as { version: string }).version;
+}

@@ -16,7 +16,7 @@ import { REPOSITORY } from "./supplies.js";
 const ROOM_TO_BUILD = 3 * 2 ** 30;
 
 export function systemDigest(): string {
-  return digestOf(["build-common.sh", "build-system.sh", "system"]);
+  return digestOf(["build-system.sh", "system"], [debianDigest()]);
 }
 
 export function kitDigest(kubernetes: string): string {
@@ -26,9 +26,12 @@ export function kitDigest(kubernetes: string): string {
 
 /** The file system of a guest. */
 export function systemArchive(builder: Builder, context: Context): Promise<string> {
-  return cached(`system-${systemDigest()}.tar`, "Build the guests' system", context, (to, context) =>
-    builder.run("build-system.sh", [to], context),
-  );
+  return cached(`system-${systemDigest()}.tar`, "Build the guests' system", context, async (to, context) => {
+    const debian = await cached(`debian-${debianDigest()}.tar`, "Install Debian", context, (to, context) =>
+      builder.run("build-debian.sh", [to], context),
+    );
+    await builder.run("build-system.sh", [to, debian], context);
+  });
 }
 
 export async function unpackedSystem(builder: Builder, context: Context): Promise<string> {
@@ -51,6 +54,10 @@ export function kitArchive(kubernetes: string, builder: Builder, context: Contex
     ]);
     await builder.run("build-kit.sh", [to, REPOSITORY, kubernetes, base, ...packages], context);
   });
+}
+
+function debianDigest(): string {
+  return digestOf(["build-common.sh", "build-debian.sh"]);
 }
 
 function baseDigest(): string {

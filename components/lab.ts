@@ -1,0 +1,73 @@
+import * as pulumi from "@pulumi/pulumi";
+import { catalogue } from "../engine/catalogue.js";
+import type { CheckResult } from "../engine/contracts/check.js";
+import { LabError } from "../engine/contracts/error.js";
+import type { NodePlan, Plan } from "../engine/contracts/plan.js";
+import { urlsOf, type Urls } from "../engine/contracts/urls.js";
+import { lockVersions, planFromFile } from "../engine/operations/load-lab.js";
+import { formatError } from "../engine/report/format.js";
+import { Baseline } from "./baseline.js";
+import { Cluster } from "./cluster.js";
+import { HealthGates } from "./health-gates.js";
+import { Machines } from "./machines.js";
+import { planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
+
+/** Tells a finished plan from arguments. */
+class Planned {
+  constructor(readonly plan: Plan) {}
+}
+
+/** A whole lab: machines, baseline, cluster and gates. */
+export class Lab extends pulumi.ComponentResource {
+  readonly nodes: pulumi.Output<NodePlan[]>;
+  /** Secret. What depends on it waits for the gates. Undefined for a lab with no cluster. */
+  readonly kubeconfig: pulumi.Output<string | undefined>;
+  readonly urls: pulumi.Output<Urls>;
+  readonly gates: pulumi.Output<CheckResult[]>;
+
+  /** The lab of a lab file. The first update writes the exact versions to a lock file beside it. */
+  static fromFile(file: string, options?: pulumi.ComponentResourceOptions): Lab {
+    const plan = withoutStackTrace(() => planFromFile(file));
+    if (!pulumi.runtime.isDryRun()) lockVersions(file, plan);
+    return new Lab(plan.name, new Planned(withPulumiSecrets(plan)), options);
+  }
+
+  constructor(name: string, args: LabArgs | Planned, options?: pulumi.ComponentResourceOptions) {
+    const plan = args instanceof Planned ? args.plan : withoutStackTrace(() => planLab(args));
+    super("labwright:index:Lab", name, {}, options);
+    for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
+
+    const child = { parent: this };
+    const { machines: booted, endpoints, scope } = new Machines(name, { plan }, child);
+    const baseline = new Baseline(name, { plan, machines: booted }, child);
+    this.nodes = pulumi.output(plan.nodes);
+
+    if (plan.cluster.version === undefined) {
+      this.kubeconfig = pulumi.output<string | undefined>(undefined);
+      this.urls = pulumi.output({});
+      this.gates = pulumi.output<CheckResult[]>([]);
+    } else {
+      const fleet = { plan, machines: baseline.machines, endpoints };
+      const cluster = new Cluster(name, { ...fleet, goesWith: ownsMachines(plan) ? scope : undefined }, child);
+      const triggers = [baseline.revision, cluster.revision];
+      const gates = new HealthGates(name, { ...fleet, kubeconfig: cluster.kubeconfig, triggers }, child);
+      this.kubeconfig = gates.kubeconfig;
+      this.urls = endpoints.apply((known) => urlsOf(plan, known));
+      this.gates = gates.results;
+    }
+    this.registerOutputs({ nodes: this.nodes, urls: this.urls });
+  }
+}
+
+function ownsMachines(plan: Plan): boolean {
+  return catalogue.targets.find(({ kind }) => kind === plan.target.kind)?.network.kind !== "given";
+}
+
+/** A mistake in a lab is the user's to read, and Pulumi prints a RunError without its stack. */
+function withoutStackTrace(makePlan: () => Plan): Plan {
+  try {
+    return makePlan();
+  } catch (error) {
+    throw error instanceof LabError ? new pulumi.RunError(formatError(error.fields, process.stderr)) : error;
+  }
+}

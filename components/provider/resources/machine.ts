@@ -1,0 +1,30 @@
+import { runTask } from "../../../engine/contracts/events.js";
+import type { MachineRequest } from "../../../engine/contracts/target.js";
+import { deriveKeyPair } from "../../../engine/host/keys.js";
+import { needsNewMachine } from "../../../engine/operations/changes.js";
+import type { Inputs } from "../../resource-shapes.js";
+import type { ResourceType } from "../resource-type.js";
+import { targetOf } from "../targets.js";
+
+export const machine: ResourceType<"machine"> = {
+  async apply(inputs, previous, call) {
+    const target = await targetOf(inputs.target, inputs.mark);
+    const task = { phase: "machines", title: `${previous ? "Update" : "Create"} ${inputs.node.name}` } as const;
+    return { machine: await runTask(call, task, (context) => target.ensureMachine(requestOf(inputs), context)) };
+  },
+
+  inspect: async (state, call) => (await targetOf(state.target, state.mark)).inspectMachine(requestOf(state), call),
+
+  async remove({ target: settings, mark, node }, call) {
+    const target = await targetOf(settings, mark);
+    const task = { phase: "destroy", title: `Remove ${node.name}` } as const;
+    await runTask(call, task, (context) => target.destroyMachine(node.name, context));
+  },
+
+  replaces: (old, { node = old.node, os = old.os }) => (needsNewMachine(old, { node, os }) ? ["node", "os"] : []),
+};
+
+function requestOf({ node, os, network, site, seed }: Inputs<"machine">): MachineRequest {
+  const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, `host ${node.name}`) };
+  return { node, os, network, site, ...keys };
+}

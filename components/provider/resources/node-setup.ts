@@ -1,0 +1,46 @@
+import { applyBaseline, inspectBaseline } from "../../../engine/baseline/index.js";
+import { LabError } from "../../../engine/contracts/error.js";
+import type { Machine } from "../../../engine/contracts/host.js";
+import type { Plan } from "../../../engine/contracts/plan.js";
+import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
+import { forgetLab, recordLab } from "../../lab-record.js";
+import type { ResourceType } from "../resource-type.js";
+
+export const nodeSetup: ResourceType<"nodeSetup"> = {
+  async apply({ plan, machines }, previous, call) {
+    requireMachines(plan, machines);
+    // Machines made by something else have no scope to do this.
+    recordLab(plan.name, call.urn);
+    const seed = previous?.seed ?? newSeed();
+    const request = { plan, machines: keepingPins(machines, previous?.prepared), userKey: deriveKeyPair(seed, "user") };
+    return { prepared: await applyBaseline(request, call), seed };
+  },
+
+  inspect: ({ plan, machines, prepared, seed }, call) =>
+    inspectBaseline({ plan, machines: keepingPins(machines, prepared), userKey: deriveKeyPair(seed, "user") }, call),
+
+  remove: ({ plan }, call) => Promise.resolve(forgetLab(plan.name, call.urn)),
+};
+
+/** A machine that came without a host key is held to the one seen at first contact, until it is rebuilt. */
+function keepingPins(machines: Machine[], prepared: Machine[] = []): Machine[] {
+  return machines.map((machine) => {
+    const same = prepared.find(
+      ({ name, instanceId, login }) =>
+        name === machine.name && instanceId === machine.instanceId && login.host === machine.login.host,
+    );
+    return { ...machine, login: { ...machine.login, hostKey: machine.login.hostKey ?? same?.login.hostKey } };
+  });
+}
+
+function requireMachines(plan: Plan, machines: Machine[]): void {
+  const missing = plan.nodes.map(({ name }) => name).filter((name) => !machines.some((given) => given.name === name));
+  if (missing.length === 0) return;
+  throw new LabError({
+    category: "input",
+    code: "machines.missing",
+    subject: missing.join(", "),
+    message: `No machine was given for ${missing.join(", ")}.`,
+    fix: "Give Baseline a machine for each node of the plan, under the node's name.",
+  });
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import { hostname, userInfo } from "node:os";
+import { LabError } from "../../../engine/contracts/error.js";
+import { runTask } from "../../../engine/contracts/events.js";
+import { newSeed } from "../../../engine/host/keys.js";
+import { forgetLab, recordLab } from "../../lab-record.js";
+import type { ResourceType } from "../resource-type.js";
+import { targetOf } from "../targets.js";
+
+/** Comes first and creates nothing, so that the ID in every mark is saved before anything carries it. */
+export const scope: ResourceType<"scope"> = {
+  async apply({ plan }, previous, call) {
+    const owner = `${userInfo().username}@${hostname()}`;
+    const mark = previous?.mark ?? { labId: randomBytes(6).toString("hex"), lab: plan.name, owner };
+    const target = await targetOf(plan.target, mark);
+    const title = `Check the ${plan.target.kind} target`;
+    await runTask(call, { phase: "machines", title }, (context) => target.verify(plan, context));
+    recordLab(plan.name, call.urn);
+    return { mark, seed: previous?.seed ?? newSeed() };
+  },
+
+  inspect({ plan }, call) {
+    recordLab(plan.name, call.urn);
+    return Promise.resolve([]);
+  },
+
+  async remove({ plan, mark }, call) {
+    const target = await targetOf(plan.target, mark);
+    await runTask(call, { phase: "destroy", title: `Remove all else of ${plan.name}` }, async (context) => {
+      await target.sweep(context);
+      await target.close();
+    });
+    forgetLab(plan.name, call.urn);
+  },
+
+  refuseChange({ plan: old }, { plan }) {
+    if (!plan || (plan.name === old.name && plan.target.kind === old.target.kind)) return;
+    throw new LabError({
+      category: "input",
+      code: "lab.cannot-move",
+      subject: old.name,
+      message: `The lab ${old.name} runs on ${old.target.kind}, and cannot become ${plan.name} on ${plan.target.kind}.`,
+      fix: "Undo the edit, or destroy the lab first.",
+    });
+  },
+};

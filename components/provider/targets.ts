@@ -1,0 +1,19 @@
+import { openTarget } from "../../engine/catalogue.js";
+import type { Plan } from "../../engine/contracts/plan.js";
+import type { Mark, Target } from "../../engine/contracts/target.js";
+
+const opened = new Map<string, Promise<Target>>();
+
+/** All resources of a lab share one target, and so one login. */
+export function targetOf(settings: Plan["target"], mark: Mark): Promise<Target> {
+  const key = JSON.stringify([mark.labId, settings]);
+  const target = opened.get(key) ?? openTarget(settings, mark);
+  opened.set(key, target);
+  return target;
+}
+
+export async function closeTargets(): Promise<void> {
+  const targets = [...opened.values()];
+  opened.clear();
+  await Promise.allSettled(targets.map(async (target) => (await target).close()));
+}

@@ -1,0 +1,55 @@
+import type { CheckResult } from "../engine/contracts/check.js";
+import type { Machine } from "../engine/contracts/host.js";
+import type { NetworkPlan, NodePlan, Plan } from "../engine/contracts/plan.js";
+import type { Endpoints, Mark, Site } from "../engine/contracts/target.js";
+
+interface OnFleet {
+  plan: Plan;
+  machines: Machine[];
+  endpoints: Endpoints;
+}
+
+/** The inputs and outputs of each resource, shared by the components, the provider and the verbs. A stored format. */
+export interface Shapes {
+  scope: { inputs: { plan: Plan }; outputs: { mark: Mark; seed: string } };
+  site: { inputs: { plan: Plan; mark: Mark; seed: string }; outputs: { site: Site } };
+  machine: {
+    inputs: {
+      target: Plan["target"];
+      node: NodePlan;
+      os: string;
+      network: NetworkPlan;
+      mark: Mark;
+      seed: string;
+      site: Site;
+    };
+    outputs: { machine: Machine };
+  };
+  nodeSetup: { inputs: { plan: Plan; machines: Machine[] }; outputs: { prepared: Machine[]; seed: string } };
+  identity: { inputs: { plan: Plan }; outputs: { identity: string } };
+  installation: { inputs: OnFleet & { identity: string }; outputs: { state: string; kubeconfig: string } };
+  gates: { inputs: OnFleet & { kubeconfig: string; triggers: unknown }; outputs: { results: CheckResult[] } };
+}
+
+/** What the provider adds to every resource. */
+export interface Bookkeeping {
+  /** New each time the resource is created or updated. */
+  revision: string;
+  /** What the last refresh found to differ. */
+  drift: string[];
+}
+
+export type Inputs<Kind extends keyof Shapes> = Shapes[Kind]["inputs"];
+export type Outputs<Kind extends keyof Shapes> = Shapes[Kind]["outputs"];
+export type State<Kind extends keyof Shapes> = Inputs<Kind> & Outputs<Kind> & Bookkeeping;
+
+/** Each resource's own outputs, and whether each is secret. */
+export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "secret" | "plain"> } = {
+  scope: { mark: "plain", seed: "secret" },
+  site: { site: "secret" },
+  machine: { machine: "secret" },
+  nodeSetup: { prepared: "secret", seed: "secret" },
+  identity: { identity: "secret" },
+  installation: { state: "secret", kubeconfig: "secret" },
+  gates: { results: "plain" },
+};

@@ -1,0 +1,12 @@
+/** These tokens are stored in users' state: renaming one needs an alias. */
+export const TYPES = {
+  scope: "labwright:index:Scope",
+  site: "labwright:index:Site",
+  machine: "labwright:index:Machine",
+  nodeSetup: "labwright:index:NodeSetup",
+  identity: "labwright:index:ClusterIdentity",
+  installation: "labwright:index:Installation",
+  gates: "labwright:index:Gates",
+} as const;
+
+export type ResourceKind = keyof typeof TYPES;

@@ -1,0 +1,53 @@
+import type { Fleet } from "../../contracts/distro.js";
+import { LabError } from "../../contracts/error.js";
+import type { Machine } from "../../contracts/host.js";
+import { startJumpServer } from "../../host/jump-server.js";
+import { reveal } from "../../workstation/secrets.js";
+import type { Access } from "./cluster-file.js";
+import type { Workspace } from "./workspace.js";
+
+const SSH_PORT = 22;
+
+/**
+ * rke checks no host key, and can use only some bastions. So its bastion is a server of ours on 127.0.0.1, which
+ * carries each dial over the pinned connection to the node that it is meant for.
+ */
+export async function withAccess<T>(
+  fleet: Fleet,
+  workspace: Workspace,
+  work: (access: Access) => Promise<T>,
+): Promise<T> {
+  const jump = await startJumpServer(async (address, port) => {
+    const node = fleet.plan.nodes.find((node) => node.address === address);
+    if (!node) throw new Error(`${address} is not a node of this lab`);
+    const host = fleet.hosts.get(node.name);
+    const to = port === SSH_PORT ? await host.sshdEndpoint() : { address: node.internalAddress, port };
+    return host.connect(to.address, to.port);
+  });
+  try {
+    const nodes: Access["nodes"] = {};
+    for (const machine of fleet.machines) nodes[machine.name] = await loginOf(machine, workspace);
+    const ssh_key_path = await workspace.write("_bastion.key", jump.privateKey);
+    return await work({
+      nodes,
+      bastion_host: { address: "127.0.0.1", port: jump.port, user: jump.user, ssh_key_path },
+    });
+  } finally {
+    jump.close();
+  }
+}
+
+async function loginOf({ name, login }: Machine, workspace: Workspace): Promise<Access["nodes"][string]> {
+  const account = { user: login.user, port: SSH_PORT };
+  if (!login.privateKey) return { ...account, ssh_agent_auth: true };
+  if (!login.passphrase) {
+    return { ...account, ssh_key_path: await workspace.write(`${name}.key`, `${reveal(login.privateKey)}\n`) };
+  }
+  throw new LabError({
+    category: "input",
+    code: "rke.passphrase",
+    subject: name,
+    message: `The key for ${name} has a passphrase, which rke cannot take.`,
+    fix: "Hand Cluster the machines that Baseline returns, or load the key into ssh-agent and leave privateKey out.",
+  });
+}

@@ -1,0 +1,62 @@
+import { cloneDeepWith, toMerged } from "es-toolkit";
+import { stringify } from "yaml";
+import { clusterNodes, type NodePlan, type Plan } from "../../contracts/plan.js";
+import { toAddress, toRange } from "../../spec/ipv4.js";
+import { isSecret, reveal } from "../../workstation/secrets.js";
+
+const INFRA_LABEL = { "node-role.kubernetes.io/infra": "true" };
+// rke's 45 s is too short for a first pull on a slow disk, and a longer limit costs a quick run nothing.
+const ADDON_JOB_SECONDS = 300;
+
+/** How rke logs in, in rke's own words. It changes from run to run, and the cluster does not change with it. */
+export interface Access {
+  nodes: Record<string, { user: string; port: number; ssh_key_path?: string; ssh_agent_auth?: boolean }>;
+  bastion_host?: { address: string; port: number; user: string; ssh_key_path: string };
+}
+
+export type ClusterSettings = Record<string, unknown> & { nodes: { hostname_override: string }[] };
+
+/** What the cluster is. `overlayInterface` is the NIC for pod traffic, where it is not that of the default route. */
+export function clusterSettings(plan: Plan, overlayInterface?: string): ClusterSettings {
+  const { network, registry } = plan;
+  const plugin = (plan.cluster.settings.network as { plugin?: string } | undefined)?.plugin ?? "canal";
+  const defaults = {
+    addon_job_timeout: ADDON_JOB_SECONDS,
+    network: { plugin, ...(overlayInterface && { options: { [`${plugin}_iface`]: overlayInterface } }) },
+    ...(plan.nodes.some((node) => node.roles.includes("infra")) && { ingress: { node_selector: INFRA_LABEL } }),
+  };
+  const planned = {
+    cluster_name: plan.name,
+    kubernetes_version: plan.cluster.release,
+    nodes: clusterNodes(plan).map(nodeSettings),
+    services: {
+      "kube-api": { service_cluster_ip_range: network.services },
+      "kube-controller": { cluster_cidr: network.pods, service_cluster_ip_range: network.services },
+      kubelet: { cluster_dns_server: toAddress(toRange(network.services).first + 10) },
+    },
+  };
+  const settings: ClusterSettings = toMerged(toMerged(defaults, plan.cluster.settings), planned);
+  if (registry) {
+    // rke takes the first default registry.
+    const others = (settings.private_registries as unknown[] | undefined) ?? [];
+    const { url, user, password } = registry;
+    settings.private_registries = [{ url, user, password, is_default: true }, ...others];
+  }
+  return cloneDeepWith(settings, (value) => (isSecret(value) ? reveal(value) : undefined));
+}
+
+export function renderClusterFile(settings: ClusterSettings, access: Access): string {
+  const nodes = settings.nodes.map((node) => ({ ...node, ...access.nodes[node.hostname_override] }));
+  // rke reads YAML 1.1, in which a bare `no` is false.
+  return stringify({ ...settings, nodes, bastion_host: access.bastion_host }, { version: "1.1", lineWidth: 0 });
+}
+
+function nodeSettings(node: NodePlan): { hostname_override: string } & Record<string, unknown> {
+  return {
+    hostname_override: node.name,
+    address: node.address,
+    internal_address: node.internalAddress,
+    role: [...new Set(node.roles.map((role) => (role === "infra" ? "worker" : role)))],
+    ...(node.roles.includes("infra") && { labels: INFRA_LABEL }),
+  };
+}

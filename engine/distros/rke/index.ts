@@ -1,0 +1,21 @@
+import type { Distro } from "../../contracts/distro.js";
+import { images } from "./images.js";
+import { createIdentity, install } from "./install.js";
+import { missingContainers } from "./nodes.js";
+import { remove } from "./remove.js";
+
+const CERTIFICATES = "/etc/kubernetes/ssl";
+
+export const distro: Distro = {
+  etcd: {
+    port: 2379,
+    caFile: `${CERTIFICATES}/kube-ca.pem`,
+    certFile: `${CERTIFICATES}/kube-node.pem`,
+    keyFile: `${CERTIFICATES}/kube-node-key.pem`,
+  },
+  createIdentity,
+  install,
+  inspect: missingContainers,
+  remove,
+  images,
+};

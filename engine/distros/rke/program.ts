@@ -1,0 +1,77 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { LabError } from "../../contracts/error.js";
+import { progress, type Context } from "../../contracts/events.js";
+import type { Plan } from "../../contracts/plan.js";
+import { labFolder } from "../../workstation/paths.js";
+import { ensureProgram } from "../../workstation/programs.js";
+import { redact, reveal } from "../../workstation/secrets.js";
+import { isMilestone, parseLogLine } from "./log.js";
+import type { Workspace } from "./workspace.js";
+
+// rke has no deadline of its own for a dial or a health request.
+const LIMIT_MINUTES = 60;
+// Nothing else is passed on, since a provider's environment holds the stack's passphrase and secrets.
+const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TE?MP(DIR)?|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|HTTPS?_PROXY)$/i;
+
+/** Runs rke in the workspace. Its output is streamed to the lab's `rke.log`. */
+export async function runRke(args: string[], plan: Plan, workspace: Workspace, context: Context): Promise<void> {
+  const logFile = join(labFolder(plan.name), "rke.log");
+  const log = (line: string): void => appendFileSync(logFile, `${line}\n`, { mode: 0o600 });
+  const rke = execa(await ensureProgram("rke", context), args, {
+    cwd: workspace.folder,
+    env: environmentFor(plan),
+    extendEnv: false,
+    all: true,
+    buffer: false,
+    reject: false,
+    stdin: "ignore",
+    cancelSignal: context.signal,
+    timeout: LIMIT_MINUTES * 60_000,
+  });
+
+  log(`$ rke ${args.join(" ")}`);
+  let last = "it printed nothing";
+  for await (const raw of rke.iterable({ from: "all" })) {
+    const text = redact(raw);
+    const line = parseLogLine(text);
+    log(text);
+    last = line.message || last;
+    if (isMilestone(line)) progress(context, withNames(line.message, plan));
+  }
+
+  const { failed, timedOut } = await rke;
+  context.signal.throwIfAborted();
+  if (!failed) return;
+  throw new LabError({
+    category: "install",
+    code: timedOut ? "rke.timeout" : "rke.failed",
+    subject: "rke",
+    message: `rke ${timedOut ? `did not finish in ${LIMIT_MINUTES} minutes` : "failed"}: ${withNames(last, plan)}`,
+    fix: `Mend what it names and run \`labwright up\` again; the cluster keeps its CA. The whole log is ${logFile}.`,
+  });
+}
+
+/** rke knows nodes by address, and people know them by name. */
+export function withNames(message: string, plan: Plan): string {
+  return message.replace(/\[([\d.]+)\]/g, (whole, address: string) => {
+    const node = plan.nodes.find((node) => node.address === address || node.internalAddress === address);
+    return node ? `[${node.name}]` : whole;
+  });
+}
+
+/** A proxy serves only `addons_include` URLs and S3. The API must never go through it. */
+export function environmentFor({ proxy, nodes }: Plan): Record<string, string> {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const direct = proxy?.noProxy ?? [process.env.NO_PROXY ?? process.env.no_proxy ?? "localhost"];
+  const env = {
+    ...(Object.fromEntries(inherited) as Record<string, string>),
+    NO_PROXY: [...new Set([...direct, ...nodes.map((node) => node.address)])].join(),
+  };
+  if (!proxy) return env;
+  const url = new URL(proxy.url);
+  if (proxy.user) url.username = encodeURIComponent(proxy.user);
+  if (proxy.password) url.password = encodeURIComponent(reveal(proxy.password));
+  return { ...env, HTTP_PROXY: url.href, HTTPS_PROXY: url.href };
+}

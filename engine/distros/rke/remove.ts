@@ -1,0 +1,64 @@
+import type { Fleet } from "../../contracts/distro.js";
+import { isTransient, messageOf } from "../../contracts/error.js";
+import { runTask, warn, type Context } from "../../contracts/events.js";
+import { clusterNodes } from "../../contracts/plan.js";
+import { runScript } from "../../host/commands.js";
+import { STATE_ON_NODE } from "./state.js";
+
+// `rke remove` would leave pods, mounts, interfaces and iptables chains, and the next install trips over them.
+// Images stay, which makes that install quick, and so do etcd snapshots, which are the user's backups.
+const SCRIPT = String.raw`
+set -u
+remove_containers() {
+  ids=$(docker ps --all --quiet --filter "label=$1")
+  [ -z "$ids" ] || docker rm --force --volumes $ids >/dev/null
+}
+if command -v docker >/dev/null; then
+  docker info >/dev/null || exit
+  # kubelet first, or it would start the pods again.
+  remove_containers io.rancher.rke.container.name && remove_containers io.kubernetes.pod.uid || exit
+  docker rm --force --volumes cert-deployer file-deployer rke-log-linker rke-log-cleaner rke-port-checker \
+    rke-etcd-port-listener rke-cp-port-listener rke-worker-port-listener etcd-fix-perm >/dev/null 2>&1
+fi
+
+# Where kubelet was pointed at containerd.
+if command -v ctr >/dev/null; then
+  for id in $(ctr -n k8s.io tasks list --quiet 2>/dev/null); do ctr -n k8s.io tasks delete --force "$id" >/dev/null 2>&1 & done
+  wait
+  ids=$(ctr -n k8s.io containers list --quiet 2>/dev/null)
+  if [ -n "$ids" ]; then ctr -n k8s.io containers delete $ids; systemctl try-restart containerd; fi
+fi
+
+awk '$2 ~ "^(/var/lib/kubelet/|/run/netns/cni-|/run/calico/|/run/containerd/io.containerd.grpc.v1.cri/)" { print $2 }' /proc/mounts |
+  sort -r | xargs -r -n 1 umount --lazy
+for folder in /etc/kubernetes /etc/cni /opt/cni /run/calico /run/flannel /run/secrets/kubernetes.io /var/lib/calico \
+  /var/lib/cni /var/lib/cri-dockerd /var/lib/etcd /var/lib/kubelet /var/lib/rancher/rke /var/log/containers \
+  /var/log/kube-audit /var/log/pods "$1"; do
+  # A folder that is a mount point can only be emptied, and a volume mounted below it is never entered.
+  [ ! -e "$folder" ] || find "$folder" -xdev -delete 2>/dev/null || [ -z "$(ls -A "$folder")" ] || {
+    echo "cannot empty $folder" >&2
+    exit 1
+  }
+done
+
+ip -o link | awk -F'[:@ ]+' '$2 ~ /^(flannel\.|cni0$|cali|vxlan\.calico$|kube-ipvs0$)/ { print $2 }' |
+  xargs -r -n 1 ip link delete
+for tables in iptables ip6tables; do
+  rules=$($tables-save 2>/dev/null) && [ -n "$rules" ] || continue
+  printf '%s\n' "$rules" | grep -Ev 'KUBE-|CNI-|FLANNEL|cali[-:]' | $tables-restore || exit
+done
+`;
+
+export async function remove({ plan, hosts }: Fleet, context: Context): Promise<void> {
+  const removals = clusterNodes(plan).map(({ name }) =>
+    runTask(context, { phase: "destroy", title: `Take the cluster off ${name}` }, async ({ signal }) => {
+      try {
+        await runScript(hosts.get(name), SCRIPT, [STATE_ON_NODE], { signal, timeoutSeconds: 300 });
+      } catch (error) {
+        if (!isTransient(error)) throw error;
+        warn(context, `${name} still holds its part of the cluster: ${messageOf(error)}`);
+      }
+    }),
+  );
+  await Promise.all(removals);
+}

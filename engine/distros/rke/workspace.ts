@@ -1,0 +1,37 @@
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { labFolder } from "../../workstation/paths.js";
+import { isAlive } from "../../workstation/processes.js";
+
+export const CLUSTER_FILE = "cluster.yml";
+export const STATE_FILE = "cluster.rkestate";
+
+/** A private folder for the files that rke insists on, which hold keys in clear. */
+export interface Workspace {
+  folder: string;
+  /** Returns the file's path. */
+  write(name: string, content: string): Promise<string>;
+  read(name: string): Promise<string>;
+}
+
+/** The folder lasts only as long as `work`. One that a killed run left is removed here. */
+export async function withWorkspace<T>(lab: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const parent = join(labFolder(lab), "rke");
+  await mkdir(parent, { recursive: true, mode: 0o700 });
+  for (const entry of await readdir(parent)) {
+    if (!isAlive(parseInt(entry))) await rm(join(parent, entry), { recursive: true, force: true });
+  }
+  const folder = await mkdtemp(join(parent, `${process.pid}-`));
+  try {
+    return await work({
+      folder,
+      async write(name, content) {
+        await writeFile(join(folder, name), content, { mode: 0o600 });
+        return join(folder, name);
+      },
+      read: (name) => readFile(join(folder, name), "utf8"),
+    });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,95 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { State } from "../components/resource-shapes.js";
+import { TYPES, type ResourceKind } from "../components/resource-types.js";
+import { unwrapSecrets } from "../components/secret-values.js";
+import { LabError } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import type { Machine } from "../engine/contracts/host.js";
+import type { Plan } from "../engine/contracts/plan.js";
+import { ensureProgram } from "../engine/workstation/programs.js";
+import { locateStack } from "./location.js";
+import { pulumiFailure } from "./pulumi-failure.js";
+
+interface StoredResource {
+  urn: string;
+  type: string;
+  custom: boolean;
+  outputs?: { plan?: Plan; mark?: { lab: string } };
+}
+
+/** A lab as its stack's state has it. Parts are absent where `up` has not got that far. */
+export interface Deployment {
+  plan: Plan;
+  scope?: State<"scope">;
+  /** Logging in as the lab user once the baseline is there. */
+  machines: Machine[];
+  installation?: State<"installation">;
+  gates?: State<"gates">;
+  /** The URNs of the stack's resources that are no part of this lab. */
+  foreign: string[];
+}
+
+/** Reads the state with the Pulumi program alone, since loading the SDK would double the time of a quick verb. */
+export async function readDeployment(lab: string, context: Context): Promise<Deployment | undefined> {
+  const { stack, folder, isInline, env } = locateStack(lab);
+  if (isInline && !existsSync(join(folder, "Pulumi.yaml"))) return undefined;
+  const exporting = ["stack", "export", "--show-secrets", "--non-interactive", "--stack", stack, "--cwd", folder];
+  const options = { env, reject: false, stdin: "ignore", cancelSignal: context.signal } as const;
+  const { failed, stdout, stderr } = await execa(await ensureProgram("pulumi", context), exporting, options);
+  context.signal.throwIfAborted();
+  if (failed && /no stack named/.test(stderr)) return undefined;
+  if (failed) throw pulumiFailure(stderr);
+  return deploymentOf(lab, JSON.parse(stdout));
+}
+
+export async function requireDeployment(lab: string, context: Context): Promise<Deployment> {
+  const deployment = await readDeployment(lab, context);
+  if (deployment) return deployment;
+  throw notUp(lab, `The lab ${lab} is not up.`);
+}
+
+export function requireCluster({ plan, installation }: Deployment): State<"installation"> {
+  if (installation) return installation;
+  if (plan.cluster.version !== undefined) throw notUp(plan.name, `The cluster of ${plan.name} is not installed yet.`);
+  const message = `The lab ${plan.name} has prepared nodes and no cluster.`;
+  const fix = "Set `cluster: rke` in the lab file, and run `labwright up`.";
+  throw new LabError({ category: "input", code: "lab.no-cluster", subject: plan.name, message, fix });
+}
+
+function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
+  const { deployment } = unwrapSecrets(exported) as { deployment?: { resources?: StoredResource[] } };
+  const resources = (deployment?.resources ?? []).filter(({ custom, type }) => custom && !type.startsWith("pulumi:"));
+  const isOurs = ({ type, outputs }: StoredResource): boolean =>
+    type.startsWith("labwright:") && (outputs?.plan?.name ?? outputs?.mark?.lab) === lab;
+  const all = <Kind extends ResourceKind>(kind: Kind): State<Kind>[] =>
+    resources.flatMap((found) => (found.type === TYPES[kind] && isOurs(found) ? [found.outputs as State<Kind>] : []));
+
+  const [scope] = all("scope");
+  const [setup] = all("nodeSetup");
+  const plan = scope?.plan ?? setup?.plan;
+  if (!plan) return undefined;
+  const booted = all("machine").map(({ machine }) => machine);
+  const prepared = (machine: Machine): Machine =>
+    setup?.prepared.find(({ name, instanceId }) => name === machine.name && instanceId === machine.instanceId) ??
+    machine;
+  return {
+    plan,
+    scope,
+    machines: scope ? booted.map(prepared) : (setup?.prepared ?? []),
+    installation: all("installation")[0],
+    gates: all("gates")[0],
+    foreign: resources.filter((found) => !isOurs(found)).map(({ urn }) => urn),
+  };
+}
+
+function notUp(lab: string, message: string): LabError {
+  return new LabError({
+    category: "infrastructure",
+    code: "lab.not-up",
+    subject: lab,
+    message,
+    fix: "Run `labwright up`.",
+  });
+}

@@ -1,0 +1,78 @@
+import { rm } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { LocalWorkspace, PulumiCommand, type Stack } from "@pulumi/pulumi/automation/index.js";
+import { EVENTS_VARIABLE, receiveEvents } from "../components/event-channel.js";
+import { Lab } from "../components/lab.js";
+import { LabError, messageOf, type LabErrorFields } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import { packagePath } from "../engine/workstation/paths.js";
+import { ensureProgram } from "../engine/workstation/programs.js";
+import { prepareHome, PROJECT, type StackLocation } from "./location.js";
+import { pulumiFailure } from "./pulumi-failure.js";
+import { pastDeadLocks } from "./stack-lock.js";
+
+/** Refreshes, then updates: a machine that was deleted or stopped behind our back is mended. */
+export function updateStack(location: StackLocation, file: string, context: Context): Promise<void> {
+  return operate(location, file, context, (stack) => pastDeadLocks(stack, context, () => stack.up({ refresh: true })));
+}
+
+export function destroyStack(location: StackLocation, file: string, context: Context): Promise<void> {
+  return operate(location, file, context, async (stack) => {
+    await pastDeadLocks(stack, context, () => stack.destroy());
+    if (!location.isInline) return;
+    await stack.workspace.removeStack(stack.name);
+    await rm(location.folder, { recursive: true, force: true });
+  });
+}
+
+async function operate(
+  location: StackLocation,
+  file: string,
+  context: Context,
+  operation: (stack: Stack) => Promise<void>,
+): Promise<void> {
+  const failures: LabErrorFields[] = [];
+  const events = await receiveEvents((event) => {
+    if (event.type === "error") failures.push(event.error);
+    context.emit(event);
+  });
+  // Pulumi is not signalled: Ctrl-C reaches it anyway, and a second signal would end it without saving.
+  const stopProvider = (): void => events.close();
+  context.signal.addEventListener("abort", stopProvider);
+  try {
+    const envVars = { ...location.env, [EVENTS_VARIABLE]: events.address };
+    await operation(await openStack(location, resolve(file), envVars, context));
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const failure = failures.find(({ code }) => code !== "interrupted") ?? failures[0];
+    if (failure) throw new LabError(failure);
+    throw error instanceof LabError ? error : pulumiFailure(messageOf(error));
+  } finally {
+    context.signal.removeEventListener("abort", stopProvider);
+    events.close();
+  }
+}
+
+async function openStack(
+  location: StackLocation,
+  file: string,
+  envVars: Record<string, string>,
+  context: Context,
+): Promise<Stack> {
+  const root = dirname(dirname(await ensureProgram("pulumi", context)));
+  const options = { pulumiCommand: await PulumiCommand.get({ root }), envVars };
+  const { stack: stackName, folder: workDir } = location;
+  if (!location.isInline) return LocalWorkspace.selectStack({ stackName, workDir }, options);
+
+  prepareHome(location);
+  const program = (): Promise<object> => {
+    const { nodes, kubeconfig, urls, gates } = Lab.fromFile(file);
+    return Promise.resolve({ nodes, kubeconfig, urls, gates });
+  };
+  const plugins = { providers: [{ name: "labwright", path: packagePath("bin") }] };
+  const projectSettings = { name: PROJECT, runtime: "nodejs" as const, plugins };
+  return LocalWorkspace.createOrSelectStack(
+    { stackName, projectName: PROJECT, program },
+    { ...options, workDir, projectSettings },
+  );
+}

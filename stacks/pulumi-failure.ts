@@ -1,0 +1,18 @@
+import { LabError } from "../engine/contracts/error.js";
+import { redact } from "../engine/workstation/secrets.js";
+
+/** For a failure of Pulumi itself, as opposed to one of our resources. */
+export function pulumiFailure(output: string): LabError {
+  const errors = [...new Set(output.match(/error: .*/g)?.map((line) => line.slice("error: ".length)))];
+  const cause = redact(errors.length > 0 ? errors.join("\n") : output.trim().split("\n").slice(-12).join("\n"));
+  const isPassphrase = /passphrase/i.test(cause);
+  return new LabError({
+    category: "infrastructure",
+    code: isPassphrase ? "pulumi.passphrase" : "pulumi.failed",
+    subject: "Pulumi",
+    message: `Pulumi failed: ${cause}`,
+    fix: isPassphrase
+      ? "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the passphrase that the lab was made with."
+      : "Mend what Pulumi names, and run the command again.",
+  });
+}

@@ -1,0 +1,28 @@
+import { closest } from "fastest-levenshtein";
+import { LabError } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import type { Machine } from "../engine/contracts/host.js";
+import { planFromFile } from "../engine/operations/load-lab.js";
+import { requireDeployment, type Deployment } from "./deployment.js";
+
+export { requireCluster } from "./deployment.js";
+
+/** The lab that a file names, as it was last brought up. */
+export function runningLab(file: string, context: Context): Promise<Deployment> {
+  return requireDeployment(planFromFile(file).name, context);
+}
+
+/** By its name, or by what follows the lab's: `2` is `demo-2`. */
+export function machineNamed({ plan, machines }: Deployment, name: string): Machine {
+  const named = (wanted: string): Machine | undefined => machines.find((machine) => machine.name === wanted);
+  const found = named(name) ?? named(`${plan.name}-${name}`);
+  if (found) return found;
+  const names = machines.map((machine) => machine.name);
+  throw new LabError({
+    category: "input",
+    code: "node.unknown",
+    subject: name,
+    message: `The lab ${plan.name} has no machine called ${name}.`,
+    fix: names.length > 0 ? `Did you mean ${closest(name, names)}? It has ${names.join(", ")}.` : "Run `labwright up`.",
+  });
+}

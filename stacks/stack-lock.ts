@@ -1,0 +1,54 @@
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { LabError, messageOf } from "../engine/contracts/error.js";
+import { runTask, type Context } from "../engine/contracts/events.js";
+import { isAlive } from "../engine/workstation/processes.js";
+
+// Long enough for the Pulumi of a killed command to notice and wind up.
+const PATIENCE_MS = 30_000;
+
+export interface Holder {
+  host: string;
+  pid: number;
+}
+
+/** Pulumi's own backends never expire a lock, and say who took it only in their error. */
+export function holdersIn(message: string): Holder[] {
+  const lines = message.matchAll(/created by \S*@(\S+) \(pid (\d+)\)/g);
+  return [...lines].map(([, host = "", pid]) => ({ host, pid: Number(pid) }));
+}
+
+/** Runs an operation, first clearing what a killed one left: its lock, and its creates that never ended. */
+export async function pastDeadLocks(stack: Stack, context: Context, operation: () => Promise<unknown>): Promise<void> {
+  try {
+    await operation();
+  } catch (error) {
+    const holders = holdersIn(messageOf(error));
+    if (holders.length === 0) throw error;
+    await runTask(context, { phase: "setup", title: "Recover from an interrupted run" }, async ({ signal }) => {
+      await waitUntilDead(stack.name, holders, signal);
+      await stack.cancel();
+      // Every create adopts what an earlier one left, so forgetting that it began loses nothing.
+      const state = await stack.exportStack();
+      await stack.importStack({ ...state, deployment: { ...(state.deployment as object), pending_operations: [] } });
+    });
+    await operation();
+  }
+}
+
+async function waitUntilDead(stack: string, holders: Holder[], signal: AbortSignal): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (const { host, pid } of holders) {
+    const isHere = host === hostname();
+    while (isHere && isAlive(pid) && Date.now() < deadline) await sleep(100, undefined, { signal });
+    if (isHere && !isAlive(pid)) continue;
+    throw new LabError({
+      category: "infrastructure",
+      code: "lab.busy",
+      subject: stack,
+      message: `Another command is changing the stack ${stack}: process ${pid} on ${host}.`,
+      fix: isHere ? "Wait until it has finished." : "Wait until it has finished. If it is dead, run `pulumi cancel`.",
+    });
+  }
+}

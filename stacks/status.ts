@@ -1,0 +1,56 @@
+import { openTarget } from "../engine/catalogue.js";
+import type { Context } from "../engine/contracts/events.js";
+import type { NodePlan } from "../engine/contracts/plan.js";
+import type { MachineStatus } from "../engine/contracts/target.js";
+import { urlsOf, type Urls } from "../engine/contracts/urls.js";
+import { withHosts } from "../engine/host/hosts.js";
+import { planFromFile } from "../engine/operations/load-lab.js";
+import { readDeployment, type Deployment } from "./deployment.js";
+
+type MachineState = "running" | "stopped" | "unreachable" | "missing";
+
+export interface LabStatus {
+  name: string;
+  exists: boolean;
+  nodes: (Pick<NodePlan, "name" | "address" | "roles"> & { state: MachineState; instanceId?: string })[];
+  urls: Urls;
+  versions?: { kubernetes?: string; docker?: string };
+}
+
+export async function labStatus(file: string, context: Context): Promise<LabStatus> {
+  const { name } = planFromFile(file);
+  const deployment = await readDeployment(name, context);
+  if (!deployment) return { name, exists: false, nodes: [], urls: {} };
+  const { plan, machines, installation } = deployment;
+  const listed = await listMachines(deployment, context);
+
+  const nodes = await withHosts(machines, (hosts) => {
+    const stateOf = async (node: string): Promise<MachineState> => {
+      if (!machines.some((machine) => machine.name === node)) return "missing";
+      const answer = hosts.get(node).run(["true"], { signal: context.signal, timeoutSeconds: 5 });
+      if (await answer.catch(() => undefined)) return "running";
+      const found = listed?.find((machine) => machine.name === node);
+      if (listed && !found) return "missing";
+      return found?.running === false ? "stopped" : "unreachable";
+    };
+    return Promise.all(
+      plan.nodes.map(async ({ name, address, roles }) => {
+        const instanceId = machines.find((machine) => machine.name === name)?.instanceId;
+        return { name, address, roles, state: await stateOf(name), instanceId };
+      }),
+    );
+  });
+  const urls = installation ? urlsOf(plan, installation.endpoints) : {};
+  return { name, exists: true, nodes, urls, versions: { kubernetes: plan.cluster.version, docker: plan.docker } };
+}
+
+/** Undefined for machines that something else made. */
+async function listMachines({ scope }: Deployment, context: Context): Promise<MachineStatus[] | undefined> {
+  if (!scope) return undefined;
+  const target = await openTarget(scope.plan.target, scope.mark);
+  try {
+    return await target.list(context);
+  } finally {
+    await target.close();
+  }
+}
