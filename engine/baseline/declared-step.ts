@@ -72,14 +72,14 @@ export function serviceConditions(unit: string): Condition[] {
       drift: `${unit} does not start at boot`,
       mend: `systemctl unmask ${unit}; systemctl enable ${unit}`,
     },
-    { test: `systemctl is-active --quiet ${unit}`, drift: `${unit} is not running`, mend: restartScript(unit) },
+    { test: `systemctl is-active --quiet ${unit}`, drift: `${unit} is not running`, mend: unitScript("start", unit) },
   ];
 }
 
 /** When the unit fails to start, its own last words are the error. */
-export function restartScript(unit: string): string {
+export function unitScript(verb: "start" | "restart", unit: string): string {
   return [
     `systemctl reset-failed ${unit} 2>/dev/null || true`,
-    `systemctl restart ${unit} || { journalctl -u ${unit} -n 20 -o cat --no-pager | grep -v '${unit}.service' >&2; exit 1; }`,
+    `systemctl ${verb} ${unit} || { journalctl -u ${unit} -n 20 -o cat --no-pager | grep -v '${unit}.service' >&2; exit 1; }`,
   ].join("\n");
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
@@ -11,6 +12,13 @@ export interface Script {
   fix?: string;
   timeoutSeconds?: number;
 }
+
+interface Batch {
+  questions: string[];
+  answers: Promise<string[]>;
+}
+
+const gathering = new WeakMap<Host, Batch>();
 
 const PRELUDE = 'export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"; umask 022';
 const LINES_SHOWN = 8;
@@ -31,16 +39,30 @@ export async function execute(host: Host, script: Script, context: Context): Pro
   });
 }
 
-/** Asks several questions in one round trip. Each answer is what its command printed, whatever its exit code. */
+/**
+ * Each answer is what its command printed, whatever its exit code. All that is asked of a host in one turn of the event
+ * loop shares a round trip, so inspecting every step side by side costs one session.
+ */
 export async function ask<const Questions extends readonly string[]>(
   host: Host,
   questions: Questions,
   context: Context,
 ): Promise<{ [Index in keyof Questions]: string }> {
-  const separator = randomUUID();
-  const text = ["set +e", ...questions.map((question) => `{\n${question}\n} 2>/dev/null; printf ${separator}`)];
-  const output = await execute(host, { purpose: "read the settings", text: text.join("\n") }, context);
-  return output.split(separator).slice(0, -1) as { [Index in keyof Questions]: string };
+  const batch = gathering.get(host) ?? startBatch(host, context);
+  const end = batch.questions.push(...questions);
+  return (await batch.answers).slice(end - questions.length, end) as { [Index in keyof Questions]: string };
+}
+
+function startBatch(host: Host, context: Context): Batch {
+  const questions: string[] = [];
+  const answers = nextTurn().then(async () => {
+    gathering.delete(host);
+    const separator = randomUUID();
+    const text = ["set +e", ...questions.map((question) => `{\n${question}\n} 2>/dev/null; printf ${separator}`)];
+    return (await execute(host, { purpose: "read the settings", text: text.join("\n") }, context)).split(separator);
+  });
+  gathering.set(host, { questions, answers });
+  return { questions, answers };
 }
 
 export function lines(text: string): string[] {

@@ -3,7 +3,7 @@ import { join, quote } from "shlex";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Step } from "../../contracts/step.js";
-import { declaredStep, restartScript } from "../declared-step.js";
+import { declaredStep, unitScript } from "../declared-step.js";
 import { writeScript } from "../files.js";
 import { ask, execute } from "../shell.js";
 import type { Subject } from "../subject.js";
@@ -65,29 +65,28 @@ function startScript(sshPort: number): string {
     `for zone in $({ ${zones.join("; ")}; } | sort -u); do`,
     `  firewall-offline-cmd --zone="$zone" --add-rich-rule=${ssh}`,
     "done",
-    restartScript("firewalld"),
+    unitScript("restart", "firewalld"),
     // The unit can count as started before the daemon has loaded its rules.
     "for try in $(seq 60); do if firewall-cmd --state >/dev/null 2>&1; then break; fi; sleep 0.5; done",
   ].join("\n");
 }
 
 async function readState(host: Host, { node, sshd }: Subject, context: Context): Promise<FirewalldState> {
-  // Each firewall-cmd starts Python, so the two run side by side. Asking a stopped daemon could start it through D-Bus.
-  const list = (flags: string): string =>
-    `systemctl is-active --quiet firewalld && firewall-cmd ${flags} --list-all-zones`;
-  const [[runtime], [permanent, defaultZone, addresses, routes, ledger]] = await Promise.all([
-    ask(host, [list("")], context),
-    ask(
-      host,
-      [
-        list("--permanent"),
-        "sed -n 's/^DefaultZone=//p' /etc/firewalld/firewalld.conf",
-        "ip -o address",
-        "ip route show default",
-        `cat ${LEDGER}`,
-      ],
-      context,
-    ),
+  // Each firewall-cmd starts Python, so they run side by side. Asking a stopped daemon could start it through D-Bus.
+  const list = (flags: string): Promise<string> => {
+    const text = `if systemctl is-active --quiet firewalld; then firewall-cmd ${flags} --list-all-zones; fi`;
+    return execute(host, { purpose: "read firewalld's zones", text }, context);
+  };
+  const questions = [
+    "sed -n 's/^DefaultZone=//p' /etc/firewalld/firewalld.conf",
+    "ip -o address",
+    "ip route show default",
+    `cat ${LEDGER}`,
+  ] as const;
+  const [runtime, permanent, [defaultZone, addresses, routes, ledger]] = await Promise.all([
+    list(""),
+    list("--permanent"),
+    ask(host, questions, context),
   ]);
   // Behind address translation, a node may hold none of the addresses that it is known by.
   const own = devicesWith([node.address, node.internalAddress, sshd.address], addresses).filter(

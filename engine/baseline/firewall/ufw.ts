@@ -1,7 +1,7 @@
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Step } from "../../contracts/step.js";
-import { declaredStep, restartScript } from "../declared-step.js";
+import { declaredStep, serviceConditions } from "../declared-step.js";
 import type { ManagedFile } from "../files.js";
 import { ask, execute, lines } from "../shell.js";
 import type { Subject } from "../subject.js";
@@ -9,7 +9,6 @@ import { rulesFor, summarise, type Firewall, type RuleSet } from "./rules.js";
 import { holdsRules, renderBeforeRules, renderUserRules, tunnelRules, userRules, withSetting } from "./ufw-files.js";
 
 const USER_RULES = { 4: "/etc/ufw/user.rules", 6: "/etc/ufw/user6.rules" };
-const BEFORE_RULES = "/etc/ufw/before.rules";
 // The way from the kernel's chains to our rules.
 const WHEN_ON = [
   "-P INPUT DROP",
@@ -19,51 +18,69 @@ const WHEN_ON = [
   "-A ufw-before-forward -j ufw-user-forward",
 ];
 
-// Between stop and start, ufw sets its policy before its rules. Under systemd it gets through that even if SSH drops.
-const RELOAD = ["systemctl unmask ufw", restartScript("ufw")].join("\n");
+// What `ufw allow` does on a running firewall: one atomic swap of ufw's own chains.
+const SWAP_RULES = `
+if iptables -w -S ufw-user-input >/dev/null 2>&1; then iptables-restore --noflush <${USER_RULES[4]}; fi
+if ip6tables -w -S ufw6-user-input >/dev/null 2>&1; then ip6tables-restore --noflush <${USER_RULES[6]}; fi`;
+
+// After `iptables -F`, ufw takes its empty chains for a sign that the jumps to them exist, and blocks everything.
+// Without the first of those chains, it starts afresh.
+const RESTART = `
+if iptables -w -S ufw-user-input >/dev/null 2>&1; then /lib/ufw/ufw-init force-stop; fi
+if ! iptables -w -C INPUT -j ufw-before-input 2>/dev/null || ! iptables -w -C FORWARD -j ufw-before-forward 2>/dev/null; then
+  iptables -w -S | sed -nE 's/^-A ((INPUT|OUTPUT|FORWARD) -j ufw-)/-D \\1/p' | xargs -r -L1 iptables -w
+  iptables -w -X ufw-before-logging-input 2>/dev/null || true
+fi
+/lib/ufw/ufw-init start >&2`;
 
 export const ufw: Firewall = { package: "ufw", step };
 
 function step({ plan, node, sshd }: Subject): Step {
   const rules = rulesFor(plan, node, sshd.port);
   const purpose = "turn on ufw";
-  const saved = declaredStep({
-    id: "firewall",
-    purpose,
-    files: ufwFiles(rules),
-    reload: RELOAD,
-    conditions: [
-      { test: "systemctl is-enabled --quiet ufw", drift: "ufw does not start at boot", mend: "systemctl enable ufw" },
-    ],
-  });
+  // The rules come first, so that a run that is cut short never leaves the firewall on without them.
+  const saved = [
+    declaredStep({ id: "ufw-rules", purpose, files: ruleFiles(rules), reload: SWAP_RULES }),
+    declaredStep({
+      id: "ufw",
+      purpose,
+      files: settingsFiles(rules),
+      reload: RESTART,
+      conditions: serviceConditions("ufw"),
+    }),
+  ];
   return {
     id: "firewall",
     inspect: async (host, context) =>
-      (await Promise.all([liveDrift(host, rules, context), saved.inspect(host, context)])).flat(),
+      (
+        await Promise.all([liveDrift(host, rules, context), ...saved.map((part) => part.inspect(host, context))])
+      ).flat(),
     async apply(host, context) {
-      await saved.apply(host, context);
-      if ((await liveDrift(host, rules, context)).length > 0) await execute(host, { purpose, text: RELOAD }, context);
+      for (const part of saved) await part.apply(host, context);
+      if ((await liveDrift(host, rules, context)).length > 0) await execute(host, { purpose, text: RESTART }, context);
     },
   };
 }
 
-export function ufwFiles(rules: RuleSet): ManagedFile[] {
+function ruleFiles(rules: RuleSet): ManagedFile[] {
+  return ([4, 6] as const).map((family) => ({
+    path: USER_RULES[family],
+    content(present) {
+      const wanted = userRules(rules, family, present);
+      return holdsRules(present, wanted) ? present : renderUserRules(present, wanted);
+    },
+  }));
+}
+
+function settingsFiles(rules: RuleSet): ManagedFile[] {
   return [
-    ...([4, 6] as const).map((family) => ({
-      path: USER_RULES[family],
-      content(present: string) {
-        const wanted = userRules(rules, family, present);
-        return holdsRules(present, wanted) ? present : renderUserRules(present, wanted);
-      },
-    })),
-    { path: BEFORE_RULES, content: (present) => renderBeforeRules(present, rules) },
+    { path: "/etc/ufw/before.rules", content: (present) => renderBeforeRules(present, rules) },
     {
       path: "/etc/default/ufw",
-      // If ufw managed the built-in chains, each reload would wipe Docker's and Kubernetes' rules.
+      // If ufw managed the built-in chains, each restart would wipe Docker's and Kubernetes' rules.
       content: (present) =>
         withSetting(withSetting(present, "DEFAULT_INPUT_POLICY", "DROP", "REJECT"), "MANAGE_BUILTINS", "no"),
     },
-    // Last, so that a run that is cut short never leaves the firewall on without its rules.
     { path: "/etc/ufw/ufw.conf", content: (present) => withSetting(present, "ENABLED", "yes") },
   ];
 }

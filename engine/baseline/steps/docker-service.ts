@@ -5,7 +5,7 @@ import { LabError, messageOf } from "../../contracts/error.js";
 import type { Plan, RegistryPlan } from "../../contracts/plan.js";
 import type { Step } from "../../contracts/step.js";
 import { ownFile } from "../blocks.js";
-import { declaredStep, restartScript, serviceConditions } from "../declared-step.js";
+import { declaredStep, unitScript, serviceConditions } from "../declared-step.js";
 import type { ManagedFile } from "../files.js";
 import { proxyUrl } from "../proxy.js";
 import type { Subject } from "../subject.js";
@@ -28,13 +28,13 @@ export function dockerServiceStep({ plan }: Subject): Step | undefined {
     id: "docker-service",
     purpose: "start Docker",
     files: [...dockerProxyFiles(plan), ...registryFiles(plan.registry)],
-    reload: `systemctl unmask docker; systemctl daemon-reload\n${restartScript("docker")}`,
+    reload: `systemctl unmask docker; systemctl daemon-reload\n${unitScript("restart", "docker")}`,
     conditions: [
       ...serviceConditions("docker"),
       {
         test: `! systemctl is-active --quiet docker || [ "$(${running})" = ${quote(plan.docker)} ]`,
         drift: `the running Docker engine is not ${plan.docker}`,
-        mend: restartScript("docker"),
+        mend: unitScript("restart", "docker"),
       },
     ],
   });

@@ -1,6 +1,6 @@
 import type { Step } from "../../contracts/step.js";
 import { ownFile } from "../blocks.js";
-import { declaredStep, restartScript, serviceConditions } from "../declared-step.js";
+import { declaredStep, unitScript, serviceConditions } from "../declared-step.js";
 import { VMXNET3_CARDS, type Subject } from "../subject.js";
 
 const CNI_DEVICES = ["cali*", "flannel*", "cni*", "tunl*", "vxlan.calico", "vxlan-v6.calico"];
@@ -53,7 +53,11 @@ export function offloadStep({ facts }: Subject): Step | undefined {
     reload: "systemctl daemon-reload",
     conditions: [
       ...serviceConditions(OFFLOAD_UNIT),
-      { test: `(${eachOffload("exit 1")})`, drift: "vmxnet3 offloads checksums", mend: restartScript(OFFLOAD_UNIT) },
+      {
+        test: `(${eachOffload("exit 1")})`,
+        drift: "vmxnet3 offloads checksums",
+        mend: unitScript("restart", OFFLOAD_UNIT),
+      },
     ],
   });
 }

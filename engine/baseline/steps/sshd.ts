@@ -4,7 +4,7 @@ import type { Host } from "../../contracts/host.js";
 import type { Step } from "../../contracts/step.js";
 import { withBlock } from "../blocks.js";
 import { declaredStep } from "../declared-step.js";
-import { execute, lines, words } from "../shell.js";
+import { ask, execute, lines, words } from "../shell.js";
 import type { Subject } from "../subject.js";
 
 const KEY_FILE = ".ssh/authorized_keys";
@@ -16,8 +16,10 @@ export function sshdStep({ plan, system, sshd }: Subject): Step {
   const purpose = "configure sshd";
 
   async function overrides(host: Host, context: Context): Promise<string[]> {
-    const effective = await execute(host, { purpose, text: `sshd -T -C ${quote(connection)}` }, context);
-    return neededOverrides(effective, plan.user);
+    const text = `sshd -T -C ${quote(connection)}`;
+    const [effective] = await ask(host, [text], context);
+    // With no answer, a second run raises sshd's own complaint.
+    return neededOverrides(effective || (await execute(host, { purpose, text }, context)), plan.user);
   }
 
   const write = (needed: string[]): Step =>

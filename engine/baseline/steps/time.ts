@@ -1,6 +1,6 @@
 import type { Step } from "../../contracts/step.js";
 import { ownFile, withBlock } from "../blocks.js";
-import { declaredStep, restartScript, serviceConditions } from "../declared-step.js";
+import { declaredStep, unitScript, serviceConditions } from "../declared-step.js";
 import type { ManagedFile } from "../files.js";
 import type { Subject } from "../subject.js";
 
@@ -31,7 +31,7 @@ export function timeStep(subject: Subject): Step | undefined {
     id: "time",
     purpose: "turn on time sync",
     files: [service.file],
-    reload: `systemctl unmask ${service.unit}\n${restartScript(service.unit)}`,
+    reload: `systemctl unmask ${service.unit}\n${unitScript("restart", service.unit)}`,
     conditions: serviceConditions(service.unit),
   });
 }
