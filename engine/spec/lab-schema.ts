@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Catalogue } from "../contracts/description.js";
 import { mirrors, proxy, registry } from "./access-schema.js";
-import { address, dnsLabel, domainName, flag, hostName, line, range, textOf } from "./fields.js";
+import { address, dnsLabel, domainName, flag, hostName, line, range, textOf, wholeNumber } from "./fields.js";
 import { labSize, nodes } from "./node-schema.js";
 import { duration, opening } from "./units.js";
 
@@ -30,7 +30,7 @@ const gates = z.strictObject({
     .optional()
     .describe("The probe's image: any with BusyBox."),
   timeout: z
-    .union([duration, z.int().min(0, "Write a number of seconds, 0 or more.")])
+    .union([duration, wholeNumber(0, 999_999)])
     .optional()
     .describe("How long `up` waits for the gates: seconds, or a time such as 5m. By default, 300."),
   run: z.enum(["always", "changes"]).optional().describe("Run on every `up`, the default, or only after a change."),

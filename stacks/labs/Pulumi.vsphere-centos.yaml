@@ -3,6 +3,6 @@
 # To keep vCenter's password in this stack instead of the environment, write
 # `password: {config: vspherePassword}` in the lab file, and run:
 #
-#   pulumi config set --secret labwright:vspherePassword
+#   pulumi config set --secret vspherePassword
 config:
   labwright:file: stacks/labs/vsphere-centos.yaml

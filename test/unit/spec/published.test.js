@@ -1,0 +1,36 @@
+// What ships beside the code must agree with it.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { catalogue } from "../../../engine/catalogue.js";
+import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { labJsonSchema } from "../../../engine/spec/lab-schema.js";
+import { packagePath } from "../../../engine/workstation/paths.js";
+
+const read = (path) => readFileSync(packagePath(path), "utf8");
+const schema = JSON.parse(JSON.stringify(labJsonSchema(catalogue)));
+const reference = read("docs/lab-file.md");
+
+function keysOf({ properties = {}, anyOf = [], items }) {
+  const below = [...Object.values(properties), ...anyOf, ...(items ? [items] : [])];
+  return [...Object.entries(properties), ...below.flatMap(keysOf)];
+}
+
+test("lab.schema.json is current: `npm run schema` rewrites it", () => {
+  expect(JSON.parse(read("lab.schema.json"))).toEqual(schema);
+});
+
+test("every key has a description for editors, and a place in the reference", () => {
+  const keys = keysOf(schema);
+  expect(keys.length).toBeGreaterThan(50);
+  expect(keys.filter(([, { description }]) => !description).map(([key]) => key)).toEqual([]);
+  expect(keys.map(([key]) => key).filter((key) => !new RegExp(`[\`.{]${key}[\`.:]`).test(reference))).toEqual([]);
+});
+
+test("the default lab and the reference's examples are valid", () => {
+  const examples = [...reference.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+  expect(examples.length).toBeGreaterThan(3);
+  for (const text of [read("lab.yaml"), ...examples]) {
+    expect(planFromArgs({ name: "demo", ...parse(text) }, ".").warnings).toEqual([]);
+  }
+});
