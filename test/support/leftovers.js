@@ -3,6 +3,9 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { differenceBy, partition } from "es-toolkit";
+import { LAB_LABEL } from "../../dist/engine/targets/local/docker.js";
+import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 
 const CGROUPS = "/sys/fs/cgroup";
 
@@ -12,10 +15,26 @@ const MARK = `/nonexistent/${randomUUID()}`;
 process.env.PATH += `:${MARK}`;
 
 export function snapshot() {
-  return { processes: ourProcesses(), mounts: mounts(), cgroups: cgroupsUnder(CGROUPS) };
+  const all = new Map(readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && attempt(describe, name)) || []));
+  const isolated = Object.keys(networkInterfaces()).join() === "lo";
+  const network = readlinkSync("/proc/self/ns/net");
+  const startedByUs = (found) =>
+    found !== undefined &&
+    (found.marked || (isolated && found.network === network) || startedByUs(all.get(found.parent)));
+
+  // Every lab of a cache shares its private engine. One whose relay someone else started is theirs.
+  const othersRelays = [...all.values()].filter((found) => found.command.includes("relay") && !startedByUs(found));
+  const isOthers = ({ labId }) => labId !== undefined && othersRelays.some(({ command }) => command.includes(labId));
+  const [others, ours] = partition(privateContainers(), isOthers);
+  const inAny = (containers, cgroup) => containers.some(({ id }) => cgroup.includes(id));
+  const processes = [...all.values()].filter(
+    (found) => inAny(ours, found.cgroup) || (startedByUs(found) && !inAny(others, found.cgroup)),
+  );
+  const cgroups = cgroupsUnder(CGROUPS).filter((path) => !inAny(others, path));
+  return { containers: ours, processes, mounts: mounts(), cgroups };
 }
 
-/** A line for each process, mount and cgroup that is new. What is on its way out gets `graceSeconds` to go. */
+/** A line for each container, process, mount and cgroup that is new. What is on its way out gets `graceSeconds`. */
 export async function leftoversSince(before, graceSeconds = 10) {
   const deadline = Date.now() + graceSeconds * 1000;
   for (;;) {
@@ -26,26 +45,26 @@ export async function leftoversSince(before, graceSeconds = 10) {
 }
 
 export function difference(before, after) {
-  const known = new Set(before.processes.map(({ id }) => id));
+  const added = (kind) => differenceBy(after[kind], before[kind], (entry) => entry.id ?? entry);
   const ours = new Set(after.processes.map(({ pid }) => pid));
-  const cgroups = after.cgroups.filter((path) => !before.cgroups.includes(path));
+  const cgroups = added("cgroups");
   // The machine makes groups for its own jobs, and those hold processes that are not ours.
   const isOthers = (top) => [top, ...cgroupsUnder(top)].flatMap(membersOf).some((pid) => !ours.has(pid));
   return [
-    ...after.processes.filter(({ id }) => !known.has(id)).map(({ pid, command }) => `process ${pid}: ${command}`),
-    ...after.mounts.filter((mount) => !before.mounts.includes(mount)).map((mount) => `mount ${mount}`),
+    ...added("containers").map(({ name }) => `container ${name}`),
+    ...added("processes").map(({ pid, command }) => `process ${pid}: ${command}`),
+    ...added("mounts").map((mount) => `mount ${mount}`),
     ...cgroups.filter((path) => !cgroups.includes(dirname(path)) && !isOthers(path)).map((path) => `cgroup ${path}`),
   ];
 }
 
-/** Those that carry the mark or share a network namespace made for the tests, and all that descend from them. */
-function ourProcesses() {
-  const isolated = Object.keys(networkInterfaces()).join() === "lo";
-  const network = readlinkSync("/proc/self/ns/net");
-  const all = new Map(readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && attempt(describe, name)) || []));
-  const isOurs = (found) =>
-    found !== undefined && (found.marked || (isolated && found.network === network) || isOurs(all.get(found.parent)));
-  return [...all.values()].filter(isOurs);
+/** From the engine's files, which tell even when it has stopped. */
+function privateContainers() {
+  const folder = join(cacheFolder(), "engine", "containers");
+  return (attempt(readdirSync, folder) ?? []).map((id) => {
+    const config = attempt(() => JSON.parse(readFileSync(join(folder, id, "config.v2.json"), "utf8")));
+    return { id, name: config?.Name ?? id, labId: config?.Config.Labels?.[LAB_LABEL] };
+  });
 }
 
 function describe(pid) {
@@ -59,6 +78,7 @@ function describe(pid) {
     parent,
     id: `${pid}@${startTime}`,
     command: read("cmdline").replaceAll("\0", " ").trim(),
+    cgroup: read("cgroup"),
     network: attempt(readlinkSync, `/proc/${pid}/ns/net`),
     marked: attempt(read, "environ")?.includes(MARK),
   };
