@@ -76,10 +76,12 @@ export function serviceConditions(unit: string): Condition[] {
   ];
 }
 
+const NOISE = "^(Start|Stop|Failed to start)|: (Scheduled restart|Start request|Failed with result|Main process)";
+
 /** When the unit fails to start, its own last words are the error. */
 export function unitScript(verb: "start" | "restart", unit: string): string {
   return [
     `systemctl reset-failed ${unit} 2>/dev/null || true`,
-    `systemctl ${verb} ${unit} || { journalctl -u ${unit} -n 20 -o cat --no-pager | grep -v '${unit}.service' >&2; exit 1; }`,
+    `systemctl ${verb} ${unit} || { journalctl -u ${unit} -n 20 -o cat --no-pager | grep -vE '${NOISE}' >&2; exit 1; }`,
   ].join("\n");
 }
