@@ -23,7 +23,8 @@ export class Cluster extends pulumi.ComponentResource {
     // A resource of its own, so that the CA is saved before any node trusts it.
     const { identity } = declare("identity", name, { plan }, { parent: this, dependsOn: goesWith });
     const inputs = { plan, machines: pulumi.secret(machines), endpoints, identity };
-    const installation = declare("installation", name, inputs, { parent: this, deletedWith: goesWith });
+    const footprint = declare("footprint", name, inputs, { parent: this, deletedWith: goesWith });
+    const installation = declare("installation", name, inputs, { parent: this, dependsOn: footprint });
     this.kubeconfig = installation.kubeconfig;
     this.revision = installation.revision;
     this.registerOutputs({});

@@ -68,6 +68,9 @@ function withoutStackTrace(makePlan: () => Plan): Plan {
   try {
     return makePlan();
   } catch (error) {
-    throw error instanceof LabError ? new pulumi.RunError(formatError(error.fields, process.stderr)) : error;
+    if (!(error instanceof LabError)) throw error;
+    const message = formatError(error.fields, process.stderr);
+    // Pulumi inspects the stack all the same, and on Node 20 that can take a minute.
+    throw Object.assign(new pulumi.RunError(message), { stack: message });
   }
 }

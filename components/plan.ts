@@ -31,7 +31,7 @@ export function withPulumiSecrets(plan: Plan, valueOf: (text: string) => unknown
     if (!isSecret(secret)) return undefined;
     if ("value" in secret) return { value: pulumi.secret(valueOf(secret.value)) };
     if (!("config" in secret)) return secret;
-    const [key = "", namespace] = secret.config.split(":").reverse();
+    const [key = "", namespace = "labwright"] = secret.config.split(":").reverse();
     return { value: new pulumi.Config(namespace).requireSecret(key) };
   });
 }

@@ -27,6 +27,7 @@ export interface Shapes {
   };
   nodeSetup: { inputs: { plan: Plan; machines: Machine[] }; outputs: { prepared: Machine[]; seed: string } };
   identity: { inputs: { plan: Plan }; outputs: { identity: string } };
+  footprint: { inputs: OnFleet & { identity: string }; outputs: object };
   installation: { inputs: OnFleet & { identity: string }; outputs: { state: string; kubeconfig: string } };
   gates: { inputs: OnFleet & { kubeconfig: string; triggers: unknown }; outputs: { results: CheckResult[] } };
 }
@@ -50,6 +51,7 @@ export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "sec
   machine: { machine: "secret" },
   nodeSetup: { prepared: "secret", seed: "secret" },
   identity: { identity: "secret" },
+  footprint: {},
   installation: { state: "secret", kubeconfig: "secret" },
   gates: { results: "plain" },
 };

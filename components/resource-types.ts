@@ -5,6 +5,7 @@ export const TYPES = {
   machine: "labwright:index:Machine",
   nodeSetup: "labwright:index:NodeSetup",
   identity: "labwright:index:ClusterIdentity",
+  footprint: "labwright:index:ClusterFootprint",
   installation: "labwright:index:Installation",
   gates: "labwright:index:Gates",
 } as const;

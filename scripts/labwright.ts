@@ -2,10 +2,37 @@ import { Command, CommanderError } from "commander";
 import { EXIT_CODES, LabError } from "../engine/contracts/error.js";
 import { packageVersion } from "../engine/workstation/paths.js";
 import { reportFailure } from "./verb.js";
+import * as check from "./verbs/check.js";
+import * as destroy from "./verbs/destroy.js";
+import * as exec from "./verbs/exec.js";
+import * as images from "./verbs/images.js";
+import * as init from "./verbs/init.js";
+import * as kubeconfig from "./verbs/kubeconfig.js";
+import * as kubectl from "./verbs/kubectl.js";
+import * as plan from "./verbs/plan.js";
+import * as recreate from "./verbs/recreate.js";
+import * as ssh from "./verbs/ssh.js";
+import * as status from "./verbs/status.js";
+import * as template from "./verbs/template.js";
+import * as up from "./verbs/up.js";
+import * as validate from "./verbs/validate.js";
 
+// In the order of the help.
 const VERBS = [
-  ...["init", "validate", "plan", "images", "template"],
-  ...["up", "check", "status", "ssh", "exec", "kubeconfig", "kubectl", "recreate", "destroy"],
+  init,
+  validate,
+  plan,
+  images,
+  template,
+  up,
+  check,
+  status,
+  ssh,
+  exec,
+  kubeconfig,
+  kubectl,
+  recreate,
+  destroy,
 ];
 
 const program = new Command("labwright")
@@ -14,13 +41,7 @@ const program = new Command("labwright")
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
 
-for (const verb of VERBS) {
-  try {
-    ((await import(`./verbs/${verb}.js`)) as { register(program: Command): void }).register(program);
-  } catch (error) {
-    if (process.env.LABWRIGHT_DEBUG) console.error(error);
-  }
-}
+for (const verb of VERBS) verb.register(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => process.exit());

@@ -4,6 +4,7 @@ import { packageVersion } from "../../engine/workstation/paths.js";
 import { isAlive } from "../../engine/workstation/processes.js";
 import { EVENTS_VARIABLE, sendEvents } from "../event-channel.js";
 import { LabProvider } from "./provider.js";
+import { footprint } from "./resources/footprint.js";
 import { gates } from "./resources/gates.js";
 import { identity } from "./resources/identity.js";
 import { installation } from "./resources/installation.js";
@@ -23,7 +24,7 @@ const { showInPulumi } = await import("./status-lines.js");
 const verb = process.env[EVENTS_VARIABLE];
 const sendToVerb = verb ? sendEvents(verb, () => void provider.cancel()) : undefined;
 const listen = sendToVerb ? (_urn: string, event: LabEvent) => sendToVerb(event) : showInPulumi;
-const resources = { scope, site, machine, nodeSetup, identity, installation, gates };
+const resources = { scope, site, machine, nodeSetup, identity, footprint, installation, gates };
 const provider: LabProvider = new LabProvider(packageVersion(), resources, listen);
 
 // Pulumi puts us in a process group of our own, so its death does not reach us or the installer.

@@ -37,6 +37,8 @@ export interface Distro {
   etcd: EtcdAccess;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
   createIdentity(plan: Plan, context: Context): Promise<string>;
+  /** Throws if a node holds a cluster of another identity, which `install` could not use and `remove` must not wipe. */
+  refuseOtherClusters(fleet: Fleet, identity: string, context: Context): Promise<void>;
   /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
   install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
   /** What `install` would have to mend, a phrase each. Nodes that cannot be reached are left to the gates. */

@@ -1,21 +1,25 @@
 import { loadDistro } from "../../../engine/catalogue.js";
+import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { withFleet } from "../../../engine/operations/fleet.js";
 import type { ResourceType } from "../resource-type.js";
 
+/** The footprint uninstalls it. */
 export const installation: ResourceType<"installation"> = {
   async apply(inputs, previous, call) {
     const distro = await loadDistro(inputs.plan.cluster.kind);
     const request = { identity: inputs.identity, previous: previous?.state };
-    return withFleet(inputs, (fleet) => distro.install(fleet, request, call));
+    const installed = await withFleet(inputs, (fleet) => distro.install(fleet, request, call));
+    if (!previous) return installed;
+
+    // The installer reaches only the plan's nodes, so those that have left are cleaned here.
+    const staying = new Set(clusterNodes(inputs.plan).map(({ name }) => name));
+    const departed = { ...previous.plan, nodes: previous.plan.nodes.filter(({ name }) => !staying.has(name)) };
+    await withFleet({ ...previous, plan: departed }, (fleet) => distro.remove(fleet, call));
+    return installed;
   },
 
   async inspect(state, call) {
     const distro = await loadDistro(state.plan.cluster.kind);
     return withFleet(state, (fleet) => distro.inspect(fleet, call));
-  },
-
-  async remove(state, call) {
-    const distro = await loadDistro(state.plan.cluster.kind);
-    await withFleet(state, (fleet) => distro.remove(fleet, call));
   },
 };

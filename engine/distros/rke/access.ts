@@ -18,7 +18,7 @@ export async function withAccess<T>(
   work: (access: Access) => Promise<T>,
 ): Promise<T> {
   const jump = await startJumpServer(async (address, port) => {
-    const node = fleet.plan.nodes.find((node) => node.address === address);
+    const node = fleet.plan.nodes.find((node) => node.address === address || node.internalAddress === address);
     if (!node) throw new Error(`${address} is not a node of this lab`);
     const host = fleet.hosts.get(node.name);
     const to = port === SSH_PORT ? await host.sshdEndpoint() : { address: node.internalAddress, port };

@@ -28,7 +28,7 @@ export function clusterSettings(plan: Plan, overlayInterface?: string): ClusterS
   const planned = {
     cluster_name: plan.name,
     kubernetes_version: plan.cluster.release,
-    nodes: clusterNodes(plan).map(nodeSettings),
+    nodes: clusterNodes(plan).map((node) => nodeSettings(node, plan)),
     services: {
       "kube-api": { service_cluster_ip_range: network.services },
       "kube-controller": { cluster_cidr: network.pods, service_cluster_ip_range: network.services },
@@ -51,10 +51,16 @@ export function renderClusterFile(settings: ClusterSettings, access: Access): st
   return stringify({ ...settings, nodes, bastion_host: access.bastion_host }, { version: "1.1", lineWidth: 0 });
 }
 
-function nodeSettings(node: NodePlan): { hostname_override: string } & Record<string, unknown> {
+/** rke knows a node by one address. Nodes behind one forwarding address are told apart by their internal ones. */
+function rkeAddress(node: NodePlan, plan: Plan): string {
+  const isShared = plan.nodes.some((other) => other !== node && other.address === node.address);
+  return isShared ? node.internalAddress : node.address;
+}
+
+function nodeSettings(node: NodePlan, plan: Plan): { hostname_override: string } & Record<string, unknown> {
   return {
     hostname_override: node.name,
-    address: node.address,
+    address: rkeAddress(node, plan),
     internal_address: node.internalAddress,
     role: [...new Set(node.roles.map((role) => (role === "infra" ? "worker" : role)))],
     ...(node.roles.includes("infra") && { labels: INFRA_LABEL }),

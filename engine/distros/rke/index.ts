@@ -1,10 +1,8 @@
 import type { Distro } from "../../contracts/distro.js";
 import { images } from "./images.js";
 import { createIdentity, install } from "./install.js";
-import { missingContainers } from "./nodes.js";
+import { CERTIFICATES, missingContainers, refuseOtherClusters } from "./nodes.js";
 import { remove } from "./remove.js";
-
-const CERTIFICATES = "/etc/kubernetes/ssl";
 
 export const distro: Distro = {
   etcd: {
@@ -14,6 +12,7 @@ export const distro: Distro = {
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
   createIdentity,
+  refuseOtherClusters,
   install,
   inspect: missingContainers,
   remove,

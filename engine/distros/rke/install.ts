@@ -16,8 +16,8 @@ export function createIdentity(plan: Plan, context: Context): Promise<string> {
     withWorkspace(plan.name, async (workspace) => {
       const nodes = Object.fromEntries(plan.nodes.map((node) => [node.name, { user: plan.user, port: 22 }]));
       await workspace.write(CLUSTER_FILE, renderClusterFile(clusterSettings(plan), { nodes }));
-      // With a state file, even an empty one, rke dials no node to look for a cluster of version 0.1.
-      await workspace.write(STATE_FILE, "{}");
+      // An empty state file means a new cluster. With none, rke would dial the nodes to look for one of version 0.1.
+      await workspace.write(STATE_FILE, "");
       await runRke(["up", "--init"], plan, workspace, context);
       return JSON.stringify(parseRkeState(await workspace.read(STATE_FILE)));
     }),

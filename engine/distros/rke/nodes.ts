@@ -1,7 +1,33 @@
 import type { Fleet } from "../../contracts/distro.js";
+import { LabError } from "../../contracts/error.js";
 import { warn, type Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
+import { caOf, parseRkeState } from "./state.js";
+
+export const CERTIFICATES = "/etc/kubernetes/ssl";
+
+/** rke never replaces a node's certificates, so on a used node it would fail minutes later with a TLS error. */
+export async function refuseOtherClusters(
+  { plan, hosts }: Fleet,
+  identity: string,
+  { signal }: Context,
+): Promise<void> {
+  const ours = caOf(parseRkeState(identity)).trim();
+  const lookups = clusterNodes(plan).map(async ({ name }) => {
+    const ca = await hosts.get(name).readFile(`${CERTIFICATES}/kube-ca.pem`, { signal });
+    return ca && ca.trim() !== ours ? [name] : [];
+  });
+  const used = (await Promise.all(lookups)).flat().join(", ");
+  if (!used) return;
+  throw new LabError({
+    category: "preflight",
+    code: "rke.other-cluster",
+    subject: used,
+    message: `${CERTIFICATES} on ${used} holds the certificates of another cluster, which was left as it is.`,
+    fix: "Use other machines, or remove that cluster: its containers, /etc/kubernetes and /var/lib/etcd.",
+  });
+}
 
 /** A stopped container is not drift: someone may have stopped it on purpose, and the gates will say so. */
 export async function missingContainers({ plan, hosts }: Fleet, { signal }: Context): Promise<string[]> {

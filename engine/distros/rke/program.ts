@@ -67,7 +67,7 @@ export function environmentFor({ proxy, nodes }: Plan): Record<string, string> {
   const direct = proxy?.noProxy ?? [process.env.NO_PROXY ?? process.env.no_proxy ?? "localhost"];
   const env = {
     ...(Object.fromEntries(inherited) as Record<string, string>),
-    NO_PROXY: [...new Set([...direct, ...nodes.map((node) => node.address)])].join(),
+    NO_PROXY: [...new Set([...direct, ...nodes.flatMap((node) => [node.address, node.internalAddress])])].join(),
   };
   if (!proxy) return env;
   const url = new URL(proxy.url);

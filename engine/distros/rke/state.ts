@@ -67,7 +67,7 @@ export async function newestState(
   return maxBy(stored ? [stored, ...ours] : ours, (copy) => copy.serial);
 }
 
-function caOf(state: RkeState): string {
+export function caOf(state: RkeState): string {
   return state.desiredState.certificatesBundle["kube-ca"].certificatePEM;
 }
 

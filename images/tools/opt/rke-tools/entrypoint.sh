@@ -12,11 +12,9 @@ esac
 if [ "$1" = kubelet ]; then
   mount --rbind /host/dev /dev
   set -- "$@" "--max-open-files=$(ulimit -Hn)"
-  if [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ]; then
-    mount -o remount,bind,rw /sys/fs/cgroup
-    set -- "$@" --cgroup-driver=systemd
-  else
-    for hierarchy in /sys/fs/cgroup/*; do [ -L "$hierarchy" ] || mount -o remount,bind,rw "$hierarchy"; done
-  fi
+  for hierarchy in /sys/fs/cgroup{,/*}; do
+    if [ ! -L "$hierarchy" ] && mountpoint -q "$hierarchy"; then mount -o remount,bind,rw "$hierarchy"; fi
+  done
+  if [ "$(stat -fc %T /sys/fs/cgroup)" = cgroup2fs ]; then set -- "$@" --cgroup-driver=systemd; fi
 fi
 exec "$@"
