@@ -9,11 +9,10 @@ import { mustRun, quote, runScript } from "../../../engine/host/commands.js";
 import { isAlive } from "../../../engine/workstation/processes.js";
 import { reveal } from "../../../engine/workstation/secrets.js";
 import { startSshServer } from "../../support/ssh/server.js";
+import { awkwardWords } from "../../support/ssh/words.js";
 import { connectTo, failureOf, scratchFolder } from "../../support/ssh/workstation.js";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
-const piece = fc.constantFrom(..."'\"\\$`!%*?~#&|;<>(){}[]=- \n\t\ra0é😀", "$(id)", "$HOME", "\\047", "%s");
-const words = fc.array(fc.string({ unit: piece }), { minLength: 1, maxLength: 20, size: "max" });
 
 let server, host;
 beforeEach(async () => {
@@ -23,7 +22,7 @@ beforeEach(async () => {
 
 describe("arguments", () => {
   test("come back from sh as they were quoted", () => {
-    const property = fc.property(words, (args) => {
+    const property = fc.property(awkwardWords, (args) => {
       const { stdout } = execaSync("sh", ["-c", `printf '%s\\0' ${quote(args)}`]);
       expect(stdout.split("\0").slice(0, -1)).toEqual(args);
     });
@@ -31,7 +30,7 @@ describe("arguments", () => {
   });
 
   test("reach the command as they were given", async () => {
-    const property = fc.asyncProperty(words, async (args) => {
+    const property = fc.asyncProperty(awkwardWords, async (args) => {
       expect((await mustRun(host, ["printf", "%s\\0", ...args])).split("\0").slice(0, -1)).toEqual(args);
     });
     await fc.assert(property, { seed: 2, numRuns: 25 });
