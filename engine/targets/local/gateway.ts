@@ -11,7 +11,7 @@ import { GATEWAY_PORTS, GATEWAY_SOCKETS, gatewayFiles, type GatewayRoutes } from
 import { ensureSystemImage } from "./node-image.js";
 import { choosePorts, SERVICES, type Ports } from "./ports.js";
 import { relayOf } from "./relay.js";
-import { ensureWire } from "./wire.js";
+import { ensureUplink, ensureWire } from "./wire.js";
 
 const SETTINGS_LABEL = "labwright.settings";
 const PORTS_LABEL = "labwright.ports";
@@ -63,7 +63,8 @@ export async function ensureGateway(engine: Engine, mark: Mark, spec: GatewaySpe
         ...(relay ? { Binds: [`${relay.folder}:${GATEWAY_SOCKETS}`] } : published(chosen)),
       },
     });
-    if (!relay) await engine.docker.getNetwork("bridge").connect({ Container: container.id });
+    if (!relay)
+      await engine.docker.getNetwork(await ensureUplink(engine.docker, mark)).connect({ Container: container.id });
     await putFiles(container, gatewayFiles(spec.routes, spec.keys));
     await startContainer(container);
     return chosen;

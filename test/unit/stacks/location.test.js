@@ -1,0 +1,65 @@
+import { mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { forgetLab, recordLab } from "../../../components/lab-record.js";
+import { locateStack, prepareHome } from "../../../stacks/location.js";
+import { pastDeadLocks } from "../../../stacks/stack-lock.js";
+import { testContext } from "../../support/context.js";
+
+const urn = (stack, type = "Scope") => `urn:pulumi:${stack}::course::labwright:index:${type}::demo`;
+let home;
+
+beforeEach(() => {
+  home = realpathSync(mkdtempSync(join(tmpdir(), "home-")));
+  vi.stubEnv("LABWRIGHT_HOME", home);
+  vi.stubEnv("PULUMI_HOME", home);
+  for (const name of ["BACKEND_URL", "CONFIG_PASSPHRASE", "CONFIG_PASSPHRASE_FILE"]) vi.stubEnv(`PULUMI_${name}`);
+});
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  rmSync(home, { recursive: true });
+});
+
+test("with nothing configured, a file backend and one private passphrase serve", () => {
+  const location = locateStack("demo");
+  const passphrase = location.env.PULUMI_CONFIG_PASSPHRASE_FILE;
+  expect(location).toMatchObject({
+    stack: "demo",
+    isInline: true,
+    env: { PULUMI_BACKEND_URL: `file://${home}/state` },
+  });
+  prepareHome(location);
+  const first = readFileSync(passphrase, "utf8");
+  prepareHome(locateStack("other"));
+  expect(readFileSync(passphrase, "utf8")).toBe(first);
+  expect([first.length, statSync(passphrase).mode & 0o777]).toEqual([43, 0o600]);
+});
+
+test("the user's own backend and passphrase win", () => {
+  vi.stubEnv("PULUMI_BACKEND_URL", "s3://labs");
+  vi.stubEnv("PULUMI_CONFIG_PASSPHRASE", "");
+  const { env } = locateStack("demo");
+  expect([env.PULUMI_BACKEND_URL, env.PULUMI_CONFIG_PASSPHRASE_FILE]).toEqual(["s3://labs", undefined]);
+});
+
+test("a lab that `pulumi up` made is found in its own stack, until its keeper is deleted", () => {
+  vi.stubEnv("PULUMI_BACKEND_URL", "s3://labs");
+  recordLab("demo", urn("dev"));
+  recordLab("demo", urn("dev", "NodeSetup"));
+  vi.stubEnv("PULUMI_BACKEND_URL");
+  forgetLab("demo", urn("dev", "NodeSetup"));
+  const found = { stack: "dev", folder: process.cwd(), isInline: false, env: { PULUMI_BACKEND_URL: "s3://labs" } };
+  expect(locateStack("demo")).toMatchObject(found);
+  expect(() => recordLab("demo", urn("prod"))).toThrow("already belongs to the stack course/dev");
+  forgetLab("demo", urn("dev"));
+  expect(locateStack("demo").isInline).toBe(true);
+});
+
+test("a lock from another machine is never cleared", async () => {
+  const stack = { name: "demo", cancel: vi.fn() };
+  const locked = () => Promise.reject(new Error(`x.json: created by me@not-${hostname()} (pid 4194000) at 2026-01-01`));
+  await expect(pastDeadLocks(stack, testContext(), locked)).rejects.toMatchObject({ code: "lab.busy" });
+  expect(stack.cancel).not.toHaveBeenCalled();
+});
