@@ -1,0 +1,57 @@
+// The side to beat: nodes that are already prepared, and `rke up` on the cluster.yml that we render.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { applyBaseline } from "../../dist/engine/baseline/index.js";
+import { openTarget } from "../../dist/engine/catalogue.js";
+import { gateError } from "../../dist/engine/checks/gates/index.js";
+import { clusterSettings, renderClusterFile } from "../../dist/engine/distros/rke/cluster-file.js";
+import { kubeconfigOf } from "../../dist/engine/distros/rke/kubeconfig.js";
+import { deriveKeyPair, newSeed } from "../../dist/engine/host/keys.js";
+import { checkLab } from "../../dist/engine/operations/check-lab.js";
+import { planFromFile } from "../../dist/engine/operations/load-lab.js";
+import { ensureProgram } from "../../dist/engine/workstation/programs.js";
+import { testContext } from "../support/context.js";
+import { makeLab } from "../support/lab.js";
+import { readJson, secondsOf } from "./measure.js";
+
+export async function plainRke() {
+  const context = testContext();
+  const lab = await makeLab("name: plain");
+  process.env.LABWRIGHT_HOME = lab.home;
+  const plan = planFromFile(lab.file);
+  const target = await openTarget(plan.target, { labId: `bench${process.pid}`, lab: plan.name, owner: "bench" });
+  try {
+    const { site, machines, key } = await prepareNodes(plan, target, context);
+    const ssh_key_path = join(lab.folder, "key");
+    writeFileSync(ssh_key_path, key.privateKey, { mode: 0o600 });
+    const nodes = Object.fromEntries(plan.nodes.map(({ name }) => [name, { user: plan.user, port: 22, ssh_key_path }]));
+    const bastion_host = { address: site.bastion.host, port: site.bastion.port, user: site.bastion.user, ssh_key_path };
+    writeFileSync(join(lab.folder, "cluster.yml"), renderClusterFile(clusterSettings(plan), { nodes, bastion_host }));
+
+    const rke = await ensureProgram("rke", context);
+    const rkeUp = () => execa(rke, ["up"], { cwd: lab.folder, env: { NO_PROXY: "*" } });
+    const fresh = await secondsOf(async () => {
+      await rkeUp();
+      const fleet = { plan, machines, endpoints: site.endpoints };
+      const kubeconfig = kubeconfigOf(readJson(join(lab.folder, "cluster.rkestate")), fleet);
+      const failure = gateError(await checkLab({ ...fleet, kubeconfig }, plan.gates.timeoutSeconds, context));
+      if (failure) throw failure;
+    });
+    return { fresh, repeated: await secondsOf(rkeUp) };
+  } finally {
+    await target.sweep(context);
+    await target.close();
+    lab.remove();
+  }
+}
+
+async function prepareNodes(plan, target, context) {
+  const seed = newSeed();
+  const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "host") };
+  const site = await target.ensureSite({ plan, ...keys }, context);
+  const create = (node) => target.ensureMachine({ node, os: plan.os, network: plan.network, site, ...keys }, context);
+  const booted = await Promise.all(plan.nodes.map(create));
+  const machines = await applyBaseline({ plan, machines: booted, userKey: keys.loginKey }, context);
+  return { site, machines, key: keys.loginKey };
+}

@@ -1,0 +1,42 @@
+// npm run bench -- [--runs N] [rke] [vsphere]: medians of N runs, on a machine that is doing nothing else.
+import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { median } from "es-toolkit";
+import { formatTable } from "../../dist/engine/report/format.js";
+import { labwrightUp } from "./labwright-up.js";
+import { plainRke } from "./plain-rke.js";
+import vsphere from "./vsphere.js";
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: "string", default: "1" } },
+  allowPositionals: true,
+});
+const wanted = (name) => positionals.length === 0 || positionals.includes(name);
+
+console.log(
+  `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+if (wanted("rke")) await besideRke(Number(values.runs));
+if (wanted("vsphere")) await vsphere();
+
+async function besideRke(count) {
+  const runs = [];
+  // The plain side goes first, and its untimed preparation warms the cache.
+  while (runs.length < count) {
+    runs.push({ plain: await plainRke(), ours: await labwrightUp() });
+    console.error(JSON.stringify(runs.at(-1)));
+  }
+  const middle = (side, figure) => median(runs.map((run) => run[side][figure]));
+  const row = (title, figure, goal) => {
+    const [ours, plain] = [middle("ours", figure), middle("plain", figure)];
+    return [title, `${ours.toFixed(1)} s`, `${plain.toFixed(1)} s`, (ours / plain).toFixed(2), `at most ${goal}`];
+  };
+  console.log(
+    formatTable([
+      ["", "LABWRIGHT", "PLAIN RKE", "RATIO", "GOAL"],
+      row("up, to gates passed", "fresh", 1.5),
+      row("up, nothing changed", "repeated", 0.5),
+      ["peak memory", `${Math.round(middle("ours", "peakMiB"))} MiB`, "", "", "under 1024 MiB"],
+    ]),
+  );
+}
