@@ -3,7 +3,7 @@ import { LabError } from "../contracts/error.js";
 import type { Plan, Size } from "../contracts/plan.js";
 import { LOWEST_V2_MODES, needOfV2 } from "../targets/vsphere/cpu-level.js";
 import { IMPORT_PRIVILEGES, LAB_PRIVILEGES, type Place, type Privileges } from "../targets/vsphere/privileges.js";
-import type { VsphereSettings } from "../targets/vsphere/settings.js";
+import type { VsphereSettings } from "../targets/vsphere/description.js";
 import { formatTable } from "./format.js";
 
 /** One page that tells a vCenter administrator all that a lab needs. */
@@ -85,7 +85,7 @@ function privileges(settings: VsphereSettings, wanted: Privileges): string {
   const places: Record<Place, string> = {
     template: `Template "${settings.template}"`,
     folder: settings.folder ? `VM folder "${settings.folder}"` : "The datacenter's VM folder",
-    pool: settings.pool ? `Resource pool "${settings.pool}"` : `Cluster "${settings.cluster}"`,
+    pool: settings.resourcePool ? `Resource pool "${settings.resourcePool}"` : `Cluster "${settings.cluster}"`,
     datastore: `Datastore "${settings.datastore}"`,
     network: `Network "${settings.network}"`,
   };

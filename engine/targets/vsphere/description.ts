@@ -1,6 +1,18 @@
 import { z } from "zod";
 import type { TargetDescription } from "../../contracts/description.js";
-import { filePath, HOST_PATTERN, line, secret, textOf } from "../../spec/fields.js";
+import {
+  filePath,
+  flag,
+  HOST_PATTERN,
+  hostKey,
+  hostName,
+  line,
+  loginName,
+  port,
+  secret,
+  textOf,
+  wholeNumber,
+} from "../../spec/fields.js";
 
 const server = textOf(
   new RegExp(`^${HOST_PATTERN}(?::\\d{1,5})?$`),
@@ -19,6 +31,15 @@ const thumbprint = textOf(
 
 const nameOf = (what: string): z.ZodString => line(`the name of the ${what}, as vCenter shows it`);
 
+const bastion = z.strictObject({
+  address: hostName.describe("The bastion's host name or address."),
+  port: port.default(22).describe("The bastion's SSH port."),
+  user: loginName.describe("The account on the bastion."),
+  keyFile: filePath.optional().describe("The private key for the bastion. Without it, keys come from ssh-agent."),
+  passphrase: secret.optional().describe("The passphrase of that key."),
+  hostKey: hostKey.optional().describe("The bastion's public host key."),
+});
+
 const settings = z
   .strictObject({
     server: server.describe("vCenter's host, or host:port."),
@@ -31,9 +52,17 @@ const settings = z
     resourcePool: nameOf("resource pool").optional().describe("A resource pool. By default, the cluster's own."),
     datastore: nameOf("datastore").describe("The datastore for the machines' disks."),
     network: nameOf("network").describe("The port group or segment that the machines join."),
-    folder: nameOf("folder").optional().describe("The VM folder. By default, the datacenter's top one."),
+    folder: nameOf("folder")
+      .optional()
+      .describe("The VM folder, made if missing. By default, the datacenter's top one."),
     template: nameOf("template").describe("The template to clone."),
-    clone: z.enum(["linked", "full"]).default("linked").describe("Linked clones share the template's disk."),
+    clone: z
+      .enum(["linked", "full"])
+      .optional()
+      .describe("By default, clones are linked, unless a node needs a larger disk than the template has."),
+    overcommit: flag.default(false).describe("Go on, with a warning, when the hosts lack free memory."),
+    bootTimeoutSeconds: wholeNumber(1, 86_400).default(600).describe("How long cloud-init may take on the first boot."),
+    bastion: bastion.optional().describe("An SSH host through which the machines are reached."),
   })
   .refine(({ thumbprint, caFile }) => thumbprint === undefined || caFile === undefined, {
     path: ["caFile"],

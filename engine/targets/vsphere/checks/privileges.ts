@@ -1,0 +1,46 @@
+import { persist } from "../client/faults.js";
+import type { Vcenter } from "../client/properties.js";
+import type { Ref } from "../client/xml.js";
+import type { Findings } from "../findings.js";
+import type { Place, Privileges } from "../privileges.js";
+
+const NOUNS: Record<Place, string> = {
+  template: "template",
+  folder: "folder",
+  pool: "cluster or resource pool",
+  datastore: "datastore",
+  network: "network",
+};
+
+export type Places = Partial<Record<Place, { ref: Ref; name: string }>>;
+
+/** Skips the places that could not be found. */
+export async function checkPrivileges(
+  { session, context }: Vcenter,
+  wanted: Privileges,
+  places: Places,
+  findings: Findings,
+): Promise<void> {
+  const manager = await session.service("authorizationManager");
+  for (const [place, privId] of Object.entries(wanted) as [Place, string[]][]) {
+    const object = places[place];
+    if (!object) continue;
+    const answer = await persist(context, () =>
+      session.call(
+        "HasPrivilegeOnEntities",
+        manager,
+        (sessionId) => ({ entity: [object.ref], sessionId, privId }),
+        context.signal,
+      ),
+    );
+    const held = (answer.get("returnval")?.all("privAvailability") ?? []).filter((entry) => entry.flag("isGranted"));
+    const lacking = privId.filter((id) => !held.some((entry) => entry.text("privId") === id));
+    if (lacking.length === 0) continue;
+    findings.fail(
+      "privileges",
+      "target.user",
+      `${session.connection.user} lacks ${lacking.join(", ")} on the ${NOUNS[place]} "${object.name}".`,
+      "Have that granted. `labwright plan --request` prints all that a lab needs, for the administrator.",
+    );
+  }
+}

@@ -1,0 +1,63 @@
+import { sumBy } from "es-toolkit";
+import type { Plan } from "../../../contracts/plan.js";
+import type { Findings } from "../findings.js";
+import { followPath, listFolders } from "../inventory/folders.js";
+import { editsBetween } from "../inventory/lookup.js";
+import { surveyPlacement } from "../inventory/placement.js";
+import type { Lab } from "../lab.js";
+import { diskObstacle } from "../machines/hardware.js";
+import { identityOf } from "../machines/marks.js";
+import { listVms } from "../machines/vm.js";
+import { CLONE_VM, CONFIGURE_VAPP, DEPLOY_TEMPLATE, LAB_PRIVILEGES, type Privileges } from "../privileges.js";
+import { findTemplate, type Template } from "../templates/template.js";
+import { checkAddresses } from "./addresses.js";
+import { checkMemory, checkProcessors, checkStorage } from "./capacity.js";
+import { checkPrivileges, type Places } from "./privileges.js";
+import { checkTemplate } from "./template.js";
+
+/** Reads only. A check is left out where a name that it needs did not resolve, which is a finding already. */
+export async function checkLab(lab: Lab, plan: Plan, findings: Findings): Promise<void> {
+  const { settings, datacenter } = lab;
+  const placement = await surveyPlacement(lab, datacenter, settings, findings);
+  const { hosts, datastore, network } = placement;
+  const vms = await listVms(lab);
+  const nodes = plan.nodes.map((node) => ({ node, vm: vms.find((vm) => vm.node === node.name) }));
+  const newNodes = nodes
+    .filter(({ node, vm }) => vm?.identity !== identityOf({ ...plan, node }))
+    .map(({ node }) => node);
+
+  // A lab that has all its machines no longer depends on the template.
+  const template = newNodes.length > 0 ? await findTemplate(lab, datacenter, settings.template, findings) : undefined;
+  if (template) checkTemplate(template, { os: plan.os, nodes: newNodes, clone: settings.clone, hosts }, findings);
+  const folder = await nearestFolder(lab, findings);
+  await checkPrivileges(lab, privilegesFor(template), { ...placement, template, folder }, findings);
+
+  if (hosts) checkProcessors(plan, hosts, findings);
+  const neededMiB = sumBy(nodes, ({ node, vm }) => node.size.memoryMiB - (vm?.running ? vm.memoryMiB : 0));
+  checkMemory(neededMiB, placement, settings.overcommit, findings);
+  if (datastore) checkStorage(newNodes, { datastore, template, clone: settings.clone }, findings);
+  if (network && newNodes.length > 0) {
+    await checkAddresses(lab, newNodes, { datacenter, network, ownIds: vms.map(({ ref }) => ref.id) }, findings);
+  }
+  for (const { node, vm } of nodes) if (vm && !newNodes.includes(node)) diskObstacle(vm, node, findings);
+}
+
+/** A folder that does not exist yet will inherit the privileges on this one. */
+export async function nearestFolder(lab: Omit<Lab, "mark">, findings: Findings): Promise<Places["folder"]> {
+  const folders = await listFolders(lab, lab.datacenter);
+  const { deepest, missing } = followPath(folders, lab.datacenter.vmFolder, lab.settings.folder);
+  const [first] = missing;
+  const similar = folders.find(
+    ({ parent, name }) => first && parent?.id === deepest.id && editsBetween(name, first) <= 2,
+  );
+  if (similar) findings.warn(`The folder "${first}" does not exist and will be made. Did you mean "${similar.name}"?`);
+  return { ref: deepest, name: folders.find(({ ref }) => ref.id === deepest.id)?.name ?? lab.datacenter.name };
+}
+
+function privilegesFor(template: Template | undefined): Privileges {
+  return {
+    ...LAB_PRIVILEGES,
+    template: [template?.marked ? DEPLOY_TEMPLATE : CLONE_VM],
+    folder: [...LAB_PRIVILEGES.folder, ...(template?.hasVApp ? [CONFIGURE_VAPP] : [])],
+  };
+}

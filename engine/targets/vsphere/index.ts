@@ -1,0 +1,141 @@
+import { warn, type Context } from "../../contracts/events.js";
+import type { Machine } from "../../contracts/host.js";
+import type { Plan } from "../../contracts/plan.js";
+import type {
+  MachineRequest,
+  MachineStatus,
+  Mark,
+  OpenTarget,
+  Site,
+  SiteRequest,
+  Target,
+} from "../../contracts/target.js";
+import { checkTemplate } from "./checks/template.js";
+import { checkLab } from "./checks/verify.js";
+import { vsphereError } from "./client/faults.js";
+import { Session } from "./client/session.js";
+import type { VsphereSettings } from "./description.js";
+import { Findings } from "./findings.js";
+import { findDatacenter, type Datacenter } from "./inventory/datacenter.js";
+import { findPlacement, type Placement } from "./inventory/placement.js";
+import type { Lab } from "./lab.js";
+import { awaitClones, type Destination } from "./machines/clone.js";
+import { LOGIN_USER } from "./machines/cloud-init.js";
+import { destroyVms, ensureVm, inspectVm } from "./machines/lifecycle.js";
+import { findVm, listVms } from "./machines/vm.js";
+import { bastionLogin, ensureLabFolder, findLabFolder, removeLabFolder } from "./site.js";
+import { findTemplate } from "./templates/template.js";
+
+export const open: OpenTarget<VsphereSettings> = (settings, mark) => new VsphereTarget(settings, mark);
+
+class VsphereTarget implements Target<VsphereSettings> {
+  private readonly session: Session;
+  private readonly datacenter = once<Datacenter>();
+  private readonly placement = once<Placement>();
+  private clones = 0;
+
+  constructor(
+    private readonly settings: VsphereSettings,
+    private readonly mark: Mark,
+  ) {
+    this.session = new Session(settings);
+  }
+
+  async verify(plan: Plan<VsphereSettings>, context: Context): Promise<void> {
+    const findings = new Findings();
+    await checkLab(await this.lab(context), plan, findings);
+    for (const text of findings.warnings) warn(context, text);
+    findings.throwIfFailed();
+  }
+
+  async ensureSite({ plan }: SiteRequest<VsphereSettings>, context: Context): Promise<Site> {
+    const lab = await this.lab(context);
+    if (await findLabFolder(lab)) await awaitClones(lab);
+    else await ensureLabFolder(lab);
+    // A killed run may have begun a node that the lab file has dropped since. No state knows of it.
+    await destroyVms(lab, (vm) => !vm.booted && !plan.nodes.some((node) => node.name === vm.node));
+    return { endpoints: {}, ...this.route() };
+  }
+
+  async inspectSite(_site: Site, context: Context): Promise<string[]> {
+    return (await findLabFolder(await this.lab(context))) ? [] : ["the lab's folder is gone"];
+  }
+
+  async ensureMachine(request: MachineRequest, context: Context): Promise<Machine> {
+    const lab = await this.lab(context);
+    const { network } = await this.place(lab);
+    const vm = await ensureVm(lab, request, { network, destination: () => this.destination(lab, request) });
+    const login = {
+      host: request.node.address,
+      port: 22,
+      user: LOGIN_USER,
+      privateKey: { value: request.loginKey.privateKey },
+      hostKey: request.hostKey.publicKey,
+    };
+    return { name: request.node.name, instanceId: vm.uuid, login, ...this.route() };
+  }
+
+  async inspectMachine(request: MachineRequest, context: Context): Promise<string[] | undefined> {
+    const lab = await this.lab(context);
+    const vm = await findVm(lab, request.node.name);
+    return vm && inspectVm(vm, request, (await this.place(lab)).network);
+  }
+
+  async destroyMachine(name: string, context: Context): Promise<void> {
+    await destroyVms(await this.lab(context), (vm) => vm.node === name);
+  }
+
+  async list(context: Context): Promise<MachineStatus[]> {
+    const vms = await listVms(await this.lab(context));
+    return vms.map(({ node, uuid, running }) => ({ name: node, instanceId: uuid, running }));
+  }
+
+  async sweep(context: Context): Promise<void> {
+    const lab = await this.lab(context);
+    await awaitClones(lab);
+    await destroyVms(lab, () => true);
+    await removeLabFolder(lab);
+  }
+
+  close(): Promise<void> {
+    return this.session.close();
+  }
+
+  private async lab(context: Context): Promise<Lab> {
+    const { session, settings, mark } = this;
+    const datacenter = await this.datacenter(() => findDatacenter({ session, context }, settings.datacenter));
+    return { session, context, settings, mark, datacenter };
+  }
+
+  private place(lab: Lab): Promise<Placement> {
+    return this.placement(() => findPlacement(lab, lab.datacenter, lab.settings));
+  }
+
+  /** Checks the template again, because a machine that was deleted is made anew without a call to `verify`. */
+  private async destination(lab: Lab, { node, os }: MachineRequest): Promise<Destination> {
+    const turn = this.clones++;
+    const placement = await this.place(lab);
+    const findings = new Findings();
+    const template = await findTemplate(lab, lab.datacenter, lab.settings.template, findings);
+    if (template)
+      checkTemplate(template, { os, nodes: [node], clone: lab.settings.clone, hosts: placement.hosts }, findings);
+    findings.throwIfFailed();
+    if (!template) throw vsphereError("vanished", "The template has just been deleted.", "Import it again.");
+    return { template, placement, folder: await ensureLabFolder(lab), turn };
+  }
+
+  private route(): Pick<Site, "bastion"> {
+    const bastion = bastionLogin(this.settings);
+    return bastion ? { bastion } : {};
+  }
+}
+
+/** Shares one lookup among all callers, and forgets it if it fails. */
+function once<T>(): (find: () => Promise<T>) => Promise<T> {
+  let shared: Promise<T> | undefined;
+  return (find) =>
+    (shared ??= find().catch((error: unknown) => {
+      shared = undefined;
+      throw error;
+    }));
+}

@@ -1,0 +1,87 @@
+import type { MachineRequest } from "../../../contracts/target.js";
+import { ignoring, persist } from "../client/faults.js";
+import { runTask } from "../client/tasks.js";
+import { Findings } from "../findings.js";
+import type { Network } from "../inventory/network.js";
+import type { Lab } from "../lab.js";
+import { awaitClones, cloneVm, type Destination } from "./clone.js";
+import { finishFirstBoot, isPrepared, prepareFirstBoot } from "./first-boot.js";
+import { differences, diskObstacle, mending } from "./hardware.js";
+import { identityOf } from "./marks.js";
+import { powerOff, powerOn, shutDown } from "./power.js";
+import { findVm, listVms, reconfigure, reread, type Vm } from "./vm.js";
+
+export interface Surroundings {
+  network: Network;
+  /** Called only if a clone is needed. */
+  destination(): Promise<Destination>;
+}
+
+/** Each step starts from what vCenter reports, so this carries on from wherever an earlier try or run stopped. */
+export function ensureVm(lab: Lab, request: MachineRequest, surroundings: Surroundings): Promise<Vm> {
+  return persist(lab.context, async () => {
+    const found = (await adopt(lab, request)) ?? (await cloneVm(lab, request, await surroundings.destination()));
+    const vm = await mendHardware(lab, found, request, surroundings.network);
+    if (!vm.running) {
+      if (!vm.booted) await prepareFirstBoot(lab, vm, request);
+      await powerOn(lab, vm);
+    }
+    if (!vm.booted) await finishFirstBoot(lab, vm, request.node);
+    return vm;
+  });
+}
+
+export function inspectVm(vm: Vm, request: MachineRequest, network: Network): string[] {
+  const identity = identityOf(request);
+  return [
+    ...(vm.identity === identity ? [] : [`was made as ${vm.identity}, not ${identity}`]),
+    ...(vm.running ? [] : [vm.power === "suspended" ? "is suspended" : "is powered off"]),
+    ...(vm.booted ? [] : ["has not finished its first boot"]),
+    ...differences(vm, request.node, network).map(({ phrase }) => phrase),
+  ];
+}
+
+export function destroyVms(lab: Lab, chosen: (vm: Vm) => boolean): Promise<void> {
+  return persist(lab.context, async () => {
+    const vms = (await listVms(lab)).filter(chosen);
+    // All must have ended before a retry looks again, or the session is closed.
+    for (const outcome of await Promise.allSettled(vms.map((vm) => destroyVm(lab, vm)))) {
+      if (outcome.status === "rejected") throw outcome.reason;
+    }
+  });
+}
+
+async function destroyVm(lab: Lab, vm: Vm): Promise<void> {
+  await powerOff(lab, vm)
+    .then(() => runTask(lab, `remove ${vm.node}`, "Destroy_Task", vm.ref, {}))
+    .catch(ignoring("ManagedObjectNotFound"));
+}
+
+async function adopt(lab: Lab, request: MachineRequest): Promise<Vm | undefined> {
+  let vm = await findVm(lab, request.node.name);
+  if (vm && !isPrepared(vm)) {
+    // Its clone task may still be running.
+    await awaitClones(lab);
+    vm = await findVm(lab, request.node.name);
+  }
+  if (!vm || vm.identity === identityOf(request)) return vm;
+  await destroyVm(lab, vm);
+  return undefined;
+}
+
+async function mendHardware(lab: Lab, vm: Vm, { node }: MachineRequest, network: Network): Promise<Vm> {
+  const findings = new Findings();
+  diskObstacle(vm, node, findings);
+  findings.throwIfFailed();
+
+  let current = vm;
+  const mustBeOff = !isPrepared(vm) || differences(vm, node, network).some(({ cold }) => cold);
+  if (mustBeOff && vm.power !== "poweredOff") {
+    await shutDown(lab, vm);
+    current = await reread(lab, vm);
+  }
+  const found = differences(current, node, network);
+  if (found.length === 0) return current;
+  await reconfigure(lab, current, mending(found));
+  return reread(lab, current);
+}

@@ -1,0 +1,67 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { MachineRequest, Mark } from "../../../contracts/target.js";
+
+/** Keys in a VM's `extraConfig`. They are a stored format. */
+export const KEYS = {
+  labId: "labwright.lab-id",
+  lab: "labwright.lab",
+  owner: "labwright.owner",
+  expires: "labwright.expires",
+  node: "labwright.node",
+  /** The VM's own instance UUID. A copy inherits the marks but not the UUID, and so is not ours. */
+  vm: "labwright.vm",
+  identity: "labwright.identity",
+  /** The MAC address that the guest's network settings were written for. */
+  mac: "labwright.mac",
+  /** The instance UUID again, once the guest has its settings and they are cleared from guestinfo. */
+  booted: "labwright.booted",
+} as const;
+
+type Subject = Pick<MachineRequest, "node" | "os" | "network">;
+
+/** What cloud-init or the template settle for good. A change of it takes a new VM. */
+export function identityOf({ node, os, network }: Subject): string {
+  return [os, node.address, network.dhcp ? "dhcp" : "static", node.mac].filter(Boolean).join(" ");
+}
+
+export function marksFor(mark: Mark, request: Subject, uuid: string): Record<string, string> {
+  return {
+    [KEYS.labId]: mark.labId,
+    [KEYS.lab]: mark.lab,
+    [KEYS.owner]: mark.owner,
+    [KEYS.expires]: mark.expires ?? "",
+    [KEYS.node]: request.node.name,
+    [KEYS.vm]: uuid,
+    [KEYS.identity]: identityOf(request),
+    [KEYS.mac]: "",
+  };
+}
+
+/** The mark again, for people. */
+export function annotationFor({ lab, labId, owner, expires }: Mark): string {
+  const facts = [`Owner: ${owner}`, `Lab ID: ${labId}`, ...(expires ? [`Expires: ${expires}`] : [])];
+  return [`Made by Labwright for the lab "${lab}", and removed by \`labwright destroy\`.`, ...facts].join("\n");
+}
+
+/**
+ * Starts the instance UUID of every VM of the lab. That finds the candidates in one light listing, wherever they have
+ * been moved and whatever they are called now, without fetching every other VM's settings.
+ */
+export function uuidPrefix(mark: Mark): string {
+  const digits = tag(mark);
+  return `${digits.slice(0, 8)}-${digits.slice(8)}`;
+}
+
+export function newInstanceUuid(mark: Mark): string {
+  const prefix = uuidPrefix(mark);
+  return prefix + randomUUID().slice(prefix.length);
+}
+
+/** A folder can carry the lab's ID only in its name. */
+export function labFolderName(mark: Mark): string {
+  return `${mark.lab}-${tag(mark)}`;
+}
+
+function tag({ labId }: Mark): string {
+  return createHash("sha256").update(labId).digest("hex").slice(0, 12);
+}
