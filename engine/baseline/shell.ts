@@ -21,7 +21,7 @@ interface Batch {
 const gathering = new WeakMap<Host, Batch>();
 
 const PRELUDE = 'export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"; umask 022';
-const LINES_SHOWN = 8;
+const LINES_SHOWN = 12;
 
 /** Stops at the first command that fails. The script travels on standard input, so it may hold secrets. */
 export async function execute(host: Host, script: Script, context: Context): Promise<string> {

@@ -3,7 +3,7 @@ import { join, quote } from "shlex";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Step } from "../../contracts/step.js";
-import { declaredStep, unitScript } from "../declared-step.js";
+import { declaredStep, unitScript, type Condition } from "../declared-step.js";
 import { writeScript } from "../files.js";
 import { ask, execute } from "../shell.js";
 import type { Subject } from "../subject.js";
@@ -12,6 +12,14 @@ import { devicesWith, parseZones, richRule } from "./firewalld-zones.js";
 import { describeRule, rulesFor, type Firewall } from "./rules.js";
 
 const LEDGER = "/etc/labwright/firewalld.json";
+
+// A Docker that found forwarding off has set this policy, which drops what firewalld accepts. After a reboot it will
+// find forwarding on, and leave the policy alone. firewalld still rejects all that its zones do not forward.
+const FORWARDING_IS_FIREWALLDS: Condition = {
+  test: "! iptables -w -S FORWARD | grep -qx -- '-P FORWARD DROP'",
+  drift: "iptables drops the pod traffic that firewalld forwards",
+  mend: "iptables -w -P FORWARD ACCEPT",
+};
 
 export const firewalld: Firewall = { package: "firewalld", step };
 
@@ -32,6 +40,7 @@ function step(subject: Subject): Step {
         drift: "firewalld is off",
         mend: startScript(subject.sshd.port),
       },
+      ...(rules.pods ? [FORWARDING_IS_FIREWALLDS] : []),
     ],
   });
   return {

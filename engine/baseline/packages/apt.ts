@@ -21,7 +21,7 @@ export const apt: PackageManager = {
       // Finishes an install that was cut short. What that cannot mend, apt mends or reports.
       "DEBIAN_FRONTEND=noninteractive dpkg --force-confdef --force-confold --configure -a >/dev/null 2>&1 || true",
       // In one transaction, so that a failed download leaves the old packages in place.
-      `${APT_GET} install ${flags} ${join([...specs, ...remove.map((name) => `${name}-`)])}`,
+      `${APT_GET} install ${flags} ${join([...specs, ...remove.map((name) => `${name}-`)])} 2>&1`,
     ].join("\n");
   },
   hold: (names) => ({

@@ -5,7 +5,7 @@ import type { Step } from "../../contracts/step.js";
 import { addDockerRepository } from "../packages/docker-repository.js";
 import type { Wanted } from "../packages/manager.js";
 import { changePackages, installedVersions, offeredVersions, upstreamVersion } from "../packages/operations.js";
-import { ask } from "../shell.js";
+import { ask, execute } from "../shell.js";
 import type { Subject } from "../subject.js";
 
 export interface DockerPackaging {
@@ -16,8 +16,11 @@ export interface DockerPackaging {
   conflicts: string[];
 }
 
-// containerd 2 has dropped interfaces that older engines use.
-const FIRST_DOCKER_ON_CONTAINERD_2 = 28;
+// A socket unit that outlives its package makes the next engine fail with "no sockets found via socket activation".
+const STOP_OTHER_DOCKER = {
+  purpose: "stop the old Docker",
+  text: "systemctl stop docker.socket docker.service 2>/dev/null || true; systemctl daemon-reload",
+};
 
 export function dockerPackaging({ system }: Subject, version: string): DockerPackaging {
   const upstream = { pinned: ["docker-ce", "docker-ce-cli"], runtime: "containerd.io" };
@@ -51,19 +54,20 @@ export function dockerPackagesStep(subject: Subject): Step | undefined {
         if (match === undefined) throw notOffered(host, `${name} ${version}`, all, complaints);
         return { name, version: match };
       });
-      if (runtime) install.push({ name: runtime, version: pickRuntime(offers.get(runtime) ?? [], version) });
+      if (runtime) install.push({ name: runtime, version: pickRuntime(offers.get(runtime) ?? []) });
       // Nothing is removed until its replacement is known to be on offer.
-      const remove = [...(await installedVersions(host, system.packages, conflicts, context)).keys()];
+      const installed = await installedVersions(host, system.packages, [...conflicts, ...pinned], context);
+      const remove = conflicts.filter((name) => installed.has(name));
+      if (!pinned.every((name) => installed.has(name))) await execute(host, STOP_OTHER_DOCKER, context);
       progress(context, `installing Docker ${version}`);
       await changePackages(host, subject, { install, remove }, context);
     },
   };
 }
 
-/** `offers` are oldest first. */
-export function pickRuntime(offers: string[], docker: string): string | undefined {
-  const old = parseInt(docker) < FIRST_DOCKER_ON_CONTAINERD_2;
-  return offers.findLast((offer) => !old || upstreamVersion(offer).startsWith("1.")) ?? offers.at(-1);
+/** Every Docker that a lab may name was released for containerd 1. `offers` are oldest first. */
+function pickRuntime(offers: string[]): string | undefined {
+  return offers.findLast((offer) => upstreamVersion(offer).startsWith("1.")) ?? offers.at(-1);
 }
 
 /** Removing the snap would delete its images and volumes, which is not ours to decide. */

@@ -9,6 +9,7 @@ import { declaredStep, unitScript, serviceConditions } from "../declared-step.js
 import type { ManagedFile } from "../files.js";
 import { proxyUrl } from "../proxy.js";
 import type { Subject } from "../subject.js";
+import { waitForPackageLock } from "../waits.js";
 import { dockerPackaging } from "./docker-packages.js";
 
 const ENVIRONMENT = "/etc/labwright/docker-proxy.env";
@@ -17,7 +18,14 @@ export function dockerHoldStep(subject: Subject): Step | undefined {
   if (subject.plan.docker === undefined) return undefined;
   const { pinned, runtime } = dockerPackaging(subject, subject.plan.docker);
   const held = subject.system.packages.hold([...pinned, runtime ?? []].flat());
-  return declaredStep({ id: "docker-hold", purpose: "hold Docker at its version", ...held });
+  const step = declaredStep({ id: "docker-hold", purpose: "hold Docker at its version", ...held });
+  return {
+    ...step,
+    async apply(host, context) {
+      await waitForPackageLock(host, subject.system.packages.lockHolders, context);
+      await step.apply(host, context);
+    },
+  };
 }
 
 export function dockerServiceStep({ plan }: Subject): Step | undefined {

@@ -90,5 +90,5 @@ if [ "$format" = rpm ]; then
   # Empty: they tell rpm of what dpkg installed, and of a package that is in Docker's way.
   out=$out/system && mkdir -p "$out"
   rpm system-release "$release" '' "/bin/sh, system-release(releasever) = $release"
-  for name in sudo firewalld podman-docker; do rpm $name 1.0; done
+  for name in sudo firewalld chrony ethtool podman-docker; do rpm $name 1.0; done
 fi

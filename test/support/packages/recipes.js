@@ -52,7 +52,7 @@ export const ubuntu = {
 /** With dnf, firewalld running and docker-ce 26.1.4, so a lab with `os: rocky-9` needs no repository. */
 export const rocky = {
   name: "rocky-9",
-  packages: ["gpg", "busybox-static", "dnf", "rpm", "firewalld", "network-manager"],
+  packages: ["gpg", "busybox-static", "dnf", "rpm", "firewalld", "network-manager", "chrony", "ethtool"],
   files: scripts("keep-docker.sh", "make-packages.sh"),
   script: [
     "set -e",
@@ -69,6 +69,8 @@ export const rocky = {
     "systemctl unmask docker.service docker.socket containerd.service; systemctl enable docker containerd firewalld",
     // The guest sets its own address at boot.
     "systemctl disable NetworkManager NetworkManager-wait-online",
+    // Only a test that poses as a VM runs chrony, from a unit of its own.
+    "systemctl disable chrony; rm /usr/lib/systemd/system/chrony*",
   ].join("\n"),
 };
 

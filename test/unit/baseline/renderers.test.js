@@ -6,7 +6,6 @@ import { SYSTEMS } from "../../../engine/baseline/os/index.js";
 import { dnf } from "../../../engine/baseline/packages/dnf.js";
 import { upstreamVersion } from "../../../engine/baseline/packages/operations.js";
 import { bypassesProxy, proxyUrl } from "../../../engine/baseline/proxy.js";
-import { pickRuntime } from "../../../engine/baseline/steps/docker-packages.js";
 import { dockerProxyFiles, registryFiles } from "../../../engine/baseline/steps/docker-service.js";
 import { withoutSwap } from "../../../engine/baseline/steps/kernel.js";
 import { renderHosts } from "../../../engine/baseline/steps/names.js";
@@ -111,11 +110,6 @@ describe("Docker", () => {
     ["3:19.03.15-3.el7", "19.03.15"],
     ["26.1.5+dfsg1-9+b9", "26.1.5"],
   ])("%s is %s", (packaged, version) => expect(upstreamVersion(packaged)).toBe(version));
-
-  test("an old engine stays on containerd 1", () => {
-    const offers = ["1.6.33-1", "1.7.27-1", "2.1.5-1"];
-    expect(["26.1.4", "28.3.3"].map((docker) => pickRuntime(offers, docker))).toEqual(["1.7.27-1", "2.1.5-1"]);
-  });
 
   test("dnf's hold keeps the user's own exclusions, inside [main]", () => {
     const [{ content }] = dnf.hold(["docker-ce"]).files;
