@@ -24,15 +24,18 @@ join_cgroup() {
   echo $$ >"$1/cgroup.procs"
 }
 
+# As any container engine does. One that cannot be had is left for kubelet to name.
+hand_down_controllers() {
+  for controller in $(<"$1/cgroup.controllers"); do echo "+$controller" >"$1/cgroup.subtree_control" || true; done
+}
+
 mount_cgroups() {
   if only_cgroup2; then
     mount -t cgroup2 cgroup2 "$root/sys/fs/cgroup"
     # A group that hands controllers down may hold no process. The launcher has left already.
     mkdir -p "$root/sys/fs/cgroup/engine"
     echo $$ >"$root/sys/fs/cgroup/engine/cgroup.procs"
-    local controllers
-    read -ra controllers <"$root/sys/fs/cgroup/cgroup.controllers" || true
-    echo "${controllers[@]/#/+}" >"$root/sys/fs/cgroup/cgroup.subtree_control"
+    hand_down_controllers "$root/sys/fs/cgroup"
     return
   fi
   mount -t tmpfs tmpfs "$root/sys/fs/cgroup"
@@ -50,6 +53,7 @@ case $stage in
   start) exec unshare --net --mount --uts --ipc --pid --fork --kill-child bash "$0" confine "${@:2}" ;;
   confine)
     if only_cgroup2; then
+      hand_down_controllers /sys/fs/cgroup
       join_cgroup "/sys/fs/cgroup/$name"
     else
       # Below our own groups, so that their limits still hold.

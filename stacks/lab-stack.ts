@@ -41,7 +41,7 @@ async function operate(
   context.signal.addEventListener("abort", stopProvider);
   try {
     const envVars = { ...location.env, [EVENTS_VARIABLE]: events.address };
-    await operation(await openStack(location, resolve(file), envVars, context));
+    await operation(withoutSummaries(await openStack(location, resolve(file), envVars, context)));
   } catch (error) {
     context.signal.throwIfAborted();
     const failure = failures.find(({ code }) => code !== "interrupted") ?? failures[0];
@@ -51,6 +51,11 @@ async function operate(
     context.signal.removeEventListener("abort", stopProvider);
     events.close();
   }
+}
+
+/** After each operation the SDK runs Pulumi three more times, for outputs and history that we do not use. */
+function withoutSummaries(stack: Stack): Stack {
+  return Object.assign(stack, { outputs: () => Promise.resolve({}), info: () => Promise.resolve(undefined) });
 }
 
 async function openStack(

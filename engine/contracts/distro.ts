@@ -35,6 +35,8 @@ export interface InstallRequest {
 
 export interface Distro {
   etcd: EtcdAccess;
+  /** Gets the installer onto the workstation, so that a missing one is named before anything is created. */
+  prepare(context: Context): Promise<void>;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
   createIdentity(plan: Plan, context: Context): Promise<string>;
   /** Throws if a node holds a cluster of another identity, which `install` could not use and `remove` must not wipe. */

@@ -1,7 +1,12 @@
 // What needs machines and no cluster.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { packagePath } from "../../dist/engine/workstation/paths.js";
+import { ensureProgram } from "../../dist/engine/workstation/programs.js";
+import { testContext } from "../support/context.js";
+import { imageOf, startNetwork } from "../support/guests.js";
 import { makeLab } from "../support/lab.js";
 import { engineContents, expectExit, nodeSettings, whileRunning, withGuests } from "../support/local-lab.js";
 
@@ -28,6 +33,25 @@ test("too little memory is named before anything is created", async () => {
   expect(json.error).toMatchObject({ code: "memory.low", message: expect.stringMatching(/^2000 guests need/) });
   expect(await engineContents()).toEqual(before);
   huge.remove();
+});
+
+test("so are a missing program and a full disk", async () => {
+  const before = await engineContents();
+  const lab = await makeLab("name: unready");
+  const cache = join(lab.folder, "cache");
+  mkdirSync(join(cache, "programs"), { recursive: true });
+  const pulumi = dirname(dirname(await ensureProgram("pulumi", testContext())));
+  symlinkSync(pulumi, join(cache, "programs", basename(pulumi)));
+  const noRke = await lab.labwright(["up", "--json"], { env: { LABWRIGHT_CACHE: cache, PATH: "/nonexistent" } });
+  expect(expectExit(noRke, 3).json.error).toMatchObject({ code: "program.missing", subject: "rke" });
+
+  const onTinyDisk = 'mount -t tmpfs -o size=1m tmpfs "$LABWRIGHT_HOME" && exec "$@"';
+  const up = [process.execPath, packagePath("bin", "labwright"), "up"];
+  const options = { cwd: lab.folder, env: lab.env, reject: false, all: true };
+  const noRoom = await execa("unshare", ["--mount", "sh", "-c", onTinyDisk, "sh", ...up], options);
+  expect(expectExit(noRoom, 3).stderr).toContain(`${lab.home} has 1 MiB free`);
+  expect(await engineContents()).toEqual(before);
+  lab.remove();
 });
 
 test("two labs come up at once, with the same addresses, and each reaches only its own nodes", async () => {
@@ -83,7 +107,6 @@ test.for(["SIGINT", "SIGKILL"])("%s to the command alone stops the work, and the
 });
 
 test("Baseline takes machines that something else made, and the verbs find that lab too", async () => {
-  const { startNetwork, imageOf } = await import("../support/guests.js");
   const network = await startNetwork({ subnet: "172.29.9.0/24", gateway: "172.29.9.1" });
   const own = await makeLab("name: composed");
   try {

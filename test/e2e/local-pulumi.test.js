@@ -135,6 +135,8 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
   const overlayRule = "INPUT -p udp --dport 8472 -j DROP";
   const gone = (namespace, selector, ...more) =>
     kubectl("-n", namespace, "delete", "pods", "-l", selector, "--now", "--ignore-not-found", ...more);
+  const scaleDns = (replicas, ...names) =>
+    kubectl("-n", "kube-system", "scale", "deployment", ...names, `--replicas=${replicas}`);
   const failures = ({ checks }) => checks.filter((check) => check.status === "fail");
 
   test.for([
@@ -145,11 +147,12 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
       "DNS removed",
       { id: "dns.service", nodes: [], summary: expect.stringContaining("kube-dns") },
       async () => {
-        // With no node to go to, the deleted pods stay away.
-        await kubectl("cordon", ...NODES);
+        await scaleDns(0, "coredns-autoscaler");
+        await gone("kube-system", "k8s-app=coredns-autoscaler");
+        await scaleDns(0, "coredns");
         await gone("kube-system", "k8s-app=kube-dns");
       },
-      () => kubectl("uncordon", ...NODES),
+      () => scaleDns(1, "coredns", "coredns-autoscaler"),
     ],
     [
       "ingress removed from one node",
@@ -164,9 +167,11 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
     await inject();
     const broken = await labwright(["check", "--json"]);
     await undo();
-    expect(failures(expectExit(broken, 6).json)).toContainEqual(expect.objectContaining(expected));
-    expect(new Set(failures(broken.json).flatMap((check) => check.nodes))).toEqual(new Set(expected.nodes));
     expectExit(await labwright(["check", "--timeout", "3m"]));
+    expect(failures(expectExit(broken, 6).json)).toContainEqual(expect.objectContaining(expected));
+    expect(new Set(failures(broken.json).flatMap((check) => check.nodes)), broken.stdout).toEqual(
+      new Set(expected.nodes),
+    );
   });
 
   test("8472/udp dropped on one node, which also fails `pulumi up`", async () => {

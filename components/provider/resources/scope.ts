@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { hostname, userInfo } from "node:os";
+import { loadDistro } from "../../../engine/catalogue.js";
 import { LabError } from "../../../engine/contracts/error.js";
 import { runTask } from "../../../engine/contracts/events.js";
 import { newSeed } from "../../../engine/host/keys.js";
@@ -10,6 +11,7 @@ import { targetOf } from "../targets.js";
 /** Comes first and creates nothing, so that the ID in every mark is saved before anything carries it. */
 export const scope: ResourceType<"scope"> = {
   async apply({ plan }, previous, call) {
+    if (plan.cluster.version !== undefined) await (await loadDistro(plan.cluster.kind)).prepare(call);
     const owner = `${userInfo().username}@${hostname()}`;
     const mark = previous?.mark ?? { labId: randomBytes(6).toString("hex"), lab: plan.name, owner };
     const target = await targetOf(plan.target, mark);

@@ -21,16 +21,26 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
   judge(servers) {
     const faults = faultsOf(servers, ({ answer }) => unreadiness(answer));
     if (faults.length === 0) return pass(`${count(servers.length, "API server")} ready`);
-    const nodes = listOf(faults.map(({ node }) => node));
-    return failOn(faults, `Start kube-apiserver on ${nodes}, or read its log there. If etcd fails too, mend it first.`);
+    // A server that lacks only etcd suffers from a fault elsewhere.
+    const nodes = servers.filter(({ answer }) => unreadiness(answer) && !lacksOnlyEtcd(answer)).map(({ node }) => node);
+    const fix = `Start kube-apiserver on ${listOf(nodes)}, or read its log there. If etcd fails too, mend it first.`;
+    return { ...failOn(faults, nodes.length > 0 ? fix : "Mend etcd: the API servers wait for it."), nodes };
   },
 };
 
 function unreadiness(answer: Answer): string | undefined {
   if (isFailure(answer)) return `the API server does not answer (${answer.error})`;
   if (answer.status === 200) return undefined;
-  const failing = answer.body.match(/(?<=^\[-\])\S+/gm);
+  const failing = failingParts(answer);
   return `the API server is not ready (${failing ? `failing: ${listOf(failing)}` : describeReply(answer)})`;
+}
+
+function failingParts(answer: Answer): string[] | undefined {
+  return isFailure(answer) ? undefined : (answer.body.match(/(?<=^\[-\])\S+/gm) ?? undefined);
+}
+
+function lacksOnlyEtcd(answer: Answer): boolean {
+  return failingParts(answer)?.every((part) => part.startsWith("etcd")) ?? false;
 }
 
 /** There is no answer where the workstation has no way to the server. */

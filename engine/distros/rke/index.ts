@@ -1,4 +1,5 @@
 import type { Distro } from "../../contracts/distro.js";
+import { ensureProgram } from "../../workstation/programs.js";
 import { images } from "./images.js";
 import { createIdentity, install } from "./install.js";
 import { CERTIFICATES, missingContainers, refuseOtherClusters } from "./nodes.js";
@@ -11,6 +12,7 @@ export const distro: Distro = {
     certFile: `${CERTIFICATES}/kube-node.pem`,
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
+  prepare: async (context) => void (await ensureProgram("rke", context)),
   createIdentity,
   refuseOtherClusters,
   install,

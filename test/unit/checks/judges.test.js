@@ -30,6 +30,8 @@ describe("api.ready", () => {
   test("names a silent server", () => expectFailure(judge(REFUSED), ["b"], /^b: .*refused/));
   test("names failing sub-checks", () =>
     expectFailure(judge({ status: 500, body }), ["b"], "failing: etcd, informer-sync)"));
+  test("blames no server that only waits for etcd", () =>
+    expectFailure(judge({ status: 500, body: "[-]etcd failed\n[-]etcd-readiness failed" }), [], "b: "));
   test("fails on a refused login", () => expectFailure(judge({ status: 401, body: "no" }), ["b"], "HTTP 401"));
 });
 
