@@ -27,9 +27,9 @@ export class Lab extends pulumi.ComponentResource {
 
   /** The lab of a lab file. The first update writes the exact versions to a lock file beside it. */
   static fromFile(file: string, options?: pulumi.ComponentResourceOptions): Lab {
-    const plan = withoutStackTrace(() => planFromFile(file));
+    const plan = withoutStackTrace(() => withPulumiSecrets(planFromFile(file)));
     if (!pulumi.runtime.isDryRun()) lockVersions(file, plan);
-    return new Lab(plan.name, new Planned(withPulumiSecrets(plan)), options);
+    return new Lab(plan.name, new Planned(plan), options);
   }
 
   constructor(name: string, args: LabArgs | Planned, options?: pulumi.ComponentResourceOptions) {

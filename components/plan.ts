@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { cloneDeepWith } from "es-toolkit";
+import { LabError } from "../engine/contracts/error.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Secret } from "../engine/contracts/secret.js";
 import { planFromArgs, type LabSpec } from "../engine/operations/load-lab.js";
@@ -32,6 +33,13 @@ export function withPulumiSecrets(plan: Plan, valueOf: (text: string) => unknown
     if ("value" in secret) return { value: pulumi.secret(valueOf(secret.value)) };
     if (!("config" in secret)) return secret;
     const [key = "", namespace = "labwright"] = secret.config.split(":").reverse();
-    return { value: new pulumi.Config(namespace).requireSecret(key) };
+    const value = new pulumi.Config(namespace).getSecret(key);
+    if (value) return { value };
+    throw new LabError({
+      category: "input",
+      code: "secret.missing",
+      message: `The stack's configuration has no ${namespace}:${key}.`,
+      fix: `In a Pulumi project, run \`pulumi config set --secret ${namespace}:${key}\`. Else use {env: NAME} or {file: PATH}.`,
+    });
   });
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { provider } from "@pulumi/pulumi";
 import { isEqual, mapValues, omit, omitBy } from "es-toolkit";
-import { toLabError } from "../../engine/contracts/error.js";
-import type { LabEvent } from "../../engine/contracts/events.js";
+import { LabError, toLabError } from "../../engine/contracts/error.js";
+import { warn, type LabEvent } from "../../engine/contracts/events.js";
 import { redact } from "../../engine/workstation/secrets.js";
 import { OUTPUTS } from "../resource-shapes.js";
 import { TYPES, type ResourceKind } from "../resource-types.js";
@@ -61,7 +61,9 @@ export class LabProvider implements provider.Provider {
 
   read(id: string, urn: string, state: Properties): Promise<provider.ReadResult> {
     return this.serve(urn, async (resource, _kind, call) => {
-      const drift = resource.inspect ? await resource.inspect(open(state), call) : [];
+      const drift = resource.inspect
+        ? await resource.inspect(open(state), call).catch((error) => unseen(error, call))
+        : [];
       return drift ? { id, props: { ...state, drift: drift.map(redact) } } : {};
     });
   }
@@ -111,6 +113,17 @@ export class LabProvider implements provider.Provider {
       this.calls.delete(running);
     }
   }
+}
+
+/**
+ * A refresh has only the stored settings, which may be stale, as after vCenter's certificate was renewed. Failing it
+ * would keep the update that brings the new ones from ever running.
+ */
+function unseen(error: unknown, call: Call): string[] {
+  call.signal.throwIfAborted();
+  if (!(error instanceof LabError)) throw error;
+  warn(call, `Kept as last seen: ${error.message}`);
+  return [`could not be inspected: ${error.message}`];
 }
 
 function open(properties: Properties): Properties {

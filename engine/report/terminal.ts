@@ -12,6 +12,8 @@ const REFRESH_MS = 100;
 
 /** Shows tasks, their progress and warnings. Results and errors are left to the verb. */
 export function createReporter(stream: NodeJS.WriteStream): Reporter {
+  // Several resources can meet one cause.
+  const warned = new Set<string>();
   const paint = painterFor(stream);
   const running = new Map<string, RunningTask>();
   const display = isTerminal(stream) ? liveDisplay(stream, running, paint) : logDisplay(stream, running);
@@ -46,7 +48,10 @@ export function createReporter(stream: NodeJS.WriteStream): Reporter {
       if (event.type === "task" && event.state === "started") start(event.task);
       else if (event.type === "task") end(event.task, event.state === "failed");
       else if (event.type === "progress") observe(event.task, oneLine(event.text));
-      else if (event.type === "warning") display.print(`${paint("yellow", "Warning:")} ${printable(event.text)}`);
+      else if (event.type === "warning" && !warned.has(event.text)) {
+        warned.add(event.text);
+        display.print(`${paint("yellow", "Warning:")} ${printable(event.text)}`);
+      }
     },
     close() {
       clearInterval(ticker);

@@ -3,6 +3,7 @@ import { LabProvider } from "../../../components/provider/provider.js";
 import { gates } from "../../../components/provider/resources/gates.js";
 import { machine } from "../../../components/provider/resources/machine.js";
 import { unwrapSecrets, wrapSecret } from "../../../components/secret-values.js";
+import { LabError } from "../../../engine/contracts/error.js";
 import { reveal } from "../../../engine/workstation/secrets.js";
 
 const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
@@ -51,6 +52,13 @@ test("refresh records drift, and drops what is gone", async () => {
   const read = (found) => providerOf({ machine: { inspect: async () => found } }).read("id", urn("Machine"), state);
   expect(await read(["it is stopped"])).toEqual({ id: "id", props: { ...state, drift: ["it is stopped"] } });
   expect(await read(undefined)).toEqual({});
+});
+
+test("refresh keeps what it cannot see, and marks it for an update", async () => {
+  const refusal = new LabError({ category: "infrastructure", code: "x", message: "Another certificate.", fix: "" });
+  const provider = providerOf({ machine: { inspect: () => Promise.reject(refusal) } });
+  const { props } = await provider.read("id", urn("Machine"), state);
+  expect(props).toEqual({ ...state, drift: ["could not be inspected: Another certificate."] });
 });
 
 test("an error reaches Pulumi and the listener with secrets masked", async () => {
