@@ -33,7 +33,8 @@ export async function startVsphereLab() {
     const args = {
       name: "course",
       target: { ...vcenter.target, password: { file: passwordFile }, bastion, bootTimeoutSeconds: 240 },
-      os: "debian-13",
+      os: "ubuntu-24.04",
+      docker: "26.1",
       cluster: "none",
       network: { ...NETWORK, firstAddress: "172.29.50.11", dns: [NETWORK.gateway] },
     };

@@ -8,7 +8,7 @@ import { ensureSimulator } from "./build.js";
 import { pretendGuests } from "./pretend-guests.js";
 
 export const USER = "lab@vsphere.local";
-export const PASSWORD = "pä$$ <w&rd> of 'vCenter'";
+export const PASSWORD = "pä$$ <w&rd> 'of' vCenter-7c41e9";
 
 /**
  * A vCenter on loopback, with the template `/DC0/vm/base`. `control(order, arguments)` steers it: see control.go.

@@ -69,6 +69,7 @@ function userdata({ node, loginKey, hostKey }: MachineRequest, { uuid }: Instanc
   const keyType = /ed25519|ecdsa|rsa/.exec(hostKey.publicKey)?.[0];
   const config = {
     hostname: node.name,
+    preserve_hostname: false,
     prefer_fqdn_over_hostname: false,
     manage_etc_hosts: false,
     users: [
