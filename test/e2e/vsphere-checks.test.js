@@ -44,6 +44,13 @@ test("an ambiguous name is refused, and a path or an ID settles it", async () =>
   for (const template of ["old/base", "/base", id]) await vcenter.lab({ target: { template } }).verify();
 });
 
+test("a datastore with an awkward name is found, and suggested as the vSphere Client shows it", async () => {
+  const vcenter = await useVcenter();
+  await vcenter.control("rename", { path: "/DC0/datastore/LocalDS_0", name: "SSD 50%25 a%2fb & é" });
+  await vcenter.lab({ target: { datastore: "SSD 50% a/b & é".normalize("NFD") } }).verify();
+  expect((await refusal(vcenter)).message).toContain('Nearest: "SSD 50% a/b & é"');
+});
+
 test("a folder that looks misspelt gets a warning", async () => {
   const vcenter = await useVcenter();
   await vcenter.control("addFolder", { path: "/DC0/vm/Labs" });
