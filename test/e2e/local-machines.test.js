@@ -58,7 +58,7 @@ test("two labs come up at once, with the same addresses, and each reaches only i
   for (const result of await Promise.all([left.labwright(["up"]), right.labwright(["up"])])) {
     expect(expectExit(result).stdout).toMatch(/Next: (npx )?labwright ssh \w+-1$/);
   }
-  const identify = ["exec", "1", "--", "sh", "-c", "echo $(hostname) $(hostname -I | cut -d' ' -f1)"];
+  const identify = ["exec", "1", "--", "sh", "-c", "echo $(hostname) $(hostname -i)"];
   expect((await left.labwright(identify)).stdout).toBe("left-1 172.28.0.11");
   expect((await right.labwright(identify)).stdout).toBe("right-1 172.28.0.11");
   const pingSecond = ["exec", "1", "--", "ping", "-c1", "-W1", "172.28.0.12"];

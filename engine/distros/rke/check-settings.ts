@@ -32,6 +32,12 @@ const OWNED = {
   "services.kubelet.cluster_dns_server": "network.services",
 };
 
+/** Settings under which `up` would not do what it says, each with the reason. */
+const UNSUPPORTED = {
+  prefix_path: "it moves the files that the gates read and `destroy` removes",
+  rotate_certificates: "while it is there, rke only rotates certificates and skips every other change",
+};
+
 const PLUGINS = ["canal", "flannel", "calico", "weave", "aci", "none"];
 const FIRST_MINOR_WITHOUT_WEAVE = 30;
 
@@ -39,6 +45,7 @@ export function checkSettings(settings: Settings, version: string | undefined): 
   return [
     ...unknownKeys(settings),
     ...ownedKeys(settings),
+    ...unsupportedKeys(settings),
     ...checkPlugin(settings, version),
     ...checkPorts(settings),
     ...checkAddons(settings),
@@ -69,6 +76,13 @@ function ownedKeys(settings: Settings): Finding[] {
       message: `Labwright sets rke's ${key} from the plan.`,
       fix: `Remove it, and use the lab file's ${labKey} instead.`,
     }));
+}
+
+function unsupportedKeys(settings: Settings): Finding[] {
+  // `rke config` writes both, empty.
+  return Object.entries(UNSUPPORTED)
+    .filter(([key]) => settings[key] && settings[key] !== "/")
+    .map(([key, reason]) => ({ path: [key], message: `${key} is not supported: ${reason}.`, fix: "Remove it." }));
 }
 
 function checkPlugin(settings: Settings, version: string | undefined): Finding[] {

@@ -8,7 +8,7 @@ import { isAlive } from "../../workstation/processes.js";
 const POLL_MS = 50;
 const GRACE_MS = 20_000;
 
-/** A Linux process that outlives the command that started it. Its ID and log are in `folder`, which its arguments name. */
+/** A Linux process that outlives the command that started it. Its ID and log are in `folder`. */
 export class Daemon {
   constructor(
     private readonly folder: string,
@@ -19,7 +19,7 @@ export class Daemon {
   pid(): number | undefined {
     try {
       const pid = Number(readFileSync(this.file("pid"), "utf8"));
-      return isAlive(pid) && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(this.folder) ? pid : undefined;
+      return isAlive(pid) && birthOf(pid) === readFileSync(this.file("birth"), "utf8") ? pid : undefined;
     } catch {
       return undefined;
     }
@@ -30,7 +30,10 @@ export class Daemon {
     // A bare environment, since ours can hold a passphrase.
     const env = { PATH: `${process.env.PATH ?? ""}:/usr/sbin:/usr/bin:/sbin:/bin` };
     const child = spawn(program, args, { detached: true, cwd: "/", env, stdio: ["ignore", log, log] });
-    writeFileSync(this.file("pid"), String(child.pid));
+    if (child.pid !== undefined) {
+      writeFileSync(this.file("birth"), birthOf(child.pid));
+      writeFileSync(this.file("pid"), String(child.pid));
+    }
     closeSync(log);
     child.unref();
     await once(child, "spawn");
@@ -63,4 +66,11 @@ export class Daemon {
   private file(extension: string): string {
     return join(this.folder, `${this.name}.${extension}`);
   }
+}
+
+/** The boot, and the tick of it at which the process began. */
+function birthOf(pid: number): string {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  const startTime = stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
+  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${startTime}`;
 }

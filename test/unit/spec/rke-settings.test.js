@@ -62,6 +62,7 @@ test.each([
   [{ network: "calico" }, "network", /map/],
   [{ nodes: [] }, "nodes", /lab file's nodes/],
   [{ kubernetes_version: "v1.30.3-rancher1-1" }, "kubernetes_version", /cluster\.version/],
+  [{ prefix_path: "/opt/rke" }, "prefix_path", /Remove it/],
   [{ bastion_host: {} }, "bastion_host", /target\.bastion/],
   [
     { services: { "kube-controller": { cluster_cidr: "10.0.0.0/16" } } },
