@@ -40,6 +40,14 @@ const bastion = z.strictObject({
   hostKey: hostKey.optional().describe("The bastion's public host key."),
 });
 
+const endpoint = textOf(new RegExp(`^${HOST_PATTERN}:\\d{1,5}$`), "a host and port, such as 127.0.0.1:6443").optional();
+
+const endpoints = z.strictObject({
+  api: endpoint.describe("The host:port that leads to the Kubernetes API."),
+  http: endpoint.describe("The host:port that leads to ingress over HTTP."),
+  https: endpoint.describe("The host:port that leads to ingress over HTTPS."),
+});
+
 const settings = z
   .strictObject({
     server: server.describe("vCenter's host, or host:port."),
@@ -63,6 +71,7 @@ const settings = z
     overcommit: flag.default(false).describe("Go on, with a warning, when the hosts lack free memory."),
     bootTimeoutSeconds: wholeNumber(1, 86_400).default(600).describe("How long cloud-init may take on the first boot."),
     bastion: bastion.optional().describe("An SSH host through which the machines are reached."),
+    endpoints: endpoints.optional().describe("Port forwards or a load balancer in front of the lab."),
   })
   .refine(({ thumbprint, caFile }) => thumbprint === undefined || caFile === undefined, {
     path: ["caFile"],

@@ -54,7 +54,7 @@ class VsphereTarget implements Target<VsphereSettings> {
     else await ensureLabFolder(lab);
     // A killed run may have begun a node that the lab file has dropped since. No state knows of it.
     await destroyVms(lab, (vm) => !vm.booted && !plan.nodes.some((node) => node.name === vm.node));
-    return { endpoints: {}, ...this.route() };
+    return { endpoints: this.settings.endpoints ?? {}, ...this.route() };
   }
 
   async inspectSite(_site: Site, context: Context): Promise<string[]> {

@@ -7,6 +7,7 @@ import { containerGuests } from "./guests.js";
 import { PASSWORD, startVcenter } from "./simulator.js";
 
 const NETWORK = { subnet: "172.29.50.0/24", gateway: "172.29.50.1" };
+const ADDRESSES = ["172.29.50.11", "172.29.50.12", "172.29.50.13"];
 
 /** A vCenter whose VMs have real guests behind a bastion. `args` is a whole lab file for it, with no cluster. */
 export async function startVsphereLab() {
@@ -18,7 +19,7 @@ export async function startVsphereLab() {
   }
 
   try {
-    const net = await startNetwork(NETWORK);
+    const net = await startNetwork({ ...NETWORK, routes: { api: ADDRESSES, ingress: ADDRESSES } });
     undo.push(net.close);
     const guests = await containerGuests(net);
     undo.push(guests.release);
@@ -36,7 +37,7 @@ export async function startVsphereLab() {
       os: "ubuntu-24.04",
       docker: "26.1",
       cluster: "none",
-      network: { ...NETWORK, firstAddress: "172.29.50.11", dns: [NETWORK.gateway] },
+      network: { ...NETWORK, firstAddress: ADDRESSES[0], dns: [NETWORK.gateway] },
     };
     return { args, plan: (extra) => planFromArgs({ ...args, ...extra }, folder), vcenter, guests, net, stop };
   } catch (error) {
