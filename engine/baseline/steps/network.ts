@@ -39,7 +39,7 @@ export function offloadStep({ facts }: Subject): Step | undefined {
     `for card in $(${VMXNET3_CARDS}); do for offload in $(${stillOn}); do ${command}; done; done`;
   const unit = [
     ...["[Unit]", "Description=Turn off the vmxnet3 offloads that break VXLAN"],
-    ...["After=network.target", "Before=docker.service"],
+    ...["Wants=network-online.target", "After=network-online.target", "Before=docker.service"],
     ...["[Service]", "Type=oneshot", "RemainAfterExit=yes", `ExecStart=/bin/sh -e ${OFFLOAD_SCRIPT}`],
     ...["[Install]", "WantedBy=multi-user.target"],
   ];

@@ -2,6 +2,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startSite } from "../support/packages/site.js";
 
 const SSH_PORT = 2222;
+// Calico's table has every kind of rule, IP-in-IP included.
+const CALICO = { docker: "26.1", cluster: { kind: "rke", settings: { network: { plugin: "calico" } } } };
 
 const FIREWALLS = [
   {
@@ -37,6 +39,11 @@ const FIREWALLS = [
         "firewall-cmd --zone=trusted --change-interface=eth0",
         /lets everything in on eth0/,
       ],
+      [
+        "a zone that accepts everything",
+        "firewall-cmd --permanent --zone=public --set-target=ACCEPT; firewall-cmd --reload",
+        /through the zone public/,
+      ],
     ],
   },
 ];
@@ -56,7 +63,7 @@ describe.each(FIREWALLS)("$name", ({ os, prefix, atFirst, usersRule, faults }) =
     node.machine.login.port = SSH_PORT;
     await site.sh(node, atFirst);
     await site.listen(node, 2380, 6443, 7000, 7001, 7002, 31000);
-    baseline = site.baseline([node, peer], { os, docker: "26.1", firewall: { open: ["7000/tcp"] } });
+    baseline = site.baseline([node, peer], { os, ...CALICO, firewall: { open: ["7000/tcp"] } });
     await baseline.apply();
   });
   afterAll(() => site?.close());
@@ -89,7 +96,7 @@ describe.each(FIREWALLS)("$name", ({ os, prefix, atFirst, usersRule, faults }) =
 
   test("removes a rule that the plan has lost, and keeps the user's rules and a departed peer", async () => {
     await site.sh(node, `${usersRule}; iptables -N KUBE-TEST; iptables -A FORWARD -j KUBE-TEST`);
-    baseline = site.baseline([node], { os, docker: "26.1" });
+    baseline = site.baseline([node], { os, ...CALICO });
     expect(await baseline.inspect()).not.toEqual([]);
     await baseline.apply();
     expect(await open(peer, [7000, 7001, 2380])).toEqual([false, true, true]);
