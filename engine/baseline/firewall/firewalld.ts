@@ -7,9 +7,9 @@ import { declaredStep, unitScript, type Condition } from "../declared-step.js";
 import { writeScript } from "../files.js";
 import { ask, execute } from "../shell.js";
 import type { Subject } from "../subject.js";
-import { planFirewalld, type FirewalldState, type Ledger } from "./firewalld-changes.js";
+import { planFirewallddState, type Ledger } from "./firewalld-changes.js";
 import { devicesWith, parseZones, richRule } from "./firewalld-zones.js";
-import { describeRule, rulesFor, type Firewall } from "./rules.js";
+import { describeRule, rulesFor } from "./rules.js";
 
 const LEDGER = "/etc/labwright/firewalld.json";
 
@@ -21,9 +21,7 @@ const FORWARDING_IS_FIREWALLDS: Condition = {
   mend: "iptables -w -P FORWARD ACCEPT",
 };
 
-export const firewalld: Firewall = { package: "firewalld", step };
-
-function step(subject: Subject): Step {
+export function firewalldStep(subject: Subject): Step {
   const rules = rulesFor(subject.plan, subject.node, subject.sshd.port);
   const purpose = "turn on firewalld";
   const service = declaredStep({

@@ -1,13 +1,6 @@
 import { isIPv4 } from "node:net";
 import { uniqBy } from "es-toolkit";
 import { isIn, nodesIn, type NodePlan, type Plan, type PortRule } from "../../contracts/plan.js";
-import type { Step } from "../../contracts/step.js";
-import type { Subject } from "../subject.js";
-
-export interface Firewall {
-  package: string;
-  step: (subject: Subject) => Step;
-}
 
 /** One thing that a node lets in. */
 export interface Rule {

@@ -5,7 +5,7 @@ import { declaredStep, serviceConditions } from "../declared-step.js";
 import type { ManagedFile } from "../files.js";
 import { ask, execute, lines } from "../shell.js";
 import type { Subject } from "../subject.js";
-import { rulesFor, summarise, type Firewall, type RuleSet } from "./rules.js";
+import { rulesFor, summarise, type RuleSet } from "./rules.js";
 import { holdsRules, renderBeforeRules, renderUserRules, tunnelRules, userRules, withSetting } from "./ufw-files.js";
 
 const USER_RULES = { 4: "/etc/ufw/user.rules", 6: "/etc/ufw/user6.rules" };
@@ -33,9 +33,7 @@ if ! iptables -w -C INPUT -j ufw-before-input 2>/dev/null || ! iptables -w -C FO
 fi
 /lib/ufw/ufw-init start >&2`;
 
-export const ufw: Firewall = { package: "ufw", step };
-
-function step({ plan, node, sshd }: Subject): Step {
+export function ufwStep({ plan, node, sshd }: Subject): Step {
   const rules = rulesFor(plan, node, sshd.port);
   const purpose = "turn on ufw";
   // The rules come first, so that a run that is cut short never leaves the firewall on without them.

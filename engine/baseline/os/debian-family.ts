@@ -1,5 +1,4 @@
 import { ownFile } from "../blocks.js";
-import { ufw } from "../firewall/ufw.js";
 import { apt } from "../packages/apt.js";
 import type { System } from "./system.js";
 
@@ -21,7 +20,7 @@ export function debianFamily({ id, version, codename, suites, components }: Rele
     release: { id, version },
     family: "debian",
     packages: apt,
-    firewall: ufw,
+    firewall: "ufw",
     sshUnit: "ssh",
     chrony: { standard: false, unit: "chrony", file: "/etc/chrony/chrony.conf" },
     sources: {

@@ -1,5 +1,4 @@
 import { ownFile } from "../blocks.js";
-import { firewalld } from "../firewall/firewalld.js";
 import { dnf } from "../packages/dnf.js";
 import type { Routes } from "../packages/manager.js";
 import { bypassesProxy } from "../proxy.js";
@@ -25,7 +24,7 @@ export function redhatFamily({ name, id, version, stockFiles, repositories, key 
     release: { id, version },
     family: "redhat",
     packages: dnf,
-    firewall: firewalld,
+    firewall: "firewalld",
     sshUnit: "sshd",
     chrony: { standard: true, unit: "chronyd", file: "/etc/chrony.conf" },
     sources: {

@@ -1,4 +1,3 @@
-import type { Firewall } from "../firewall/rules.js";
 import type { PackageManager, Routes } from "../packages/manager.js";
 
 /** How one operating system does what the steps need. */
@@ -10,7 +9,8 @@ export interface System {
   /** As cloud-init names it. */
   family: "debian" | "redhat";
   packages: PackageManager;
-  firewall: Firewall;
+  /** Also the name of its package. */
+  firewall: "ufw" | "firewalld";
   sshUnit: string;
   /** `standard` if it is the system's usual time service. */
   chrony: { standard: boolean; unit: string; file: string };

@@ -1,4 +1,6 @@
 import type { Step } from "../../contracts/step.js";
+import { firewalldStep } from "../firewall/firewalld.js";
+import { ufwStep } from "../firewall/ufw.js";
 import type { Subject } from "../subject.js";
 import { dockerPackagesStep } from "./docker-packages.js";
 import { dockerHoldStep, dockerServiceStep } from "./docker-service.js";
@@ -10,7 +12,8 @@ import { sshdStep } from "./sshd.js";
 import { timeStep } from "./time.js";
 import { userStep } from "./user.js";
 
-const firewallStep = (subject: Subject): Step => subject.system.firewall.step(subject);
+const FIREWALLS = { ufw: ufwStep, firewalld: firewalldStep };
+const firewallStep = (subject: Subject): Step => FIREWALLS[subject.system.firewall](subject);
 
 // In the order in which they are applied. The firewall comes before Docker, which adds its own chains to it.
 const STEPS: ((subject: Subject) => Step | undefined)[] = [

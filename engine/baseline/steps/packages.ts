@@ -36,12 +36,7 @@ export function sourcesStep({ plan, system }: Subject): Step {
 export function toolsStep(subject: Subject): Step {
   const { system, facts } = subject;
   const time = timeService(subject);
-  const names = [
-    "sudo",
-    system.firewall.package,
-    ...(time ? [time.package] : []),
-    ...(facts.vmxnet3 ? ["ethtool"] : []),
-  ];
+  const names = ["sudo", system.firewall, ...(time ? [time.package] : []), ...(facts.vmxnet3 ? ["ethtool"] : [])];
   return {
     id: "tools",
     inspect: async (host, context) =>
