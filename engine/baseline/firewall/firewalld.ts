@@ -7,7 +7,7 @@ import { declaredStep, unitScript, type Condition } from "../declared-step.js";
 import { writeScript } from "../files.js";
 import { ask, execute } from "../shell.js";
 import type { Subject } from "../subject.js";
-import { planFirewallddState, type Ledger } from "./firewalld-changes.js";
+import { planFirewalld, type FirewalldState, type Ledger } from "./firewalld-changes.js";
 import { devicesWith, parseZones, richRule } from "./firewalld-zones.js";
 import { describeRule, rulesFor } from "./rules.js";
 
