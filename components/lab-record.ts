@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { LabError } from "../engine/contracts/error.js";
 import { labFolder } from "../engine/workstation/paths.js";
 
@@ -22,7 +22,7 @@ export function readRecord(lab: string): LabRecord | undefined {
   return existsSync(recordFile(lab)) ? (JSON.parse(readFileSync(recordFile(lab), "utf8")) as LabRecord) : undefined;
 }
 
-/** For the provider, which runs in the project's folder with the environment of the Pulumi command. */
+/** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
 export function recordLab(lab: string, urn: string): void {
   const [stack = "", project = ""] = urn.replace(/^urn:pulumi:/, "").split("::");
   const known = readRecord(lab);
@@ -39,7 +39,7 @@ export function recordLab(lab: string, urn: string): void {
     format: 1,
     project,
     stack,
-    folder: process.cwd(),
+    folder: projectFolder(process.cwd()) ?? process.cwd(),
     backend: process.env.PULUMI_BACKEND_URL || undefined,
     passphraseFile: process.env.PULUMI_CONFIG_PASSPHRASE_FILE || undefined,
     keeper: known?.keeper ?? urn,
@@ -60,6 +60,11 @@ export function loggedInBackend(): string | undefined {
   const credentials = join(process.env.PULUMI_HOME || join(homedir(), ".pulumi"), "credentials.json");
   if (!existsSync(credentials)) return undefined;
   return (JSON.parse(readFileSync(credentials, "utf8")) as { current?: string }).current || undefined;
+}
+
+function projectFolder(folder: string): string | undefined {
+  if (["yaml", "yml", "json"].some((extension) => existsSync(join(folder, `Pulumi.${extension}`)))) return folder;
+  return dirname(folder) === folder ? undefined : projectFolder(dirname(folder));
 }
 
 function recordFile(lab: string): string {

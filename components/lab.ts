@@ -10,7 +10,7 @@ import { Baseline } from "./baseline.js";
 import { Cluster } from "./cluster.js";
 import { HealthGates } from "./health-gates.js";
 import { Machines } from "./machines.js";
-import { planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
+import { inProject, planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
 
 /** Tells a finished plan from arguments. */
 class Planned {
@@ -27,8 +27,9 @@ export class Lab extends pulumi.ComponentResource {
 
   /** The lab of a lab file. The first update writes the exact versions to a lock file beside it. */
   static fromFile(file: string, options?: pulumi.ComponentResourceOptions): Lab {
-    const plan = withoutStackTrace(() => withPulumiSecrets(planFromFile(file)));
-    if (!pulumi.runtime.isDryRun()) lockVersions(file, plan);
+    const path = inProject(file);
+    const plan = withoutStackTrace(() => withPulumiSecrets(planFromFile(path)));
+    if (!pulumi.runtime.isDryRun()) lockVersions(path, plan);
     return new Lab(plan.name, new Planned(plan), options);
   }
 

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { cloneDeepWith } from "es-toolkit";
 import { LabError } from "../engine/contracts/error.js";
@@ -15,7 +16,7 @@ type WithPulumiSecrets<T> = T extends Secret
 /** The shape of a lab file. Only a secret may be an Output: all else decides which resources there are. */
 export type LabArgs = WithPulumiSecrets<LabSpec>;
 
-/** Checks the arguments and makes the plan that the components take. Paths are relative to the program's folder. */
+/** Checks the arguments and makes the plan that the components take. Paths are relative to the project's folder. */
 export function planLab(args: LabArgs): Plan {
   const outputs: pulumi.Output<unknown>[] = [];
   // Planning is synchronous, so each Output waits outside it, behind a number.
@@ -23,7 +24,12 @@ export function planLab(args: LabArgs): Plan {
     pulumi.Output.isInstance(value) ? { value: `\0${outputs.push(value) - 1}` } : undefined,
   ) as unknown;
   const outputBehind = (text: string): unknown => (text.startsWith("\0") ? outputs[Number(text.slice(1))] : text);
-  return withPulumiSecrets(planFromArgs(plain, process.cwd()), outputBehind);
+  return withPulumiSecrets(planFromArgs(plain, inProject(".")), outputBehind);
+}
+
+/** A program runs in the folder of its `main`, such as `dist`, and paths start beside Pulumi.yaml. */
+export function inProject(path: string): string {
+  return resolve(pulumi.getRootDirectory() ?? "", path);
 }
 
 /** Turns `config` and `value` secrets into Pulumi's, which it resolves before the provider sees the plan. */

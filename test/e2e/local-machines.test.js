@@ -135,3 +135,21 @@ test("Baseline takes machines that something else made, and the verbs find that 
     own.remove();
   }
 });
+
+test("the checkout is a Pulumi project, whose labwright:file names the lab, and which shows a mistake in it", async () => {
+  const own = await makeLab();
+  for (const name of ["Pulumi.yaml", "package.json", "dist", "bin", "node_modules"]) {
+    symlinkSync(packagePath(name), join(own.folder, name));
+  }
+  const preview = (lab) => {
+    writeFileSync(join(own.folder, "other.yaml"), lab);
+    return own.pulumi(["preview", "--non-interactive", "--config", "labwright:file=other.yaml"]);
+  };
+  expectExit(await own.pulumi(["stack", "init", "dev"]));
+  expect(expectExit(await preview("name: other")).stdout).toMatch(/labwright:index:Gates other +create/);
+  expect(await preview("name: other\nnode: 3")).toMatchObject({
+    failed: true,
+    stdout: expect.stringMatching(/other\.yaml:2:1[^]*Did you mean "nodes"/),
+  });
+  own.remove();
+});
