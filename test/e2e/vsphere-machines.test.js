@@ -205,6 +205,20 @@ describe("drift", () => {
     expect(await vcenter.vm("demo-1")).toMatchObject({ diskGiB: 40, power: "poweredOn" });
   });
 
+  test("settings that have gone stale are drift, never a failed refresh or a VM taken for gone", async () => {
+    const vcenter = await useVcenter();
+    const lab = vcenter.lab({ nodes: 1 });
+    await lab.up();
+    for (const target of [
+      { thumbprint: "AB".repeat(32) },
+      { password: { value: "last-month's" } },
+      { network: "old" },
+    ]) {
+      const stale = vcenter.lab({ nodes: 1, target }, lab.identity);
+      expect(await stale.refresh()).toEqual([[expect.stringMatching(/^cannot be inspected: /)]]);
+    }
+  });
+
   test("a VM that was renamed and moved is still ours", async () => {
     const vcenter = await useVcenter();
     const before = await vcenter.inventory();

@@ -1,3 +1,4 @@
+import { LabError } from "../../contracts/error.js";
 import { warn, type Context } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
@@ -50,6 +51,7 @@ class VsphereTarget implements Target<VsphereSettings> {
 
   async ensureSite({ plan }: SiteRequest<VsphereSettings>, context: Context): Promise<Site> {
     const lab = await this.lab(context);
+    // Only a lab that has its folder can have clones under way.
     if (await findLabFolder(lab)) await awaitClones(lab);
     else await ensureLabFolder(lab);
     // A killed run may have begun a node that the lab file has dropped since. No state knows of it.
@@ -57,8 +59,8 @@ class VsphereTarget implements Target<VsphereSettings> {
     return { endpoints: this.settings.endpoints ?? {}, ...this.route() };
   }
 
-  async inspectSite(_site: Site, context: Context): Promise<string[]> {
-    return (await findLabFolder(await this.lab(context))) ? [] : ["the lab's folder is gone"];
+  inspectSite(_site: Site, context: Context): Promise<string[]> {
+    return orPhrase(async () => ((await findLabFolder(await this.lab(context))) ? [] : ["the lab's folder is gone"]));
   }
 
   async ensureMachine(request: MachineRequest, context: Context): Promise<Machine> {
@@ -75,10 +77,12 @@ class VsphereTarget implements Target<VsphereSettings> {
     return { name: request.node.name, instanceId: vm.uuid, login, ...this.route() };
   }
 
-  async inspectMachine(request: MachineRequest, context: Context): Promise<string[] | undefined> {
-    const lab = await this.lab(context);
-    const vm = await findVm(lab, request.node.name);
-    return vm && inspectVm(vm, request, (await this.place(lab)).network);
+  inspectMachine(request: MachineRequest, context: Context): Promise<string[] | undefined> {
+    return orPhrase(async () => {
+      const lab = await this.lab(context);
+      const vm = await findVm(lab, request.node.name);
+      return vm && inspectVm(vm, request, (await this.place(lab)).network);
+    });
   }
 
   async destroyMachine(name: string, context: Context): Promise<void> {
@@ -127,6 +131,19 @@ class VsphereTarget implements Target<VsphereSettings> {
   private route(): Pick<Site, "bastion"> {
     const bastion = bastionLogin(this.settings);
     return bastion ? { bastion } : {};
+  }
+}
+
+/**
+ * A refresh uses the settings of the last run. If it failed on a renewed certificate, a changed password or a renamed
+ * network, the corrected ones would never get their turn.
+ */
+async function orPhrase<T>(inspect: () => Promise<T>): Promise<T | string[]> {
+  try {
+    return await inspect();
+  } catch (error) {
+    if (!(error instanceof LabError) || error.fields.category === "bug") throw error;
+    return [`cannot be inspected: ${error.message}`];
   }
 }
 

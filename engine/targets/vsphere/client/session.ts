@@ -50,6 +50,8 @@ export class Session {
     signal?: AbortSignal,
   ): Promise<XmlNode> {
     for (let renewed = false; ; renewed = true) {
+      // An interrupted caller must not log in again after `close`.
+      signal?.throwIfAborted();
       const pending = this.current();
       const login = await pending;
       try {
