@@ -1,5 +1,5 @@
 import type { Fleet } from "../../contracts/distro.js";
-import { isTransient, messageOf } from "../../contracts/error.js";
+import { codeOf, isTransient, messageOf } from "../../contracts/error.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { runScript } from "../../host/commands.js";
@@ -29,12 +29,21 @@ if command -v ctr >/dev/null; then
   if [ -n "$ids" ]; then ctr -n k8s.io containers delete $ids; systemctl try-restart containerd; fi
 fi
 
-awk '$2 ~ "^(/var/lib/kubelet/|/run/netns/cni-|/run/calico/|/run/containerd/io.containerd.grpc.v1.cri/)" { print $2 }' /proc/mounts |
-  sort -r | xargs -r -n 1 umount --lazy
-for folder in /etc/kubernetes /etc/cni /opt/cni /run/calico /run/flannel /run/secrets/kubernetes.io /var/lib/calico \
-  /var/lib/cni /var/lib/cri-dockerd /var/lib/etcd /var/lib/kubelet /var/lib/rancher/rke /var/log/containers \
-  /var/log/kube-audit /var/log/pods "$1"; do
-  # A folder that is a mount point can only be emptied, and a volume mounted below it is never entered.
+# A volume that stayed mounted would be emptied with the folder above it. The kernel writes a space as \040.
+mounts() {
+  awk '$2 ~ "^(/var/lib/kubelet/|/run/netns/cni-|/run/calico/|/run/containerd/io.containerd.grpc.v1.cri/)" { print $2 }' /proc/mounts
+}
+mounts | sort -r | sed 's/\\/\\0/g' | while read -r mount; do umount --lazy "$(printf %b "$mount")"; done
+if [ -n "$(mounts)" ]; then
+  echo "cannot unmount $(mounts)" >&2
+  exit 1
+fi
+# containerd watches this folder, and would never see the next cluster's settings in a new one.
+[ ! -d /etc/cni ] || find /etc/cni ! -type d -delete || exit
+for folder in /etc/kubernetes /opt/cni /run/calico /run/flannel /run/secrets/kubernetes.io /var/lib/calico \
+  /var/lib/cni /var/lib/cri-dockerd /var/lib/kubelet /var/lib/rancher/rke /var/log/calico /var/log/containers \
+  /var/log/kube-audit /var/log/pods "$@"; do
+  # A folder that is a mount point can only be emptied.
   [ ! -e "$folder" ] || find "$folder" -xdev -delete 2>/dev/null || [ -z "$(ls -A "$folder")" ] || {
     echo "cannot empty $folder" >&2
     exit 1
@@ -50,15 +59,20 @@ done
 `;
 
 export async function remove({ plan, hosts }: Fleet, context: Context): Promise<void> {
-  const removals = clusterNodes(plan).map(({ name }) =>
+  const removals = clusterNodes(plan).map(({ name, roles }) =>
     runTask(context, { phase: "destroy", title: `Take the cluster off ${name}` }, async ({ signal }) => {
+      // On any other node, that folder is someone else's.
+      const paths = [STATE_ON_NODE, ...(roles.includes("etcd") ? ["/var/lib/etcd"] : [])];
       try {
-        await runScript(hosts.get(name), SCRIPT, [STATE_ON_NODE], { signal, timeoutSeconds: 300 });
+        await runScript(hosts.get(name), SCRIPT, paths, { signal, timeoutSeconds: 300 });
       } catch (error) {
-        if (!isTransient(error)) throw error;
-        warn(context, `${name} still holds its part of the cluster: ${messageOf(error)}`);
+        // Under another host key, it is no longer the machine that we installed on.
+        if (!isTransient(error) && codeOf(error) !== "ssh.host-key-mismatch") throw error;
+        warn(context, `${name} may still hold its part of the cluster: ${messageOf(error)}`);
       }
     }),
   );
+  // A node that fails does not cut the others off halfway.
+  await Promise.allSettled(removals);
   await Promise.all(removals);
 }
