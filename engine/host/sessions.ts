@@ -34,6 +34,7 @@ export class Sessions {
 
   /** The exit code. If the signal fires or a sink throws, the command is stopped on the node too. */
   async run(command: string[], manner: Manner, io: SessionIo, signal: AbortSignal): Promise<number> {
+    // A place in the queue, as a function that gives it back. Waiting for it can be cancelled.
     const turn = new Promise<() => void>((grant) => void this.#commands(() => new Promise<void>(grant)));
     const release = await abortable(turn, signal, (unused) => unused());
     try {
