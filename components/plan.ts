@@ -29,7 +29,7 @@ export function planLab(args: LabArgs): Plan {
 
 /** A program runs in the folder of its `main`, such as `dist`, and paths start beside Pulumi.yaml. */
 export function inProject(path: string): string {
-  return resolve(pulumi.getRootDirectory() ?? "", path);
+  return resolve(pulumi.getRootDirectory(), path);
 }
 
 /** Turns `config` and `value` secrets into Pulumi's, which it resolves before the provider sees the plan. */

@@ -94,6 +94,18 @@ test("up asks before it removes a node, and refuses to move a lab", async () => 
   expect((await status(left)).nodes.map((node) => node.state)).toEqual(["running", "running"]);
 });
 
+test("a node that holds another cluster is refused before the installer runs", async () => {
+  const plant = (node, file) => left.labwright(["exec", node, "--", "install", "-D", "/etc/hostname", file]);
+  expectExit(await plant("1", "/etc/kubernetes/ssl/kube-ca.pem"));
+  expectExit(await plant("2", "/etc/kubernetes/kubelet.conf"));
+  left.write({ name: "left", nodes: 2 });
+  expect(expectExit(await left.labwright(["up", "--json"]), 4).json.error).toMatchObject({
+    code: "rke.other-cluster",
+    message: expect.stringContaining("left-1 (/etc/kubernetes/ssl/kube-ca.pem), left-2 (/etc/kubernetes/kubelet.conf)"),
+  });
+  expect((await left.labwright(["exec", "1", "--", "docker", "ps", "--all", "--quiet"])).stdout).toBe("");
+});
+
 test.for(["SIGINT", "SIGKILL"])("%s to the command alone stops the work, and the next up finishes", async (signal) => {
   expectExit(await right.labwright(["destroy", "--yes"]));
   const up = right.spawnLabwright(["up"]);

@@ -33,6 +33,13 @@ test("a deleted machine is rebuilt and joins again, and the cluster's data stays
   expect(await kubectl("get", "configmap", "kept", "-o", "name")).toBe("configmap/kept");
 });
 
+test("a changed setting reaches the running cluster", async () => {
+  const settings = { services: { kubelet: { extra_args: { "max-pods": "42" } } } };
+  lab.write({ name: "split", nodes, cluster: { kind: "rke", settings } });
+  expectExit(await lab.labwright(["up"]));
+  expect(await kubectl("get", "nodes", "-o", "jsonpath={.items[*].status.capacity.pods}")).toBe("42 42 42");
+});
+
 test("recreate gives the same cluster on new machines, without the data", async () => {
   const [old, settings, oldVersions] = [await status(), await nodeSettings(lab.labwright), await versions()];
   expectExit(await lab.labwright(["recreate", "--yes"]));

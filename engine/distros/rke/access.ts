@@ -1,9 +1,11 @@
+import { toMerged } from "es-toolkit";
 import type { Fleet } from "../../contracts/distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
 import { startJumpServer } from "../../host/jump-server.js";
 import { reveal } from "../../workstation/secrets.js";
 import type { Access } from "./cluster-file.js";
+import type { RkeState } from "./state.js";
 import type { Workspace } from "./workspace.js";
 
 const SSH_PORT = 22;
@@ -35,6 +37,13 @@ export async function withAccess<T>(
   } finally {
     jump.close();
   }
+}
+
+/** rke reaches the cluster as it was through the bastion in its state, which is that of an earlier run. */
+export function throughBastion(state: RkeState, { bastion_host: bastion }: Access): RkeState {
+  const bastionHost = { port: String(bastion?.port) };
+  const isInstalled = (state.currentState as { rkeConfig?: object } | undefined)?.rkeConfig !== undefined;
+  return isInstalled ? toMerged(state, { currentState: { rkeConfig: { bastionHost } } }) : state;
 }
 
 async function loginOf({ name, login }: Machine, workspace: Workspace): Promise<Access["nodes"][string]> {

@@ -2,7 +2,7 @@ import type { Fleet, Installation, InstallRequest } from "../../contracts/distro
 import { LabError } from "../../contracts/error.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
 import { clusterNodes, nodesIn, type Plan } from "../../contracts/plan.js";
-import { withAccess } from "./access.js";
+import { throughBastion, withAccess } from "./access.js";
 import { clusterSettings, renderClusterFile, type ClusterSettings } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";
 import { missingContainers, overlayInterface } from "./nodes.js";
@@ -75,7 +75,7 @@ function rkeUp(fleet: Fleet, settings: ClusterSettings, from: RkeState, context:
   return withWorkspace(fleet.plan.name, (workspace) =>
     withAccess(fleet, workspace, async (access) => {
       await workspace.write(CLUSTER_FILE, renderClusterFile(settings, access));
-      await workspace.write(STATE_FILE, JSON.stringify(from));
+      await workspace.write(STATE_FILE, JSON.stringify(throughBastion(from, access)));
       await runRke(["up"], fleet.plan, workspace, context);
       return parseRkeState(await workspace.read(STATE_FILE));
     }),

@@ -6,6 +6,12 @@ import { mustRun } from "../../host/commands.js";
 import { caOf, parseRkeState } from "./state.js";
 
 export const CERTIFICATES = "/etc/kubernetes/ssl";
+const CA_FILE = `${CERTIFICATES}/kube-ca.pem`;
+// kubeadm, K3s and RKE2 use some of the folders that `remove` empties.
+const OTHER_INSTALLERS = [
+  ...["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf"],
+  ...["/var/lib/rancher/k3s/agent", "/var/lib/rancher/rke2/agent"],
+];
 
 /** rke never replaces a node's certificates, so on a used node it would fail minutes later with a TLS error. */
 export async function refuseOtherClusters(
@@ -15,17 +21,23 @@ export async function refuseOtherClusters(
 ): Promise<void> {
   const ours = caOf(parseRkeState(identity)).trim();
   const lookups = clusterNodes(plan).map(async ({ name }) => {
-    const ca = await hosts.get(name).readFile(`${CERTIFICATES}/kube-ca.pem`, { signal });
-    return ca && ca.trim() !== ours ? [name] : [];
+    const host = hosts.get(name);
+    const [ca, { stdout: traces }] = await Promise.all([
+      host.readFile(CA_FILE, { signal }),
+      host.run(["ls", "-d", ...OTHER_INSTALLERS], { signal }),
+    ]);
+    const trace = ca && ca.trim() !== ours ? CA_FILE : traces.split("\n")[0];
+    return trace ? [{ name, trace }] : [];
   });
-  const used = (await Promise.all(lookups)).flat().join(", ");
-  if (!used) return;
+  const used = (await Promise.all(lookups)).flat();
+  if (used.length === 0) return;
+  const where = used.map(({ name, trace }) => `${name} (${trace})`).join(", ");
   throw new LabError({
     category: "preflight",
     code: "rke.other-cluster",
-    subject: used,
-    message: `${CERTIFICATES} on ${used} holds the certificates of another cluster, which was left as it is.`,
-    fix: "Use other machines, or remove that cluster: its containers, /etc/kubernetes and /var/lib/etcd.",
+    subject: used.map(({ name }) => name).join(", "),
+    message: `Another cluster is installed on ${where}. It was left as it is.`,
+    fix: "Use other machines, or remove that cluster with the tool that installed it.",
   });
 }
 

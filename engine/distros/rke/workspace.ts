@@ -9,7 +9,7 @@ export const STATE_FILE = "cluster.rkestate";
 /** A private folder for the files that rke insists on, which hold keys in clear. */
 export interface Workspace {
   folder: string;
-  /** Returns the file's path. */
+  /** Returns the name, which is its path for rke, and the same in every run. */
   write(name: string, content: string): Promise<string>;
   read(name: string): Promise<string>;
 }
@@ -27,7 +27,7 @@ export async function withWorkspace<T>(lab: string, work: (workspace: Workspace)
       folder,
       async write(name, content) {
         await writeFile(join(folder, name), content, { mode: 0o600 });
-        return join(folder, name);
+        return name;
       },
       read: (name) => readFile(join(folder, name), "utf8"),
     });
