@@ -13,14 +13,6 @@ import { describeRule, rulesFor } from "./rules.js";
 
 const LEDGER = "/etc/labwright/firewalld.json";
 
-// A Docker that found forwarding off has set this policy, which drops what firewalld accepts. After a reboot it will
-// find forwarding on, and leave the policy alone. firewalld still rejects all that its zones do not forward.
-const FORWARDING_IS_FIREWALLDS: Condition = {
-  test: "! iptables -w -S FORWARD | grep -qx -- '-P FORWARD DROP'",
-  drift: "iptables drops the pod traffic that firewalld forwards",
-  mend: "iptables -w -P FORWARD ACCEPT",
-};
-
 export function firewalldStep(subject: Subject): Step {
   const rules = rulesFor(subject.plan, subject.node, subject.sshd.port);
   const purpose = "turn on firewalld";
@@ -38,7 +30,7 @@ export function firewalldStep(subject: Subject): Step {
         drift: "firewalld is off",
         mend: startScript(subject.sshd.port),
       },
-      ...(rules.pods ? [FORWARDING_IS_FIREWALLDS] : []),
+      ...(rules.pods ? pastDockersPolicy(rules.pods) : []),
     ],
   });
   return {
@@ -58,6 +50,21 @@ export function firewalldStep(subject: Subject): Step {
       await execute(host, { purpose, text }, context);
     },
   };
+}
+
+/**
+ * A Docker that found forwarding off makes iptables drop forwarded packets, and does so again whenever firewalld reloads.
+ * These rules need not outlive a reboot, after which Docker finds forwarding on.
+ */
+function pastDockersPolicy(pods: string): Condition[] {
+  return Object.entries({ from: "-s", to: "-d" }).map(([direction, flag]) => {
+    const rule = `FORWARD ${flag} ${quote(pods)} -j ACCEPT`;
+    return {
+      test: `! iptables -w -S FORWARD | grep -qx -- '-P FORWARD DROP' || iptables -w -C ${rule}`,
+      drift: `iptables drops traffic ${direction} pods`,
+      mend: `iptables -w -A ${rule}`,
+    };
+  });
 }
 
 /** SSH is opened first, in every zone that a device may land in. */
