@@ -8,13 +8,13 @@ import { isAlive } from "../engine/workstation/processes.js";
 // Long enough for the Pulumi of a killed command to notice and wind up.
 const PATIENCE_MS = 30_000;
 
-export interface Holder {
+interface Holder {
   host: string;
   pid: number;
 }
 
 /** Pulumi's own backends never expire a lock, and say who took it only in their error. */
-export function holdersIn(message: string): Holder[] {
+function holdersIn(message: string): Holder[] {
   const lines = message.matchAll(/created by \S*@(\S+) \(pid (\d+)\)/g);
   return [...lines].map(([, host = "", pid]) => ({ host, pid: Number(pid) }));
 }

@@ -4,7 +4,7 @@ import { isEqual } from "es-toolkit/predicate";
 import { codeOf, LabError, messageOf } from "../contracts/error.js";
 import { type Lock, lockSchema } from "../plan/lock.js";
 
-export function lockFileOf(labFile: string): string {
+function lockFileOf(labFile: string): string {
   const { dir, name } = parse(labFile);
   return format({ dir, name, ext: ".lock.json" });
 }

@@ -11,7 +11,7 @@ import { kitArchive, kitDigest, systemArchive, systemDigest } from "./layers.js"
 
 const ROOM_TO_PRELOAD = 6 * 2 ** 30;
 
-export function systemImageName(): string {
+function systemImageName(): string {
   return `labwright/system:${systemDigest()}`;
 }
 

@@ -11,7 +11,7 @@ const FIRST_PORT = 20_000;
 const BLOCKS = 1_000;
 const BLOCK_SIZE = 10;
 
-export function portsBy(port: (service: Service, index: number) => number): Ports {
+function portsBy(port: (service: Service, index: number) => number): Ports {
   return Object.fromEntries(SERVICES.map((service, index) => [service, port(service, index)])) as Ports;
 }
 
