@@ -3,7 +3,11 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { makeLab } from "../support/lab.js";
 import { expectExit, nodeSettings, withGuests } from "../support/local-lab.js";
 
-const nodes = [{ roles: ["etcd", "controlplane"] }, { roles: ["worker"] }, { roles: ["infra"] }];
+const nodes = [
+  ["etcd", "controlplane"],
+  ["etcd", "controlplane", "worker"],
+  ["etcd", "infra"],
+].map((roles) => ({ roles }));
 
 let lab;
 
@@ -12,7 +16,7 @@ const kubectl = async (...args) => expectExit(await lab.labwright(["kubectl", "-
 const versions = () => kubectl("get", "nodes", "-o", "jsonpath={.items[*].status.nodeInfo.kubeletVersion}");
 
 beforeAll(async () => {
-  lab = await makeLab({ name: "split", nodes });
+  lab = await makeLab({ name: "split", nodes, gates: { timeout: "2m" } });
 });
 
 afterAll(async () => {
@@ -20,13 +24,13 @@ afterAll(async () => {
   lab.remove();
 });
 
-test("one role to a node passes every gate, with ingress on the infra node alone", async () => {
+test("a mix of roles passes every gate, with ingress on the infra node alone", async () => {
   expectExit(await lab.labwright(["up"]));
   const where = "jsonpath={.items[*].spec.nodeName}";
   expect(await kubectl("-n", "ingress", "get", "pods", "-l", "app=traefik", "-o", where)).toBe("split-3");
 });
 
-test("a deleted machine is rebuilt and joins again, and the cluster's data stays", async () => {
+test("a deleted machine with every role is rebuilt and joins again, and the cluster's data stays", async () => {
   await kubectl("create", "configmap", "kept");
   await withGuests("split", (guests) => guests["split-2"].remove({ force: true, v: true }));
   expect(expectExit(await lab.labwright(["up"])).stderr).toContain("Join split-2 to the cluster");

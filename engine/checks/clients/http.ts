@@ -44,6 +44,8 @@ export interface Reply {
 /** A node's first call includes the SSH login. */
 export const DIAL_SECONDS = 8;
 const REPLY_SECONDS = 5;
+// Well short of the 90 s after which an API server drops an idle connection, which can go unnoticed through SSH.
+const IDLE_SECONDS = 20;
 const LARGEST_BODY = 16 * 1024 * 1024;
 
 export async function send(server: Server, request: Request, signal?: AbortSignal): Promise<Reply> {
@@ -65,7 +67,7 @@ export async function send(server: Server, request: Request, signal?: AbortSigna
 
 /** The same server, with its connections kept open until `lifetime` aborts. */
 export function keptAlive(server: Server, lifetime: AbortSignal): Server {
-  const pool = new Agent({ keepAlive: true });
+  const pool = new Agent({ keepAlive: true, timeout: IDLE_SECONDS * 1000 });
   pool.createConnection = (_options, done) => {
     const finish = done as (error: unknown, connection?: Duplex) => void;
     open(server, lifetime).then((connection) => finish(null, connection), finish);

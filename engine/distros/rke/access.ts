@@ -12,7 +12,8 @@ const SSH_PORT = 22;
 
 /**
  * rke checks no host key, and can use only some bastions. So its bastion is a server of ours on 127.0.0.1, which
- * carries each dial over the pinned connection to the node that it is meant for.
+ * carries each dial over the pinned connection to the node that it is meant for. A node outside the plan is refused, so
+ * rke drops it from the cluster without cleaning it.
  */
 export async function withAccess<T>(
   fleet: Fleet,

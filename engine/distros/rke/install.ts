@@ -38,7 +38,7 @@ export async function install(fleet: Fleet, request: InstallRequest, context: Co
         serial: (current?.serial ?? 0) + 1,
         digest: digestOf(settings),
         instances: Object.fromEntries(clusterNodes(plan).map(({ name }) => [name, instanceOf(fleet, name)])),
-        rke: await rkeUp(fleet, settings, from, context),
+        rke: await rkeUp({ ...fleet, plan }, settings, from, context),
       };
       await keepOnNodes(result, { ...fleet, plan }, context);
       return result;
