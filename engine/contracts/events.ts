@@ -1,7 +1,9 @@
+import type { CauseReport } from "./cause.js";
 import type { CheckResult } from "./check.js";
 import type { LabErrorFields } from "./error.js";
 
-export type Phase = "setup" | "machines" | "baseline" | "install" | "gates" | "destroy";
+export type Phase =
+  "setup" | "machines" | "baseline" | "preflight" | "install" | "gates" | "diagnosis" | "repair" | "destroy";
 
 /** A piece of long work. Its title is unique among the tasks that run at the same time. */
 export interface Task {
@@ -15,6 +17,7 @@ export type LabEvent =
   | { type: "progress"; task?: Task; text: string }
   | { type: "warning"; text: string }
   | { type: "checks"; results: CheckResult[] }
+  | { type: "diagnosis"; checks: CheckResult[]; causes: CauseReport[] }
   | { type: "error"; error: LabErrorFields };
 
 /** What every operation is handed: a way to be stopped, and a way to be heard. */

@@ -51,6 +51,8 @@ export interface Host {
   writeFile(path: string, content: string, options?: CallOptions & { mode?: number }): Promise<void>;
   /** Opens a TCP connection from that host. */
   connect(address: string, port: number, options?: CallOptions): Promise<Duplex>;
+  /** Opens a Unix socket on that host, as the user who logged in. */
+  connectSocket(path: string, options?: CallOptions): Promise<Duplex>;
   /** Where its SSH server listens, as the host itself sees it. */
   sshdEndpoint(options?: CallOptions): Promise<{ address: string; port: number }>;
 }

@@ -103,6 +103,8 @@ export interface Plan<Settings = Record<string, unknown>> {
   /** The exact version, such as `26.1.5`. Absent where the lab has no Docker. */
   docker?: string;
   gates: GatesPlan;
+  /** IDs of causes, or their first part, that only warn in preflight. */
+  preflight?: { skip: string[] };
   proxy?: ProxyPlan;
   registry?: RegistryPlan;
   /** Base URLs that take the place of the system's and Docker's package repositories. */

@@ -13,6 +13,8 @@ const CONNECT_SECONDS = 10;
 // RFC 4254, section 5.1.
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
+type Ask = (client: Client, done: ClientCallback) => void;
+
 /** The server answered a request for a channel with no. */
 export class ChannelRefused extends Error {
   constructor(
@@ -50,7 +52,7 @@ export class Connection {
     return abortable(this.#link, signal);
   }
 
-  async openChannel(ask: (client: Client, done: ClientCallback) => void, signal: AbortSignal): Promise<ClientChannel> {
+  async openChannel(ask: Ask, signal: AbortSignal): Promise<ClientChannel> {
     for (let attempt = 1; ; attempt++) {
       const { client } = await this.link(signal);
       const opening = new Promise<ClientChannel>((resolve, reject) =>
@@ -70,14 +72,20 @@ export class Connection {
     }
   }
 
-  async forward(address: string, port: number, signal: AbortSignal): Promise<Duplex> {
+  forward(address: string, port: number, signal: AbortSignal): Promise<Duplex> {
+    const ask: Ask = (client, done) => client.forwardOut("127.0.0.1", 0, address, port, done);
+    return this.#tunnel(`${address} port ${port}`, ask, signal);
+  }
+
+  forwardSocket(path: string, signal: AbortSignal): Promise<Duplex> {
+    return this.#tunnel(path, (client, done) => client.openssh_forwardOutStreamLocal(path, done), signal);
+  }
+
+  async #tunnel(destination: string, ask: Ask, signal: AbortSignal): Promise<Duplex> {
     try {
-      return asSocket(
-        await this.openChannel((client, done) => client.forwardOut("127.0.0.1", 0, address, port, done), signal),
-      );
+      return asSocket(await this.openChannel(ask, signal));
     } catch (error) {
       if (!(error instanceof ChannelRefused)) throw error;
-      const destination = `${address} port ${port}`;
       if (error.reason === ADMINISTRATIVELY_PROHIBITED) throw errors.forwardingProhibited(this.peer, destination);
       throw new LabError(errors.forwardRefused(this.peer, destination, error.message).fields, { cause: error });
     }

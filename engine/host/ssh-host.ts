@@ -52,6 +52,10 @@ export class SshHost implements Host {
     return this.#call(action, options, (signal) => this.#connection.forward(address, port, signal));
   }
 
+  connectSocket(path: string, options?: CallOptions): Promise<Duplex> {
+    return this.#call(`connecting to ${path}`, options, (signal) => this.#connection.forwardSocket(path, signal));
+  }
+
   /** The key that the node presented, as in authorized_keys. */
   hostKey(options?: CallOptions): Promise<string> {
     return this.#call("logging in", options, async (signal) => (await this.#connection.link(signal)).hostKey);

@@ -46,6 +46,7 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     cluster,
     ...(docker && { docker: docker.exact }),
     gates: planGates(draft),
+    ...(draft.preflight?.skip && { preflight: { skip: draft.preflight.skip } }),
     ...(proxy && { proxy }),
     ...(draft.registry && { registry: draft.registry }),
     mirrors: draft.mirrors ?? {},

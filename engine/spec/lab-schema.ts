@@ -45,6 +45,13 @@ const gates = z.strictObject({
     .describe("Gates to turn off, by ID or by the ID's first part."),
 });
 
+const preflight = z.strictObject({
+  skip: z
+    .array(textOf(/^[a-z-]+(?:\.[a-z-]+)?$/, "a cause's ID, or its first part"))
+    .optional()
+    .describe("Causes that only warn in preflight, by ID or by the ID's first part."),
+});
+
 const firewall = z.strictObject({
   open: z
     .array(opening.meta(TEXT_OR_NUMBER))
@@ -89,6 +96,7 @@ export function labSchema(catalogue: Catalogue) {
       .describe("The Docker version: a series for its newest patch, an exact one, or none."),
     network: network.optional().describe("Addresses, names and time."),
     firewall: firewall.optional().describe("Additions to the port table."),
+    preflight: preflight.optional().describe("The checks before the installer runs."),
     gates: gates.optional().describe("The checks that prove the cluster healthy."),
     proxy: proxy.optional().describe("An HTTP proxy for packages, Docker and the installer: a URL, or a map."),
     registry: registry.optional().describe("A registry that mirrors the cluster's images: its host, or a map."),

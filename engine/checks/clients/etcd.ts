@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { EtcdAccess } from "../../contracts/distro.js";
 import type { Host } from "../../contracts/host.js";
 import { attempt, type Failure } from "../observation.js";
-import { DIAL_SECONDS, parseJson, send } from "./http.js";
+import { readCredentials } from "./credentials.js";
+import { describeReply, parseJson, send, type Server } from "./http.js";
 
 // The JSON gateway writes 64-bit IDs as decimal strings, and leaves out every field that is zero, false or empty.
 const statusSchema = z.object({
@@ -11,6 +12,7 @@ const statusSchema = z.object({
 });
 const memberSchema = z.object({
   ID: z.string(),
+  name: z.string().optional(),
   peerURLs: z.array(z.string()).default([]),
   isLearner: z.boolean().default(false),
 });
@@ -35,13 +37,7 @@ export interface EtcdView {
 
 /** Asks the member on `host`, with the client files that the node itself holds. */
 export async function askEtcd(host: Host, address: string, access: EtcdAccess, signal: AbortSignal): Promise<EtcdView> {
-  const read = async (path: string): Promise<string> => {
-    const text = await host.readFile(path, { signal, timeoutSeconds: DIAL_SECONDS });
-    if (!text) throw new Error(`${path} is missing or empty`);
-    return text;
-  };
-  const [ca, cert, key] = await Promise.all([read(access.caFile), read(access.certFile), read(access.keyFile)]);
-  const server = { from: host, address, port: access.port, tls: { ca, cert, key } };
+  const server = await etcdServer(host, address, access, signal);
   const post = async <T>(path: string, schema: z.ZodType<T>): Promise<T> =>
     parseJson(await send(server, { method: "POST", path, json: {} }, signal), schema);
 
@@ -52,4 +48,19 @@ export async function askEtcd(host: Host, address: string, access: EtcdAccess, s
     attempt(send(server, { path: "/health" }, signal).then((reply) => parseJson(reply, healthSchema))),
   ]);
   return { clusterId: status.header.cluster_id, leader: status.leader, members, alarms, health };
+}
+
+/** Makes a call of the JSON gateway that changes something. */
+export async function tellEtcd(server: Server, path: string, json: object, signal: AbortSignal): Promise<void> {
+  const reply = await send(server, { method: "POST", path, json, timeoutSeconds: 15 }, signal);
+  if (reply.status !== 200) throw new Error(`etcd answered ${describeReply(reply)}`);
+}
+
+export async function etcdServer(
+  from: Host,
+  address: string,
+  access: EtcdAccess,
+  signal: AbortSignal,
+): Promise<Server> {
+  return { from, address, port: access.port, tls: await readCredentials(from, access, signal) };
 }

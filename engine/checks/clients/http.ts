@@ -20,16 +20,19 @@ export interface Server {
   from?: Host;
   address: string;
   port: number;
+  /** A Unix socket on `from`, which takes the place of the address and port. */
+  socket?: string;
   tls?: Credentials;
   /** Without it, each request has a connection of its own. */
   pool?: Agent;
 }
 
 export interface Request {
-  method?: "GET" | "POST" | "DELETE";
+  method?: "GET" | "POST" | "PATCH" | "DELETE";
   path: string;
   /** The Host header, where it is not the server's address. */
   host?: string;
+  headers?: Record<string, string>;
   json?: unknown;
   timeoutSeconds?: number;
 }
@@ -89,10 +92,11 @@ export function describeReply({ status, body }: Pick<Reply, "status" | "body">):
   return `HTTP ${status} "${excerpt(body)}"`;
 }
 
-async function open({ from, address, port, tls }: Server, signal?: AbortSignal): Promise<Duplex> {
+async function open(server: Server, signal?: AbortSignal): Promise<Duplex> {
+  const { address, port, tls } = server;
   const limit = { seconds: DIAL_SECONDS, signal, overrun: `no connection to ${address}:${port}` };
   const socket = await withDeadline(limit, async (signal) => {
-    const opened = await (from ? from.connect(address, port, { signal }) : dial(address, port, signal));
+    const opened = await dial(server, signal);
     // A request reports the errors that matter. One that comes after it must not end the process.
     opened.on("error", () => {});
     if (signal.aborted) opened.destroy();
@@ -109,8 +113,9 @@ async function open({ from, address, port, tls }: Server, signal?: AbortSignal):
   }
 }
 
-async function dial(host: string, port: number, signal: AbortSignal): Promise<Duplex> {
-  const socket = connectTcp({ host, port, noDelay: true });
+async function dial({ from, address, port, socket: path }: Server, signal: AbortSignal): Promise<Duplex> {
+  if (from) return path ? from.connectSocket(path, { signal }) : from.connect(address, port, { signal });
+  const socket = connectTcp({ host: address, port, noDelay: true });
   try {
     await once(socket, "connect", { signal });
     return socket;
@@ -131,6 +136,7 @@ async function exchange(
     host: request.host ?? `${server.address}:${server.port}`,
     "user-agent": "labwright",
     ...(body && { "content-type": "application/json", "content-length": Buffer.byteLength(body) }),
+    ...request.headers,
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { ...route, method: request.method, path: request.path, headers, signal };

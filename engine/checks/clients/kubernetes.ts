@@ -46,6 +46,15 @@ export class KubernetesApi {
     return { items: parseJson(reply, z.object({ items: z.array(item) })).items, now: reply.date };
   }
 
+  async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+    return parseJson(await this.call({ path }, []), schema);
+  }
+
+  async patch(path: string, json: object): Promise<void> {
+    const headers = { "content-type": "application/strategic-merge-patch+json" };
+    await this.call({ method: "PATCH", path, json, headers }, []);
+  }
+
   /** Succeeds if the object is already there. */
   async create(collection: string, object: unknown): Promise<void> {
     await this.call({ method: "POST", path: collection, json: object }, [409]);

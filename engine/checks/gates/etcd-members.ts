@@ -1,4 +1,5 @@
 import type { Verdict } from "../../contracts/check.js";
+import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
 import { nodesIn } from "../../contracts/plan.js";
 import { prevailing } from "../blame.js";
 import { askEtcd, type EtcdMember, type EtcdView } from "../clients/etcd.js";
@@ -20,12 +21,7 @@ export const etcdMembers: Gate<EtcdObservation> = {
   needs: [],
   cheap: true,
 
-  observe: ({ fleet, etcd }, signal) =>
-    Promise.all(
-      nodesIn(fleet.plan, "etcd").map(async ({ name, internalAddress: address }) => {
-        return { node: name, address, view: await attempt(askEtcd(fleet.hosts.get(name), address, etcd, signal)) };
-      }),
-    ),
+  observe: ({ fleet, etcd }, signal) => observeEtcd(fleet, etcd, signal),
 
   // Only the first kind of fault is reported, because each causes those after it on members that are not to blame.
   judge(observation) {
@@ -58,6 +54,14 @@ export const etcdMembers: Gate<EtcdObservation> = {
     );
   },
 };
+
+export function observeEtcd(fleet: Fleet, etcd: EtcdAccess, signal: AbortSignal): Promise<EtcdObservation> {
+  return Promise.all(
+    nodesIn(fleet.plan, "etcd").map(async ({ name, internalAddress: address }) => {
+      return { node: name, address, view: await attempt(askEtcd(fleet.hosts.get(name), address, etcd, signal)) };
+    }),
+  );
+}
 
 /** `advice` ends where the nodes' names follow. */
 function verdictOn(faults: Fault[], advice: string): Verdict | undefined {
@@ -113,7 +117,7 @@ function memberList({ members }: Answer): string {
     .join(" ")}]`;
 }
 
-function runsOn({ peerURLs }: EtcdMember, { node, address }: Planned): boolean {
+export function runsOn({ peerURLs }: EtcdMember, { node, address }: Planned): boolean {
   return peerURLs.some((url) => URL.canParse(url) && [address, node].includes(new URL(url).hostname));
 }
 
@@ -124,6 +128,6 @@ function nodeOf(id: string, answers: Answer[]): string {
 }
 
 /** As etcd's log and etcdctl write IDs. */
-function hex(id: string): string {
+export function hex(id: string): string {
   return BigInt(id).toString(16);
 }

@@ -2,6 +2,7 @@ import type { CheckResult } from "../../contracts/check.js";
 import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, runTask, warn } from "../../contracts/events.js";
+import type { Credentials } from "../clients/http.js";
 import { readKubeconfig } from "../clients/kubeconfig.js";
 import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
 import { NAMESPACE } from "../probe/manifests.js";
@@ -41,6 +42,21 @@ export async function runGates(request: GatesRequest, context: Context): Promise
   });
   context.emit({ type: "checks", results });
   return results;
+}
+
+/** For a cluster that we may only read: the gates that create nothing, once. The others are reported as skipped. */
+export async function runReadingGates(
+  { fleet, etcd, credentials }: Pick<GatesRequest, "fleet" | "etcd"> & { credentials: Credentials },
+  context: Context,
+): Promise<CheckResult[]> {
+  const checks: Gate[] = [etcdMembers, apiReady, nodesReady];
+  const api = new KubernetesApi(apiServers(fleet, credentials));
+  const world = { fleet, etcd, access: { server: "", credentials }, api, probe: new ProbeWorkload(api, fleet.plan, 0) };
+  const results = await runChecks({ checks, world, timeoutSeconds: 0, skip: [] }, context).finally(() => api.close());
+  const summary = "Not run on a cluster that Labwright did not install";
+  return GATES.map(
+    ({ id }) => results.find((result) => result.id === id) ?? { id, status: "skipped", nodes: [], summary },
+  );
 }
 
 export function gateError(results: CheckResult[]): LabError | undefined {

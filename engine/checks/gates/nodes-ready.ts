@@ -12,7 +12,11 @@ const LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
 
 const metadata = z.object({ name: z.string() });
 const conditionSchema = z.object({ type: z.string(), status: z.string(), message: z.string().optional() });
-const nodeSchema = z.object({ metadata, status: z.object({ conditions: z.array(conditionSchema).default([]) }) });
+const addresses = z.array(z.object({ address: z.string() })).default([]);
+const nodeSchema = z.object({
+  metadata,
+  status: z.object({ conditions: z.array(conditionSchema).default([]), addresses }),
+});
 const leaseSchema = z.object({ metadata, spec: z.object({ renewTime: z.string().optional() }) });
 
 export interface NodeObservation {
@@ -40,9 +44,13 @@ export const nodesReady: Gate<NodeObservation[]> = {
       Promise.all(clusterNodes(fleet.plan).map(({ name }) => askKubelet(name))),
     ]);
     return kubelets.map(({ node, kubelet }) => {
-      const found = nodes.items.find(({ metadata }) => metadata.name === node);
+      // A cluster that someone else built may know its nodes by other names.
+      const address = fleet.plan.nodes.find(({ name }) => name === node)?.internalAddress;
+      const found =
+        nodes.items.find(({ metadata }) => metadata.name === node) ??
+        nodes.items.find(({ status }) => status.addresses.some((entry) => entry.address === address));
       const ready = found?.status.conditions.find(({ type }) => type === "Ready");
-      const renewed = leases.items.find(({ metadata }) => metadata.name === node)?.spec.renewTime;
+      const renewed = leases.items.find(({ metadata }) => metadata.name === found?.metadata.name)?.spec.renewTime;
       const age = Math.round((leases.now - Date.parse(renewed ?? "")) / 1000);
       return { node, kubelet, registered: !!found, ready, leaseAgeSeconds: Number.isNaN(age) ? undefined : age };
     });

@@ -1,0 +1,56 @@
+import type { Scene } from "./scene.js";
+
+/** The checks that causes are reported under, by what each kind of inquiry looks at. */
+const ADMISSION = ["nodes", "identity", "certificates", "leftovers"] as const;
+const PREFLIGHT = [
+  ...[...ADMISSION, "clocks", "resources", "kernel", "docker", "sshd"],
+  ...["names", "proxy", "ranges", "ports", "registry"],
+] as const;
+export const AREAS = {
+  admission: ADMISSION,
+  preflight: PREFLIGHT,
+  doctor: [...PREFLIGHT, "services", "etcd", "kubernetes"],
+} as const;
+export type Area = (typeof AREAS.doctor)[number];
+
+/** IDs, or their first part, of the causes and gates that something can bring about. */
+export interface Effects {
+  /** On its own nodes, or on the cluster as a whole. */
+  here?: string[];
+  anywhere?: string[];
+}
+
+/** One sighting of a cause. */
+export interface Sign {
+  /** The nodes at fault. Empty where the fault is the cluster's, or the workstation's. */
+  nodes: string[];
+  /** A phrase that follows the nodes' names. Signs with the same one are reported together. */
+  problem: string;
+  evidence: string[];
+  /** `NODES` stands for the nodes' names. */
+  fix: string;
+  /** Worth knowing, but it breaks nothing yet. */
+  warning?: boolean;
+  /** Takes the place of the cause's own. */
+  leadsTo?: Effects;
+}
+
+export interface Cause {
+  /** Stable. */
+  id: string;
+  area: Area;
+  title: string;
+  /** What it is, how it shows and how it is told apart. `explain` and the docs print this. */
+  explanation: string;
+  /** Where a student should look, without the answer. */
+  hint: string;
+  /** What the tests find it on: a `fault` made on real guests, or a `recording` of evidence. */
+  proof: "fault" | "recording";
+  leadsTo?: Effects;
+  /** Waiting cannot cure it, in an install or only in the gates after one, so it ends that wait. */
+  hopelessIn?: "install" | "gates";
+  /** The baseline sets this right, so preflight only warns of it on nodes that have not had one. */
+  baselineMends?: boolean;
+  /** Pure. The scene notes what it was asked and could not see, so this may take that for fine. */
+  find(scene: Scene): Sign[];
+}

@@ -1,0 +1,139 @@
+import type { Pod } from "../../evidence/evidence.js";
+import type { Cause, Sign } from "../cause.js";
+import { lines } from "../readings.js";
+import { NO_CLUSTER, NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
+
+const RECREATED = /Pod was deleted and then recreated, skipping status update.* pod="([^"]+)".* podUID="?([\w-]+)/;
+// Longer than it takes another controller manager to become the leader.
+const UNATTENDED_SECONDS = 60;
+const CANNOT_PULL = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
+
+export const staticPodStuck: Cause = {
+  id: "kubelet.static-pod-stuck",
+  area: "services",
+  title: "A kubelet never starts a replaced static pod",
+  explanation:
+    "Kubelets of 1.22 and 1.23 can kill the old pod of a replaced manifest and never start the new one, while the API still shows the old containers. On OpenShift that leaves 2 of 3 etcd members, and the operator's message names other nodes first. It is no fault of etcd, the disk or the network.",
+  hint: "The manifest is there. Is there a sandbox for it? What did kubelet log when the file changed?",
+  proof: "recording",
+  leadsTo: { here: ["etcd.stopped", "api.stopped"], anywhere: [...(NO_CLUSTER.anywhere ?? []), "pod.crash-loop"] },
+  find: ({ nodes }) =>
+    nodes.flatMap((node): Sign[] => {
+      if (node.lines("staticPods").length === 0) return [];
+      const line = node.lines("log kubelet").findLast((line) => RECREATED.test(line.slice(0, 2000)));
+      const [, pod, uid] = RECREATED.exec(line ?? "") ?? [];
+      if (!line || !uid || node.said("sandboxes")?.includes(uid) !== false) return [];
+      const evidence = [`${node.name}: ${line}`, `${node.name} has no sandbox for ${uid}`];
+      const fix = "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, mended in later patch releases.";
+      return [{ nodes: [node.name], problem: `the kubelet never started the new static pod ${pod}`, evidence, fix }];
+    }),
+};
+
+export const controllersNotWorking: Cause = {
+  id: "controllers.not-working",
+  area: "kubernetes",
+  title: "No controller acts on the cluster's workloads",
+  explanation:
+    "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`. A working controller sets that even when no node fits, so labels and selectors cannot be the cause. OKD 3.11 shows it as a timeout in the wait for the sync DaemonSet.",
+  hint: "Has any controller ever looked at the workload? See its status.",
+  proof: "recording",
+  leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },
+  find(scene) {
+    const ignored = (scene.cluster?.workloads ?? []).filter(
+      (found) => !found.observedGeneration && found.ageSeconds > UNATTENDED_SECONDS,
+    );
+    if (ignored.length === 0) return [];
+    const masters = scene.nodes.filter(({ plan }) => plan.roles.includes("controlplane"));
+    const evidence = [
+      ...ignored.map(
+        ({ kind, namespace, name, ageSeconds }) =>
+          `${kind} ${namespace}/${name} is ${ageSeconds} s old, and has no observedGeneration`,
+      ),
+      ...masters.flatMap((node) =>
+        node.services.flatMap(({ part, name }) => (part === "controllers" ? node.quote(`log ${name}`, /./) : [])),
+      ),
+    ];
+    const fix =
+      "Read the controllers' log on NODES. Check that they reach the API by the name that they use, and have enough memory.";
+    return [
+      { nodes: masters.map(({ name }) => name), problem: "the controllers do not act on workloads", evidence, fix },
+    ];
+  },
+};
+
+export const nodeNotReady: Cause = {
+  id: "node.not-ready",
+  area: "kubernetes",
+  title: "A node is not Ready",
+  explanation:
+    "It is not registered, or its kubelet reports a problem or has stopped reporting, and no deeper cause was found. Kubernetes's own message and the kubelet's log are the evidence.",
+  hint: "What does `kubectl describe node` say under Conditions?",
+  proof: "fault",
+  leadsTo: NO_KUBELET,
+  find({ nodes, cluster }) {
+    return nodes.flatMap((node): Sign[] => {
+      const known = cluster?.nodes.find(({ name }) => name === node.name);
+      const ready = known?.conditions.find(({ type }) => type === "Ready");
+      if (!cluster || ready?.status === "True") return [];
+      const evidence = [
+        `${node.name}: ${ready?.message ?? "no Ready condition"}`,
+        ...node.quote("log kubelet", /^E\d{4} /),
+      ];
+      const fix = "Read the kubelet's log on NODES, and restart it.";
+      return [
+        { nodes: [node.name], problem: known ? "is not Ready" : "is not registered with the API", evidence, fix },
+      ];
+    });
+  },
+};
+
+export const imagePull: Cause = {
+  id: "pod.image-pull",
+  area: "kubernetes",
+  title: "One of the cluster's own pods cannot pull its image",
+  explanation:
+    "The image's name or tag is wrong, or the registry lacks it. Only the cluster's own namespaces are read.",
+  hint: "List the pods of all namespaces, and describe one that does not run.",
+  proof: "fault",
+  find: ({ cluster }) =>
+    (cluster?.pods ?? [])
+      .filter(({ reason = "" }) => CANNOT_PULL.includes(reason))
+      .map((pod) => ({
+        ...about(pod, "cannot pull its image"),
+        evidence: [`${pod.namespace}/${pod.name}: ${pod.reason}: ${pod.message}`],
+        fix: `Correct the image, or put it in the registry: \`labwright kubectl -- -n ${pod.namespace} describe pod ${pod.name}\`.`,
+      })),
+};
+
+export const crashLoop: Cause = {
+  id: "pod.crash-loop",
+  area: "kubernetes",
+  title: "One of the cluster's own pods keeps crashing",
+  explanation: "It exits again and again, and no deeper cause was found. The end of its log is the evidence.",
+  hint: "List the pods of all namespaces, and look at their restarts.",
+  proof: "fault",
+  find: ({ cluster }) =>
+    (cluster?.pods ?? [])
+      .filter(
+        ({ ready, reason, exitCode, restarts }) =>
+          !ready && (reason === "CrashLoopBackOff" || (exitCode && restarts > 1)),
+      )
+      .map((pod) => ({
+        ...about(pod, "keeps crashing"),
+        evidence: [
+          `${pod.namespace}/${pod.name} was restarted ${pod.restarts} times, and exits with ${pod.exitCode}`,
+          ...lines(pod.log).slice(-3),
+        ],
+        fix: `Mend what its log names: \`labwright kubectl -- -n ${pod.namespace} logs ${pod.name}\`.`,
+      })),
+};
+
+function about({ node, namespace, name, labels }: Pod, problem: string): Pick<Sign, "nodes" | "problem" | "leadsTo"> {
+  const app = labels["k8s-app"] ?? labels.app ?? labels["app.kubernetes.io/name"] ?? name;
+  const leadsTo = {
+    anywhere: /flannel|canal|calico|weave/.test(app)
+      ? NO_POD_NETWORK.anywhere
+      : ["dns.service", "ingress.response", "ingress.url"],
+  };
+  return { nodes: node ? [node] : [], problem: `the pod of ${namespace}/${app} ${problem}`, leadsTo };
+}

@@ -1,0 +1,108 @@
+import { groupBy, uniq } from "es-toolkit";
+import type { CauseReport } from "../../contracts/cause.js";
+import type { CheckResult } from "../../contracts/check.js";
+import { isTurnedOff as isAmong } from "../runner.js";
+import { excerpt, listOf } from "../verdicts.js";
+import type { Cause, Effects, Sign } from "./cause.js";
+
+export interface Finding extends Sign {
+  cause: Cause;
+}
+
+/** Something that is wrong, and the root cause that it is told under. */
+interface Link {
+  nodes: string[];
+  effects: Effects;
+  root: CauseReport;
+}
+
+const MOST_EVIDENCE = 8;
+
+/** One finding for each problem, however many nodes have it. */
+export function merge(cause: Cause, signs: Sign[]): Finding[] {
+  return Object.values(groupBy(signs, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
+    ...(alike[0] as Sign),
+    cause,
+    nodes: uniq(alike.flatMap(({ nodes }) => nodes)),
+    evidence: uniq(alike.flatMap(({ evidence }) => evidence)),
+  }));
+}
+
+export function summaryOf({ nodes, problem }: Pick<Sign, "nodes" | "problem">): string {
+  return nodes.length > 0
+    ? `${listOf(nodes)}: ${problem}`
+    : problem.replace(/^[a-z](?!tcd)/, (first) => first.toUpperCase());
+}
+
+export function fixOf({ nodes, fix }: Pick<Sign, "nodes" | "fix">): string {
+  return fix.replaceAll("NODES", () => listOf(nodes));
+}
+
+/**
+ * Findings come deepest first. What an earlier one explains is folded under that one's root, and so is a failed gate.
+ * Returns the roots, and the failed gates that nothing explains.
+ */
+export function rank(
+  findings: Finding[],
+  failedGates: CheckResult[],
+): { causes: CauseReport[]; unexplained: CheckResult[] } {
+  const causes: CauseReport[] = [];
+  const links: Link[] = [];
+  for (const finding of findings) {
+    const { id, leadsTo } = finding.cause;
+    const effects = finding.leadsTo ?? leadsTo ?? {};
+    const { explained, left } = explain(id, finding.nodes, links);
+    for (const [root, nodes] of explained) {
+      root.consequences.push({ id, nodes, summary: summaryOf({ ...finding, nodes }) });
+      links.push({ nodes, effects, root });
+    }
+    if (!left) continue;
+    const root = report({ ...finding, nodes: left });
+    causes.push(root);
+    links.push({ nodes: left, effects, root });
+  }
+
+  const unexplained = failedGates.filter(({ id, nodes, summary }) => {
+    const { explained, left } = explain(id, nodes, links);
+    const [root] = explained.keys();
+    if (!left) root?.consequences.push({ id, nodes, summary });
+    return left !== undefined;
+  });
+  return { causes, unexplained };
+}
+
+/** `left` is undefined once all of it is explained. */
+function explain(
+  id: string,
+  nodes: string[],
+  links: Link[],
+): { explained: Map<CauseReport, string[]>; left?: string[] } {
+  const rootFor = (node?: string): CauseReport | undefined =>
+    links.find(({ nodes, effects: { here = [], anywhere = [] } }) => {
+      const isHere = node === undefined || nodes.includes(node);
+      return isAmong(id, anywhere) || (isHere && isAmong(id, here));
+    })?.root;
+  const explained = new Map<CauseReport, string[]>();
+  if (nodes.length === 0) {
+    const root = rootFor();
+    return root ? { explained: explained.set(root, []) } : { explained, left: [] };
+  }
+  const left = nodes.filter((node) => {
+    const root = rootFor(node);
+    if (root) explained.set(root, [...(explained.get(root) ?? []), node]);
+    return !root;
+  });
+  return { explained, left: left.length > 0 ? left : undefined };
+}
+
+function report(finding: Finding): CauseReport {
+  const rest = finding.evidence.length - MOST_EVIDENCE;
+  return {
+    id: finding.cause.id,
+    nodes: finding.nodes,
+    summary: summaryOf(finding),
+    evidence: [...finding.evidence.slice(0, MOST_EVIDENCE).map(excerpt), ...(rest > 0 ? [`and ${rest} more`] : [])],
+    fix: fixOf(finding),
+    consequences: [],
+  };
+}

@@ -1,0 +1,169 @@
+import { z } from "zod";
+import type { Fleet } from "../../contracts/distro.js";
+import { quote } from "../../host/commands.js";
+import type { KubernetesApi } from "../clients/kubernetes.js";
+import { isFailure } from "../observation.js";
+import { ask } from "./ask.js";
+import type { ClusterEvidence, KubernetesNode, Pod, Workload } from "./evidence.js";
+
+const OWN_NAMESPACES = /^(kube-system|ingress(-.*)?|calico-system|cattle-.*|openshift-.*)$/;
+const MOST_LOGS = 6;
+
+const labels = z.record(z.string(), z.string()).default({});
+const metadata = z.object({
+  name: z.string(),
+  namespace: z.string().default(""),
+  labels,
+  creationTimestamp: z.string(),
+  generation: z.number().default(0),
+});
+const named = z.object({ metadata });
+const conditions = z
+  .array(
+    z.object({ type: z.string(), status: z.string(), reason: z.string().optional(), message: z.string().optional() }),
+  )
+  .default([]);
+const nodeSchema = z.object({
+  metadata,
+  spec: z.object({ podCIDR: z.string().optional(), unschedulable: z.boolean().default(false) }),
+  status: z.object({ conditions, addresses: z.array(z.object({ address: z.string() })).default([]) }),
+});
+const ending = z.object({ terminated: z.object({ exitCode: z.number() }).optional() });
+const waiting = z.object({ reason: z.string().optional(), message: z.string().optional() }).optional();
+const containers = z
+  .array(
+    z.object({ ready: z.boolean(), restartCount: z.number(), state: ending.extend({ waiting }), lastState: ending }),
+  )
+  .default([]);
+const podSchema = z.object({
+  metadata,
+  spec: z.object({ nodeName: z.string().optional() }),
+  status: z.object({ phase: z.string(), conditions, initContainerStatuses: containers, containerStatuses: containers }),
+});
+const workloadSchema = z.object({
+  metadata,
+  spec: z.object({
+    replicas: z.number().optional(),
+    template: z.object({ metadata: z.object({ labels }), spec: z.object({ nodeSelector: labels }) }),
+  }),
+  status: z.object({ observedGeneration: z.number().optional(), desiredNumberScheduled: z.number().default(0) }),
+});
+const serviceSchema = z.object({ spec: z.object({ selector: labels, clusterIP: z.string() }) });
+const configSchema = z.object({ data: labels });
+
+/** Only lists, so that any reader's credentials will do. */
+export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: AbortSignal): Promise<ClusterEvidence> {
+  const list = async <T>(path: string, schema: z.ZodType<T>): Promise<T[]> =>
+    (await api.list(path, schema, signal)).items;
+  const inSystem = (kind: string, name: string): string =>
+    `/api/v1/namespaces/kube-system/${kind}?fieldSelector=metadata.name%3D${name}`;
+
+  const { items, now } = await api.list("/api/v1/namespaces", named, signal);
+  const namespaces = items.map(({ metadata }) => metadata.name).filter((name) => OWN_NAMESPACES.test(name));
+  const inOwn = async <T>(group: string, kind: string, schema: z.ZodType<T>): Promise<T[]> =>
+    (await Promise.all(namespaces.map((name) => list(`${group}/namespaces/${name}/${kind}`, schema)))).flat();
+  const [nodes, pods, deployments, daemonSets, [dns], [config], classes] = await Promise.all([
+    list("/api/v1/nodes", nodeSchema),
+    inOwn("/api/v1", "pods", podSchema),
+    inOwn("/apis/apps/v1", "deployments", workloadSchema),
+    inOwn("/apis/apps/v1", "daemonsets", workloadSchema),
+    list(inSystem("services", "kube-dns"), serviceSchema),
+    list(inSystem("configmaps", "coredns"), configSchema),
+    list("/apis/networking.k8s.io/v1/ingressclasses", named),
+  ]);
+
+  const names = new Map(nodes.map((node) => [node.metadata.name, plannedName(node, fleet)]));
+  const running = pods.filter(({ status }) => !["Succeeded", "Failed"].includes(status.phase));
+  return {
+    now: new Date(now).toISOString(),
+    nodes: nodes.map((node) => toNode(node, fleet)),
+    pods: await withLogs(
+      running.map((pod) => toPod(pod, names, now)),
+      fleet,
+      signal,
+    ),
+    workloads: [
+      ...deployments.map((found) => toWorkload("Deployment", found, now)),
+      ...daemonSets.map((found) => toWorkload("DaemonSet", found, now)),
+    ],
+    dns: dns && { selector: dns.spec.selector, address: dns.spec.clusterIP, corefile: config?.data.Corefile },
+    ingressClasses: classes.map(({ metadata }) => metadata.name),
+  };
+}
+
+/** A cluster that someone else built may know its nodes by other names. */
+function plannedName({ metadata, status }: z.infer<typeof nodeSchema>, { plan }: Fleet): string {
+  const hasAddress = (wanted: string): boolean => status.addresses.some(({ address }) => address === wanted);
+  const planned =
+    plan.nodes.find(({ name }) => name === metadata.name) ??
+    plan.nodes.find((node) => hasAddress(node.internalAddress));
+  return planned?.name ?? metadata.name;
+}
+
+function toNode(node: z.infer<typeof nodeSchema>, fleet: Fleet): KubernetesNode {
+  const { metadata, spec, status } = node;
+  const name = plannedName(node, fleet);
+  return {
+    name,
+    podRange: spec.podCIDR,
+    labels: metadata.labels,
+    cordoned: spec.unschedulable,
+    conditions: status.conditions,
+  };
+}
+
+function toPod({ metadata, spec, status }: z.infer<typeof podSchema>, names: Map<string, string>, now: number): Pod {
+  const all = [...status.initContainerStatuses, ...status.containerStatuses];
+  const ailing = all.find(({ ready }) => !ready);
+  const why =
+    ailing?.state.waiting ??
+    status.conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
+  return {
+    namespace: metadata.namespace,
+    name: metadata.name,
+    node: spec.nodeName && (names.get(spec.nodeName) ?? spec.nodeName),
+    labels: metadata.labels,
+    ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
+    ageSeconds: ageOf(metadata, now),
+    restarts: Math.max(0, ...all.map(({ restartCount }) => restartCount)),
+    reason: why?.reason,
+    message: why?.message,
+    exitCode: (ailing?.state.terminated ?? ailing?.lastState.terminated)?.exitCode,
+  };
+}
+
+function toWorkload(
+  kind: Workload["kind"],
+  { metadata, spec, status }: z.infer<typeof workloadSchema>,
+  now: number,
+): Workload {
+  return {
+    kind,
+    namespace: metadata.namespace,
+    name: metadata.name,
+    labels: spec.template.metadata.labels,
+    nodeSelector: spec.template.spec.nodeSelector,
+    wanted: spec.replicas ?? status.desiredNumberScheduled,
+    ageSeconds: ageOf(metadata, now),
+    generation: metadata.generation,
+    observedGeneration: status.observedGeneration,
+  };
+}
+
+function ageOf({ creationTimestamp }: z.infer<typeof metadata>, now: number): number {
+  return Math.round((now - Date.parse(creationTimestamp)) / 1000);
+}
+
+/** From the node's files, which needs neither the right to read logs nor a working kubelet. */
+function withLogs(pods: Pod[], { plan, hosts }: Fleet, signal: AbortSignal): Promise<Pod[]> {
+  const crashed = pods.filter(({ ready, exitCode }) => !ready && exitCode !== undefined).slice(0, MOST_LOGS);
+  return Promise.all(
+    pods.map(async (pod) => {
+      const node = plan.nodes.find(({ name }) => name === pod.node);
+      if (!node || !crashed.includes(pod)) return pod;
+      const script = `tail -q -n 25 ${quote([`/var/log/pods/${pod.namespace}_${pod.name}_`])}*/*/*.log`;
+      const { log } = await ask(hosts.get(node.name), { log: script }, signal);
+      return isFailure(log) ? pod : { ...pod, log };
+    }),
+  );
+}

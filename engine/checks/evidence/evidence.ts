@@ -1,0 +1,162 @@
+// All that the causes are judged from. It is plain JSON without secrets, and a stored format: bundles hold it.
+import type { Service } from "../../contracts/anatomy.js";
+import type { CheckResult } from "../../contracts/check.js";
+import type { Plan, Size } from "../../contracts/plan.js";
+import type { EtcdObservation } from "../gates/etcd-members.js";
+import type { Failure } from "../observation.js";
+
+export interface Evidence {
+  format: 1;
+  /**
+   * `admission` asks whether these machines may be touched, `preflight` whether an installer can work on them, and
+   * `doctor` why a cluster does not.
+   */
+  purpose: "admission" | "preflight" | "doctor";
+  /** By the workstation's clock, in ISO 8601. */
+  takenAt: string;
+  lab: LabOutline;
+  nodes: Record<string, NodeEvidence | Failure>;
+  /** This and the next three are absent where they do not apply. */
+  mesh?: MeshEvidence | Failure;
+  etcd?: EtcdObservation | Failure;
+  cluster?: ClusterEvidence | Failure;
+  gates?: CheckResult[] | Failure;
+}
+
+/** What the lab should be. It leaves out the plan's settings, which can hold secrets. */
+export interface LabOutline extends Pick<Plan, "name" | "os" | "nodes" | "network" | "ports" | "docker"> {
+  target: string;
+  distro: string;
+  version?: string;
+  /** Whether the baseline has been applied. Before that, what it would set is not a fault. */
+  prepared: boolean;
+  /** Whether we have installed the cluster, so that all of it should be running. */
+  installed: boolean;
+  services: Record<string, Service[]>;
+  /** The domain of the cluster's own names. */
+  clusterDomain?: string;
+  dockerSeries?: string[];
+  smallestNode?: Size;
+  /** The certificates that the installer hands out, where its state is at hand. */
+  issued?: { ca: Certificate; others: Certificate[] };
+  /** IDs of causes, or their first part, that the user has turned off. */
+  skip: string[];
+}
+
+export interface Certificate {
+  name: string;
+  /** SHA-256, as `openssl x509 -fingerprint` prints it. */
+  fingerprint: string;
+  notBefore: string;
+  notAfter: string;
+}
+
+export interface NodeEvidence {
+  /** The account that we, and the installer, log in as. */
+  user: string;
+  /** How far its clock is ahead of the workstation's, give or take `within`, in seconds. */
+  clock: { ahead: number; within: number };
+  /** What commands printed, by the names in `questions.ts`. A log is `log SERVICE`. */
+  said: Record<string, string | Failure>;
+  /** `ca` is absent on a node that holds no cluster. */
+  certificates?: { ca?: Certificate; others: Certificate[] } | Failure;
+  /** Whether sshd forwards a port, and Docker's socket, for that account. Each is true, or why not. */
+  tunnels?: { port: true | Failure; docker: true | Failure };
+  registry?: RegistryReply | Failure;
+  /** How long each synced write took where etcd keeps its data. */
+  syncMilliseconds?: number[] | Failure;
+}
+
+/** What a node's Docker engine says about an image that it would have to pull. */
+export interface RegistryReply {
+  image: string;
+  status: number;
+  message: string;
+  /** If not, any answer of the registry will do. */
+  mustExist: boolean;
+}
+
+export interface MeshEvidence {
+  probes: Probe[];
+  holders: Holder[];
+  /** By node: why it took no part. */
+  unseen: Record<string, string>;
+}
+
+/** One port of the table, tried from one node to another. */
+export interface Probe {
+  from: string;
+  to: string;
+  protocol: "tcp" | "udp" | "ipip";
+  port?: number;
+  /** Its row in the port table. */
+  rule: number;
+  /** `small` means that small packets got through, and one of full size did not. */
+  outcome: "open" | "small" | "blocked";
+  /** How a blocked probe ended, such as `no answer`. */
+  detail?: string;
+  /** The address that the sender used, and the one that the receiver saw. */
+  source?: string;
+  seenAs?: string;
+  mtu?: number;
+  /** The largest packet that arrived. */
+  largest?: number;
+}
+
+/** What already listens on a port of the table. The kernel's own sockets have no process. */
+export interface Holder {
+  node: string;
+  protocol: "tcp" | "udp";
+  port: number;
+  process?: string;
+  cgroup?: string;
+}
+
+export interface ClusterEvidence {
+  /** By the API server's clock, in ISO 8601. */
+  now: string;
+  /** Named as in the plan, where they are in it. */
+  nodes: KubernetesNode[];
+  /** Those of the cluster's own namespaces only. */
+  pods: Pod[];
+  workloads: Workload[];
+  dns?: { selector: Record<string, string>; address: string; corefile?: string };
+  ingressClasses: string[];
+}
+
+export interface KubernetesNode {
+  name: string;
+  podRange?: string;
+  labels: Record<string, string>;
+  cordoned: boolean;
+  conditions: { type: string; status: string; message?: string }[];
+}
+
+export interface Pod {
+  namespace: string;
+  name: string;
+  node?: string;
+  labels: Record<string, string>;
+  ready: boolean;
+  ageSeconds: number;
+  restarts: number;
+  /** Kubernetes's word for why it does not run, such as CrashLoopBackOff or Unschedulable. */
+  reason?: string;
+  message?: string;
+  exitCode?: number;
+  /** The end of its log, if it is not ready. */
+  log?: string;
+}
+
+export interface Workload {
+  kind: "Deployment" | "DaemonSet";
+  namespace: string;
+  name: string;
+  /** Of its pods. */
+  labels: Record<string, string>;
+  nodeSelector: Record<string, string>;
+  wanted: number;
+  ageSeconds: number;
+  generation: number;
+  observedGeneration?: number;
+}

@@ -1,0 +1,63 @@
+import type { Anatomy } from "../../contracts/anatomy.js";
+import type { Host } from "../../contracts/host.js";
+import type { NodePlan, Plan } from "../../contracts/plan.js";
+import { attempt, isFailure } from "../observation.js";
+import { callAgent } from "./agent.js";
+import { type Answers, ask } from "./ask.js";
+import { certificatesOnNode } from "./certificates.js";
+import { askRegistry, pingDocker } from "./docker.js";
+import type { NodeEvidence } from "./evidence.js";
+import * as questions from "./questions.js";
+
+export interface Visit {
+  plan: Plan;
+  anatomy: Anatomy;
+  node: NodePlan;
+  host: Host;
+  user: string;
+}
+
+const TUNNEL_SECONDS = 5;
+
+export async function identify(
+  { host, anatomy }: Visit,
+  signal: AbortSignal,
+): Promise<Pick<NodeEvidence, "said" | "certificates">> {
+  const { certificates = "", ...said } = await ask(host, questions.identityQuestions(anatomy), signal);
+  return { said, certificates: certificatesOnNode(certificates, anatomy) };
+}
+
+/** All else about the node, side by side. */
+export async function examine(
+  visit: Visit,
+  { withLogs }: { withLogs: boolean },
+  signal: AbortSignal,
+): Promise<Pick<NodeEvidence, "said" | "tunnels" | "registry" | "syncMilliseconds">> {
+  const { plan, anatomy, node, host, user } = visit;
+  const groups = [
+    questions.systemQuestions(anatomy),
+    questions.networkQuestions(node, plan.nodes),
+    questions.dockerQuestions(anatomy, user),
+    ...(withLogs ? [questions.logQuestions(anatomy, node)] : []),
+  ];
+  const pinged = attempt(pingDocker(host, signal));
+  const [answers, port, docker, registry, syncMilliseconds] = await Promise.all([
+    Promise.all(groups.map((group) => ask(host, group, signal))),
+    attempt(forwardsPorts(host, signal)),
+    pinged,
+    pinged.then((ping) =>
+      isFailure(ping) ? ping : attempt(askRegistry(host, anatomy.firstImages(plan), plan.registry, signal)),
+    ),
+    node.roles.includes("etcd")
+      ? attempt(callAgent<number[]>(host, { call: "sync", folder: anatomy.etcdData }, signal))
+      : undefined,
+  ]);
+  return { said: Object.assign({}, ...answers) as Answers, tunnels: { port, docker }, registry, syncMilliseconds };
+}
+
+async function forwardsPorts(host: Host, signal: AbortSignal): Promise<true> {
+  const options = { signal, timeoutSeconds: TUNNEL_SECONDS };
+  const { address, port } = await host.sshdEndpoint(options);
+  (await host.connect(address, port, options)).on("error", () => {}).destroy();
+  return true;
+}
