@@ -2,15 +2,21 @@ import { Command, CommanderError } from "commander";
 import { EXIT_CODES, LabError } from "../engine/contracts/error.js";
 import { packageVersion } from "../engine/workstation/paths.js";
 import { reportFailure } from "./verb.js";
+import * as bundle from "./verbs/bundle.js";
 import * as check from "./verbs/check.js";
 import * as destroy from "./verbs/destroy.js";
+import * as doctor from "./verbs/doctor.js";
 import * as exec from "./verbs/exec.js";
+import * as explain from "./verbs/explain.js";
+import * as fault from "./verbs/fault.js";
 import * as images from "./verbs/images.js";
 import * as init from "./verbs/init.js";
 import * as kubeconfig from "./verbs/kubeconfig.js";
 import * as kubectl from "./verbs/kubectl.js";
 import * as plan from "./verbs/plan.js";
+import * as preflight from "./verbs/preflight.js";
 import * as recreate from "./verbs/recreate.js";
+import * as repair from "./verbs/repair.js";
 import * as ssh from "./verbs/ssh.js";
 import * as status from "./verbs/status.js";
 import * as template from "./verbs/template.js";
@@ -24,8 +30,14 @@ const VERBS = [
   plan,
   images,
   template,
+  preflight,
   up,
   check,
+  doctor,
+  explain,
+  repair,
+  bundle,
+  fault,
   status,
   ssh,
   exec,

@@ -1,21 +1,24 @@
+import type { CauseReport } from "../engine/contracts/cause.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
+import { formatDiagnosis } from "../engine/report/causes.js";
 import { formatChecks, formatTable } from "../engine/report/format.js";
+import { printable } from "../engine/report/text.js";
 import type { RunningLab } from "../stacks/life-cycle.js";
 import type { CommonOptions, Outcome, Run } from "./verb.js";
 
-/** The outcome of `up` and `recreate`. A failed gate is an outcome too, since it has checks to show. */
+/** The outcome of `up` and `recreate`. A failure that was diagnosed is an outcome too, since it has causes to show. */
 export async function upOutcome(
   options: CommonOptions,
   run: Run,
   bringUp: (context: Context) => Promise<RunningLab>,
 ): Promise<Outcome> {
-  let checks: CheckResult[] = [];
+  let diagnosis: { checks: CheckResult[]; causes: CauseReport[] } | undefined;
   const context: Context = {
     signal: run.signal,
     emit(event) {
-      if (event.type === "checks") checks = event.results;
+      if (event.type === "diagnosis") diagnosis = event;
       run.emit(event);
     },
   };
@@ -25,17 +28,13 @@ export async function upOutcome(
     const json = { name: plan.name, nodes: plan.nodes, ...found, causes: [], timings: run.timings() };
     return { json, text: describe(lab, options.file) };
   } catch (error) {
-    if (error instanceof LabError && error.fields.category === "gate") return gatesOutcome(checks, error, run);
-    throw error;
+    if (!(error instanceof LabError) || !diagnosis) throw error;
+    const { checks, causes } = diagnosis;
+    const { code, message, fix } = error.fields;
+    const headline = printable(message.split("\nCause: ")[0] ?? "");
+    const json = { ok: false, checks, causes, timings: run.timings(), error: { code, message, fix } };
+    return { json, text: `${headline}\n\n${formatDiagnosis(diagnosis, process.stdout)}`, exitCode: error.exitCode };
   }
-}
-
-export function gatesOutcome(checks: CheckResult[], failure: LabError | undefined, run: Run): Outcome {
-  const json = { ok: !failure, checks, causes: [], timings: run.timings() };
-  const text = formatChecks(checks, process.stdout);
-  if (!failure) return { json, text };
-  const { code, message, fix } = failure.fields;
-  return { json: { ...json, error: { code, message, fix } }, text, exitCode: failure.exitCode };
 }
 
 function describe({ plan, urls, kubeconfig, checks }: RunningLab, file: string): string {

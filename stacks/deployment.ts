@@ -8,6 +8,7 @@ import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Machine } from "../engine/contracts/host.js";
 import type { Plan } from "../engine/contracts/plan.js";
+import type { Site } from "../engine/contracts/target.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
 import { locateStack } from "./location.js";
 import { pulumiFailure } from "./pulumi-failure.js";
@@ -25,6 +26,10 @@ export interface Deployment {
   scope?: State<"scope">;
   /** Logging in as the lab user once the baseline is there. */
   machines: Machine[];
+  site?: Site;
+  setup?: State<"nodeSetup">;
+  /** The cluster's CA and keys. */
+  identity?: string;
   installation?: State<"installation">;
   gates?: State<"gates">;
   /** The URNs of the stack's resources that are no part of this lab. */
@@ -78,13 +83,16 @@ function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
     plan,
     scope,
     machines: scope ? booted.map(prepared) : (setup?.prepared ?? []),
+    site: all("site")[0]?.site,
+    setup,
+    identity: all("identity")[0]?.identity,
     installation: all("installation")[0],
     gates: all("gates")[0],
     foreign: resources.filter((found) => !isOurs(found)).map(({ urn }) => urn),
   };
 }
 
-function notUp(lab: string, message: string): LabError {
+export function notUp(lab: string, message: string): LabError {
   return new LabError({
     category: "infrastructure",
     code: "lab.not-up",

@@ -1,3 +1,4 @@
+import type { Anatomy, ClientFiles } from "./anatomy.js";
 import type { Context } from "./events.js";
 import type { Hosts, Machine } from "./host.js";
 import type { Plan } from "./plan.js";
@@ -19,11 +20,8 @@ export interface Installation {
 }
 
 /** Where an etcd node keeps the files that a client needs. */
-export interface EtcdAccess {
+export interface EtcdAccess extends ClientFiles {
   port: number;
-  caFile: string;
-  certFile: string;
-  keyFile: string;
 }
 
 export interface InstallRequest {
@@ -31,16 +29,17 @@ export interface InstallRequest {
   identity: string;
   /** The state that the last finished install returned. */
   previous?: string;
+  /** Called once, and only if the installer has to run. It throws to keep it from running. */
+  preflight?(): Promise<void>;
 }
 
 export interface Distro {
   etcd: EtcdAccess;
+  anatomy: Anatomy;
   /** Gets the installer onto the workstation, so that a missing one is named before anything is created. */
   prepare(context: Context): Promise<void>;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
   createIdentity(plan: Plan, context: Context): Promise<string>;
-  /** Throws if a node holds a cluster of another identity, which `install` could not use and `remove` must not wipe. */
-  refuseOtherClusters(fleet: Fleet, identity: string, context: Context): Promise<void>;
   /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
   install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
   /** What `install` would have to mend, a phrase each. Nodes that cannot be reached are left to the gates. */

@@ -63,6 +63,8 @@ export interface MachineStatus {
 export interface Target<Settings = Record<string, unknown>> {
   /** Throws, having created nothing, if the lab cannot work here. Machines that the lab already has are allowed for. */
   verify(plan: Plan<Settings>, context: Context): Promise<void>;
+  /** Present where the machines are there before the lab is. Makes no connection, and pins nothing. */
+  givenMachines?(plan: Plan<Settings>): Promise<Machine[]>;
   ensureSite(request: SiteRequest<Settings>, context: Context): Promise<Site>;
   /** What `ensureSite` would have to mend, a phrase each. */
   inspectSite(site: Site, context: Context): Promise<string[]>;

@@ -49,7 +49,7 @@ function formatProblem({ file, line, column, path, message, fix }: Problem, pain
   return `  ${paint("bold", where.join(""))}${hang(message, "    ")}\n${formatFix(fix, "    ", paint)}`;
 }
 
-function formatFix(fix: string, margin: string, paint: Paint): string {
+export function formatFix(fix: string, margin: string, paint: Paint): string {
   return `${margin}${paint("bold", "Fix:")} ${hang(fix, `${margin}     `)}`;
 }
 

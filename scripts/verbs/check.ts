@@ -1,6 +1,10 @@
 import { InvalidArgumentError, type Command } from "commander";
-import { gatesOutcome } from "../up-outcome.js";
-import { defineVerb, perform, type CommonOptions } from "../verb.js";
+import type { CauseReport } from "../../engine/contracts/cause.js";
+import type { CheckResult } from "../../engine/contracts/check.js";
+import { formatCauses } from "../../engine/report/causes.js";
+import { formatChecks } from "../../engine/report/format.js";
+import type { Deployment } from "../../stacks/deployment.js";
+import { defineVerb, perform, type CommonOptions, type Run } from "../verb.js";
 
 const SECONDS_IN = { "": 1, s: 1, m: 60, h: 3600 };
 
@@ -16,9 +20,30 @@ export function register(program: Command): void {
           import("../../engine/checks/gates/index.js"),
         ]);
         const checks = await checkLab({ ...requireCluster(lab), machines: lab.machines }, options.timeout ?? 0, run);
-        return gatesOutcome(checks, gateError(checks), run);
+        const failure = gateError(checks);
+        const text = formatChecks(checks, process.stdout);
+        if (!failure) return { json: { checks, causes: [], timings: run.timings() }, text };
+
+        const causes = await causesOf(lab, checks, run);
+        const { code, message, fix } = failure.fields;
+        const json = { ok: false, checks, causes: causes ?? [], timings: run.timings(), error: { code, message, fix } };
+        const more = causes
+          ? formatCauses(causes, process.stdout)
+          : "An exercise is under way. `labwright doctor --hint` gives a nudge.";
+        return { json, text: `${text}\n\n${more}`, exitCode: failure.exitCode };
       }),
     );
+}
+
+/** Undefined during an exercise, whose answer the student must ask for. */
+async function causesOf(lab: Deployment, checks: CheckResult[], run: Run): Promise<CauseReport[] | undefined> {
+  const [{ injectedInto }, { diagnose }, { patientOf }] = await Promise.all([
+    import("../../engine/operations/faults/record.js"),
+    import("../../engine/operations/diagnose.js"),
+    import("../../stacks/patient.js"),
+  ]);
+  if (injectedInto(lab.plan.name).length > 0) return undefined;
+  return (await diagnose(patientOf(lab), checks, run)).causes;
 }
 
 function parseSeconds(text: string): number {

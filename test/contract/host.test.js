@@ -130,14 +130,6 @@ describe("the existing target", () => {
     return { target, node, site: await target.ensureSite({}, context) };
   };
 
-  test("refuses an internal address that the node does not have", async () => {
-    const { target, node } = await setUp();
-    const plan = { nodes: [{ ...node, internalAddress: "172.29.42.11" }] };
-    expect((await failureOf(target.verify(plan, context))).code).toBe("existing.internal-address");
-    await onGuest(net, guest, "ip address add 172.29.42.11/24 dev eth0");
-    await target.verify(plan, context);
-  });
-
   test("sees a reinstalled machine as a new one, once its new key is given", async () => {
     const { target, node, site } = await setUp();
     const before = await target.ensureMachine({ node, site }, context);

@@ -95,14 +95,17 @@ test("up asks before it removes a node, and refuses to move a lab", async () => 
 });
 
 test("a node that holds another cluster is refused before the installer runs", async () => {
-  const plant = (node, file) => left.labwright(["exec", node, "--", "install", "-D", "/etc/hostname", file]);
+  const plant = (node, file) => {
+    const script = `mkdir -p "\${1%/*}"; sed /END/q /etc/ssl/certs/ca-certificates.crt >"$1"`;
+    return left.labwright(["exec", node, "--", "sh", "-ec", script, "sh", file]);
+  };
   expectExit(await plant("1", "/etc/kubernetes/ssl/kube-ca.pem"));
   expectExit(await plant("2", "/etc/kubernetes/kubelet.conf"));
   left.write({ name: "left", nodes: 2 });
-  expect(expectExit(await left.labwright(["up", "--json"]), 4).json.error).toMatchObject({
-    code: "rke.other-cluster",
-    message: expect.stringContaining("left-1 (/etc/kubernetes/ssl/kube-ca.pem), left-2 (/etc/kubernetes/kubelet.conf)"),
-  });
+  expect(expectExit(await left.labwright(["up", "--json"]), 4).json.causes).toMatchObject([
+    { id: "certificates.stale-ca", nodes: ["left-1"] },
+    { id: "leftovers.cluster", nodes: ["left-2"], evidence: ["left-2 has /etc/kubernetes/kubelet.conf"] },
+  ]);
   expect((await left.labwright(["exec", "1", "--", "docker", "ps", "--all", "--quiet"])).stdout).toBe("");
 });
 

@@ -1,12 +1,16 @@
 import { loadDistro } from "../../../engine/catalogue.js";
+import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { withFleet } from "../../../engine/operations/fleet.js";
+import type { Inputs } from "../../resource-shapes.js";
+import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** Saved before the installer runs, so that `destroy` cleans the nodes even if no install ever finished. */
 export const footprint: ResourceType<"footprint"> = {
-  async apply(inputs, _previous, call) {
-    const distro = await loadDistro(inputs.plan.cluster.kind);
-    await withFleet(inputs, (fleet) => distro.refuseOtherClusters(fleet, inputs.identity, call));
+  async apply(inputs, previous, call) {
+    // No machine may join the footprint unchecked, or `destroy` could wipe someone else's cluster from it.
+    const known = previous ? machinesOf(previous) : [];
+    if (machinesOf(inputs).some((machine) => !known.includes(machine))) await preflightOnce(inputs, call);
     return {};
   },
 
@@ -15,3 +19,10 @@ export const footprint: ResourceType<"footprint"> = {
     await withFleet(state, (fleet) => distro.remove(fleet, call));
   },
 };
+
+function machinesOf({ plan, machines }: Inputs<"footprint">): string[] {
+  return clusterNodes(plan).map(({ name }) => {
+    const machine = machines.find((found) => found.name === name);
+    return [name, machine?.instanceId, machine?.login.host, machine?.login.hostKey].join();
+  });
+}

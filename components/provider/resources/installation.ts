@@ -1,14 +1,22 @@
 import { loadDistro } from "../../../engine/catalogue.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { withFleet } from "../../../engine/operations/fleet.js";
+import { watched } from "../../../engine/operations/watch.js";
+import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** The footprint uninstalls it. */
 export const installation: ResourceType<"installation"> = {
   async apply(inputs, previous, call) {
     const distro = await loadDistro(inputs.plan.cluster.kind);
-    const request = { identity: inputs.identity, previous: previous?.state };
-    const installed = await withFleet(inputs, (fleet) => distro.install(fleet, request, call));
+    const request = {
+      identity: inputs.identity,
+      previous: previous?.state,
+      preflight: () => preflightOnce(inputs, call),
+    };
+    const installed = await watched("install", { ...inputs, prepared: true, state: inputs.identity }, call, (context) =>
+      withFleet(inputs, (fleet) => distro.install(fleet, request, context)),
+    );
     if (!previous) return installed;
 
     // The installer reaches only the plan's nodes, so those that have left are cleaned here.

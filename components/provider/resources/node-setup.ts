@@ -3,6 +3,7 @@ import { LabError } from "../../../engine/contracts/error.js";
 import type { Machine } from "../../../engine/contracts/host.js";
 import type { Plan } from "../../../engine/contracts/plan.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
+import { keepingPins } from "../../host-key-pins.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
 import type { ResourceType } from "../resource-type.js";
 
@@ -21,17 +22,6 @@ export const nodeSetup: ResourceType<"nodeSetup"> = {
 
   remove: ({ plan }, call) => Promise.resolve(forgetLab(plan.name, call.urn)),
 };
-
-/** A machine that came without a host key is held to the one seen at first contact, until it is rebuilt. */
-function keepingPins(machines: Machine[], prepared: Machine[] = []): Machine[] {
-  return machines.map((machine) => {
-    const same = prepared.find(
-      ({ name, instanceId, login }) =>
-        name === machine.name && instanceId === machine.instanceId && login.host === machine.login.host,
-    );
-    return { ...machine, login: { ...machine.login, hostKey: machine.login.hostKey ?? same?.login.hostKey } };
-  });
-}
 
 function requireMachines(plan: Plan, machines: Machine[]): void {
   const missing = plan.nodes.map(({ name }) => name).filter((name) => !machines.some((given) => given.name === name));

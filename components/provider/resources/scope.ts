@@ -3,7 +3,9 @@ import { hostname, userInfo } from "node:os";
 import { loadDistro } from "../../../engine/catalogue.js";
 import { LabError } from "../../../engine/contracts/error.js";
 import { runTask } from "../../../engine/contracts/events.js";
+import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { newSeed } from "../../../engine/host/keys.js";
+import { requireAdmission } from "../../../engine/operations/preflight.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
@@ -17,6 +19,14 @@ export const scope: ResourceType<"scope"> = {
     const target = await targetOf(plan.target, mark);
     const title = `Check the ${plan.target.kind} target`;
     await runTask(call, { phase: "machines", title }, (context) => target.verify(plan, context));
+    const machines = await target.givenMachines?.(plan);
+    if (machines && plan.cluster.version !== undefined) {
+      // The lab's own nodes hold its own cluster.
+      const known = previous ? clusterNodes(previous.plan).map(({ name }) => name) : [];
+      const nodes = clusterNodes(plan).filter(({ name }) => !known.includes(name));
+      if (nodes.length > 0)
+        await requireAdmission({ plan: { ...plan, nodes }, machines, endpoints: {}, prepared: false }, call);
+    }
     recordLab(plan.name, call.urn);
     return { mark, seed: previous?.seed ?? newSeed() };
   },

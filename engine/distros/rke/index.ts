@@ -1,8 +1,9 @@
 import type { Distro } from "../../contracts/distro.js";
 import { ensureProgram } from "../../workstation/programs.js";
+import { anatomy, CERTIFICATES } from "./anatomy.js";
 import { images } from "./images.js";
 import { createIdentity, install } from "./install.js";
-import { CERTIFICATES, missingContainers, refuseOtherClusters } from "./nodes.js";
+import { missingContainers } from "./nodes.js";
 import { remove } from "./remove.js";
 
 export const distro: Distro = {
@@ -12,9 +13,9 @@ export const distro: Distro = {
     certFile: `${CERTIFICATES}/kube-node.pem`,
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
+  anatomy,
   prepare: async (context) => void (await ensureProgram("rke", context)),
   createIdentity,
-  refuseOtherClusters,
   install,
   inspect: missingContainers,
   remove,

@@ -1,3 +1,4 @@
+import { once } from "es-toolkit";
 import type { Fleet, Installation, InstallRequest } from "../../contracts/distro.js";
 import { LabError } from "../../contracts/error.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
@@ -29,9 +30,11 @@ export async function install(fleet: Fleet, request: InstallRequest, context: Co
   const stored = request.previous === undefined ? undefined : parseInstalled(request.previous);
   let current = await newestState(identity, stored, fleet, context);
   const nic = await overlayInterface(fleet, context);
+  const preflight = once(async () => request.preflight?.());
 
-  const up = (title: string, plan: Plan, from: RkeState): Promise<Installed> =>
-    runTask(context, { phase: "install", title }, async (context) => {
+  const up = async (title: string, plan: Plan, from: RkeState): Promise<Installed> => {
+    await preflight();
+    return runTask(context, { phase: "install", title }, async (context) => {
       const settings = clusterSettings(plan, nic);
       const result: Installed = {
         format: 1,
@@ -43,6 +46,7 @@ export async function install(fleet: Fleet, request: InstallRequest, context: Co
       await keepOnNodes(result, { ...fleet, plan }, context);
       return result;
     });
+  };
 
   const { plan } = fleet;
   const rebuilt = rebuiltNodes(fleet, current);
@@ -76,7 +80,8 @@ function rkeUp(fleet: Fleet, settings: ClusterSettings, from: RkeState, context:
     withAccess(fleet, workspace, async (access) => {
       await workspace.write(CLUSTER_FILE, renderClusterFile(settings, access));
       await workspace.write(STATE_FILE, JSON.stringify(throughBastion(from, access)));
-      await runRke(["up"], fleet.plan, workspace, context);
+      // Preflight has tried every port, on the host network. rke tries four, through ports that Docker publishes.
+      await runRke(["up", "--disable-port-check"], fleet.plan, workspace, context);
       return parseRkeState(await workspace.read(STATE_FILE));
     }),
   );

@@ -8,7 +8,7 @@ import type { ExistingSettings } from "./description.js";
 import { identify } from "./identity.js";
 import { bastionLogin, type Node, nodeLogin } from "./logins.js";
 import { Pins } from "./pins.js";
-import { verifyNodes } from "./verify.js";
+import { verifyLogins } from "./verify.js";
 
 // Long enough for a host that is just coming back from a restart.
 const PATIENCE_SECONDS = 30;
@@ -23,11 +23,14 @@ export const open: OpenTarget<ExistingSettings> = (settings, mark) => {
     ...(bastion && { bastion }),
   });
 
+  const givenMachines = async ({ nodes }: { nodes: Node[] }): Promise<Machine[]> => {
+    const bastion = await pinnedBastion();
+    return Promise.all(nodes.map((node) => machineFor(node, bastion)));
+  };
+
   return {
-    async verify({ nodes }, context) {
-      const bastion = await pinnedBastion();
-      await verifyNodes(nodes, await Promise.all(nodes.map((node) => machineFor(node, bastion))), context);
-    },
+    verify: async (plan, context) => verifyLogins(await givenMachines(plan), context),
+    givenMachines,
 
     async ensureSite(_request, context) {
       const bastion = await pinnedBastion();

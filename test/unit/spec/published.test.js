@@ -16,7 +16,7 @@ function keysOf({ properties = {}, anyOf = [], items }) {
   return [...Object.entries(properties), ...below.flatMap(keysOf)];
 }
 
-test("lab.schema.json is current: `npm run schema` rewrites it", () => {
+test("lab.schema.json is current: `npm run generate` rewrites it", () => {
   expect(JSON.parse(read("lab.schema.json"))).toEqual(schema);
 });
 

@@ -1,0 +1,83 @@
+import { once } from "es-toolkit";
+import { loadDistro } from "../catalogue.js";
+import { readCredentials } from "../checks/clients/credentials.js";
+import type { Credentials } from "../checks/clients/http.js";
+import { readKubeconfig } from "../checks/clients/kubeconfig.js";
+import { type Diagnosis, judge } from "../checks/diagnosis/judge.js";
+import type { Evidence } from "../checks/evidence/evidence.js";
+import { gatherEvidence, reachFleet } from "../checks/evidence/gather.js";
+import { scrub } from "../checks/evidence/scrub.js";
+import { runGates, runReadingGates } from "../checks/gates/index.js";
+import { attempt } from "../checks/observation.js";
+import type { CheckResult } from "../contracts/check.js";
+import type { Distro, Fleet } from "../contracts/distro.js";
+import { messageOf } from "../contracts/error.js";
+import { type Context, runTask } from "../contracts/events.js";
+import { nodesIn } from "../contracts/plan.js";
+import { withFleet } from "./fleet.js";
+import { outlineOf, type Patient } from "./patient.js";
+
+export interface Examination {
+  purpose: Evidence["purpose"];
+  /** For the doctor: results that are at hand, or how long to run the gates. Without it, they are left out. */
+  gates?: CheckResult[] | "until-explained" | "to-the-end";
+}
+
+// A gate that fails takes up to a minute to be sure of it, and adds little to a cause that is known.
+const GRACE_MS = 1000;
+
+export function diagnose(patient: Patient, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
+  return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
+    judge(await examine(patient, { purpose: "doctor", gates }, context)),
+  );
+}
+
+/** Changes nothing that outlasts it. */
+export async function examine(patient: Patient, { purpose, gates }: Examination, context: Context): Promise<Evidence> {
+  const distro = await loadDistro(patient.plan.cluster.kind);
+  const { signal } = context;
+  return withFleet(patient, async (whole) => {
+    const reached = await reachFleet(whole, signal);
+    const credentials = once(() => credentialsFor(patient, reached.fleet, distro, signal));
+    const gathering = gatherEvidence(
+      { purpose, reached, distro, lab: outlineOf(patient, distro.anatomy), credentials },
+      signal,
+    );
+    if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
+
+    const enough = new AbortController();
+    const quiet: Context = {
+      signal: AbortSignal.any([signal, enough.signal]),
+      emit: (event) => event.type === "warning" && context.emit(event),
+    };
+    const request = { fleet: reached.fleet, etcd: distro.etcd };
+    const running = attempt(
+      patient.kubeconfig === undefined
+        ? credentials().then((credentials) => runReadingGates({ ...request, credentials }, quiet))
+        : runGates({ ...request, kubeconfig: patient.kubeconfig, timeoutSeconds: 0 }, quiet),
+    );
+    let timer: NodeJS.Timeout | undefined;
+    // Even after an interruption, the gates need the connections to take their probe away.
+    const evidence = await gathering.catch((error: unknown) => running.then(() => Promise.reject(error as Error)));
+    const isExplained = judge(evidence).causes.some(({ id }) => id !== "unknown");
+    if (isExplained && gates === "until-explained") timer = setTimeout(() => enough.abort(), GRACE_MS);
+    const results = await running.finally(() => clearTimeout(timer));
+    signal.throwIfAborted();
+    return { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
+  });
+}
+
+async function credentialsFor(
+  patient: Patient,
+  fleet: Fleet,
+  distro: Distro,
+  signal: AbortSignal,
+): Promise<Credentials> {
+  if (patient.kubeconfig !== undefined) return readKubeconfig(patient.kubeconfig).credentials;
+  const masters = nodesIn(fleet.plan, "controlplane");
+  return Promise.any(
+    masters.map(({ name }) => readCredentials(fleet.hosts.get(name), distro.anatomy.reader, signal)),
+  ).catch((all: AggregateError) => {
+    throw new Error(`no control-plane node has credentials for it (${messageOf(all.errors[0])})`);
+  });
+}

@@ -1,0 +1,23 @@
+import { delay } from "es-toolkit/promise";
+import { z } from "zod";
+import type { Stage } from "./exercise.js";
+
+const GONE_WITHIN_MS = 60_000;
+
+const podSchema = z.object({ metadata: z.object({ name: z.string(), namespace: z.string() }) });
+
+/** Deletes the pods that match, and waits until they have ended. Their owner makes new ones. */
+export async function restartPods({ api, signal }: Stage, labelSelector: string, node?: string): Promise<void> {
+  const query = new URLSearchParams({ labelSelector, ...(node && { fieldSelector: `spec.nodeName=${node}` }) });
+  const list = async (): Promise<string[]> =>
+    (await api.list(`/api/v1/pods?${query.toString()}`, podSchema, signal)).items.map(
+      ({ metadata }) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`,
+    );
+  const old = await list();
+  await Promise.all(old.map((path) => api.delete(`${path}?gracePeriodSeconds=1`)));
+  const until = performance.now() + GONE_WITHIN_MS;
+  while ((await list()).some((path) => old.includes(path))) {
+    if (performance.now() > until) throw new Error(`The pods with ${labelSelector} do not end.`);
+    await delay(300, { signal });
+  }
+}

@@ -1,0 +1,28 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { labFolder } from "../../workstation/paths.js";
+
+/** An exercise that is under way. A stored format. */
+export interface Injected {
+  id: string;
+  node: string;
+  /** Chosen at random, so it is not shown until it is undone. */
+  hidden: boolean;
+  memo?: unknown;
+}
+
+export function injectedInto(lab: string): Injected[] {
+  if (!existsSync(fileOf(lab))) return [];
+  return (JSON.parse(readFileSync(fileOf(lab), "utf8")) as { injected: Injected[] }).injected;
+}
+
+export function saveInjected(lab: string, injected: Injected[]): void {
+  mkdirSync(labFolder(lab), { recursive: true, mode: 0o700 });
+  const draft = `${fileOf(lab)}.${process.pid}`;
+  writeFileSync(draft, JSON.stringify({ format: 1, injected }, null, 2));
+  renameSync(draft, fileOf(lab));
+}
+
+function fileOf(lab: string): string {
+  return join(labFolder(lab), "faults.json");
+}

@@ -1,0 +1,39 @@
+import { etcdServer, tellEtcd } from "../../checks/clients/etcd.js";
+import { strangersIn } from "../../checks/diagnosis/causes/etcd.js";
+import { hex, runsOn } from "../../checks/gates/etcd-members.js";
+import { isFailure } from "../../checks/observation.js";
+import { runScript } from "../../host/commands.js";
+import { backupPath, BACKUPS, type Case, type Repair } from "./repair.js";
+
+export function staleMemberRepairs({ patient, distro, evidence, diagnosis }: Case): Repair[] {
+  const observation = isFailure(evidence.etcd) ? [] : (evidence.etcd ?? []);
+  const through = observation.find(({ view }) => !isFailure(view) && view.leader);
+  // Where a node of the lab is no member, the stranger may be that node under another address.
+  const allAreMembers = observation.every((planned) => {
+    return through && !isFailure(through.view) && through.view.members.some((member) => runsOn(member, planned));
+  });
+  if (!through || !allAreMembers || !diagnosis.causes.some(({ id }) => id === "etcd.stale-member")) return [];
+  // The lab file of someone else's cluster may simply lack a node. A member that never started has no name.
+  const stale = strangersIn(observation).filter(({ name }) => patient.kubeconfig !== undefined || !name);
+  return stale.map(({ ID, peerURLs }) => {
+    const backup = backupPath(evidence, `etcd-before-${hex(ID)}.db`);
+    return {
+      id: "etcd-member",
+      nodes: [through.node],
+      title: `Remove the member ${hex(ID)} from etcd`,
+      details: [`it is at ${peerURLs.join(" ")}, which is no node of the lab`],
+      deletes: { what: `the etcd member ${hex(ID)}`, backup },
+      async apply({ hosts }, { signal }) {
+        const host = hosts.get(through.node);
+        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.anatomy.snapshotEtcd(backup)}`;
+        await runScript(host, script, [], { signal, timeoutSeconds: 600 });
+        await tellEtcd(
+          await etcdServer(host, through.address, distro.etcd, signal),
+          "/v3/cluster/member/remove",
+          { ID },
+          signal,
+        );
+      },
+    };
+  });
+}

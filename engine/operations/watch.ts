@@ -1,0 +1,117 @@
+import { delay } from "es-toolkit/promise";
+import { CAUSES } from "../checks/diagnosis/causes/index.js";
+import { type Diagnosis, judge } from "../checks/diagnosis/judge.js";
+import type { CheckResult } from "../contracts/check.js";
+import { LabError } from "../contracts/error.js";
+import type { Context } from "../contracts/events.js";
+import { diagnose, examine } from "./diagnose.js";
+import type { Patient } from "./patient.js";
+import { failWith } from "./verdict.js";
+
+type Stage = "install" | "gates";
+
+const STAGES = {
+  install: { category: "install", patienceSeconds: 15, noun: "The install" },
+  gates: { category: "gate", patienceSeconds: 3, noun: "The wait for the gates" },
+} as const;
+// A look takes CPU time from the nodes, so a slow start is looked at less and less often.
+const PATIENCE = { growth: 2, longestSeconds: 60 };
+
+/**
+ * Runs a stage of `up` under the doctor's eye. When it reports nothing new for a while, the doctor looks, and ends it
+ * on a cause that waiting cannot cure. When it fails by itself, the doctor adds the cause to the error.
+ */
+export async function watched<T>(
+  stage: Stage,
+  patient: Patient,
+  context: Context,
+  work: (context: Context) => Promise<T>,
+): Promise<T> {
+  const [stopWork, stopWatch] = [new AbortController(), new AbortController()];
+  const heard = new Set<string>();
+  const news = { at: performance.now() };
+  let gates: CheckResult[] | undefined;
+  const listening: Context = {
+    signal: AbortSignal.any([context.signal, stopWork.signal]),
+    emit(event) {
+      // A retry differs from the try before only in its numbers.
+      const gist = JSON.stringify(event).replace(/\d+/g, "");
+      if (!heard.has(gist)) news.at = performance.now();
+      heard.add(gist);
+      if (event.type === "checks") gates = event.results;
+      context.emit(event);
+    },
+  };
+
+  let hopeless: Diagnosis | undefined;
+  const watching = awaitHopeless(stage, patient, news, AbortSignal.any([context.signal, stopWatch.signal])).then(
+    (diagnosis) => {
+      hopeless = diagnosis;
+      stopWork.abort();
+    },
+    // It was stopped, or could not look. Either way the work goes on.
+    () => {},
+  );
+  const endWatch = (): Promise<void> => (stopWatch.abort(), watching);
+  try {
+    return await work(listening).finally(endWatch);
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const { category, noun } = STAGES[stage];
+    if (hopeless) {
+      const message = `${noun} was cut short, because waiting cannot help.`;
+      throw failWith(hopeless, { category, code: `${category}.hopeless`, message }, context);
+    }
+    if (!(error instanceof LabError) || error.fields.category !== category) throw error;
+    throw explained(error, await diagnose(patient, gates, context), context);
+  }
+}
+
+/** Where the doctor finds nothing, the error's own words stand as what was seen. */
+function explained(error: LabError, diagnosis: Diagnosis, context: Context): LabError {
+  const known = diagnosis.causes.filter(({ id }) => id !== "cluster.not-installed");
+  const { message, fix } = error.fields;
+  const unknown = {
+    id: "unknown",
+    nodes: [],
+    summary: "No known cause explains this",
+    evidence: [],
+    fix,
+    consequences: [],
+  };
+  return failWith(
+    { ...diagnosis, causes: known.length > 0 ? known : [unknown] },
+    { ...error.fields, message },
+    context,
+  );
+}
+
+async function awaitHopeless(
+  stage: Stage,
+  patient: Patient,
+  news: { at: number },
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const look = async (): Promise<Diagnosis> =>
+    judge(await examine(patient, { purpose: "doctor" }, { signal, emit() {} }));
+  const isHopeless = (id: string): boolean =>
+    CAUSES.some((cause) => cause.id === id && (cause.hopelessIn === "install" || cause.hopelessIn === stage));
+  for (
+    let seconds: number = STAGES[stage].patienceSeconds;
+    ;
+    seconds = Math.min(seconds * PATIENCE.growth, PATIENCE.longestSeconds)
+  ) {
+    news.at = performance.now();
+    while (performance.now() - news.at < seconds * 1000) await delay(250, { signal });
+    const suspects = (await look()).causes.filter(({ id }) => isHopeless(id));
+    if (suspects.length === 0) continue;
+    // Once could be a packet lost, or a service in the middle of a restart.
+    const again = await look();
+    if (
+      again.causes.some(({ id, nodes }) =>
+        suspects.some((seen) => seen.id === id && seen.nodes.join() === nodes.join()),
+      )
+    )
+      return again;
+  }
+}

@@ -1,0 +1,21 @@
+import { AREAS } from "../checks/diagnosis/cause.js";
+import { CAUSES } from "../checks/diagnosis/causes/index.js";
+
+const INTRODUCTION = `# Causes
+
+<!-- Made from engine/checks/diagnosis/causes by \`npm run generate\`. -->
+
+Everything that [preflight and the doctor](diagnosis.md) can name, deepest first. \`labwright explain ID\` prints the same text.
+
+**Proven on** says what the tests find the cause on. A *real fault* was made on running guests. A *recording* is the evidence of a real lab, edited to show the fault, so it proves the reasoning and not that a real node prints those words.`;
+
+/** docs/causes.md. */
+export function causesPage(): string {
+  const rows = CAUSES.map(({ id, title, area, proof }) => {
+    const foundBy = id !== "unknown" && !(AREAS.preflight as readonly string[]).includes(area) ? "doctor" : "both";
+    return `| [\`${id}\`](#${id.replaceAll(".", "")}) | ${title} | ${foundBy} | ${proof === "fault" ? "real fault" : "recording"} |`;
+  });
+  const table = ["| ID | Cause | Found by | Proven on |", "| --- | --- | --- | --- |", ...rows].join("\n");
+  const entries = CAUSES.map(({ id, title, explanation }) => `## ${id}\n\n**${title}.** ${explanation}`);
+  return `${[INTRODUCTION, table, ...entries].join("\n\n")}\n`;
+}

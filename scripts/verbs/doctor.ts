@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { Diagnosis } from "../../engine/checks/diagnosis/judge.js";
+import { EXIT_CODES } from "../../engine/contracts/error.js";
+import { diagnosisOutcome } from "../diagnosis-outcome.js";
+import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
+
+const ALL_IS_WELL = "No fault was found.";
+
+export function register(program: Command): void {
+  defineVerb(program, "doctor", "name the node, the cause and the fix")
+    .option("--from <bundle>", "judge a bundle, with no lab and no network")
+    .option("--hint", "give a nudge, and not the answer")
+    .action((options: CommonOptions & { from?: string; hint?: boolean }) =>
+      perform(options, async (run) => {
+        const diagnosis = await (options.from ? ofBundle(options.from) : ofLab(options.file, run));
+        return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, ALL_IS_WELL, run);
+      }),
+    );
+}
+
+async function ofLab(file: string, run: Run): Promise<Diagnosis> {
+  const { findPatient } = await import("../../stacks/patient.js");
+  const [patient, { diagnose }] = await Promise.all([
+    findPatient(file, run),
+    import("../../engine/operations/diagnose.js"),
+  ]);
+  return diagnose(patient, "until-explained", run);
+}
+
+async function ofBundle(path: string): Promise<Diagnosis> {
+  const { readBundle } = await import("../../engine/operations/bundle.js");
+  const { judge } = await import("../../engine/checks/diagnosis/judge.js");
+  return judge(await readBundle(path));
+}
+
+async function nudge({ ok, causes }: Diagnosis): Promise<Outcome> {
+  if (ok) return { json: { hints: [] }, text: ALL_IS_WELL };
+  const { CAUSES } = await import("../../engine/checks/diagnosis/causes/index.js");
+  const hints = CAUSES.filter(({ id }) => causes.some((cause) => cause.id === id)).map(({ hint }) => hint);
+  const text = [...hints.map((hint) => `Hint: ${hint}`), "", "`labwright doctor` gives the answer."].join("\n");
+  return { json: { ok, hints }, text, exitCode: EXIT_CODES.gate };
+}

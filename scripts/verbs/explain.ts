@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { closest } from "fastest-levenshtein";
+import { LabError } from "../../engine/contracts/error.js";
+import { formatTable } from "../../engine/report/format.js";
+import { defineVerb, perform, type CommonOptions } from "../verb.js";
+
+export function register(program: Command): void {
+  defineVerb(program, "explain", "say what a cause is, or list them all")
+    .argument("[id]", "the cause's ID, as the doctor prints it")
+    .action((wanted: string | undefined, options: CommonOptions) =>
+      perform(options, async () => {
+        const { CAUSES } = await import("../../engine/checks/diagnosis/causes/index.js");
+        const causes = CAUSES.map(({ id, title, explanation, hint, proof }) => ({
+          id,
+          title,
+          explanation,
+          hint,
+          proof,
+        }));
+        if (wanted === undefined)
+          return { json: { causes }, text: formatTable(causes.map(({ id, title }) => [id, title])) };
+        const cause = causes.find(({ id }) => id === wanted);
+        if (cause)
+          return { json: cause, text: `${cause.id}: ${cause.title}\n\n${cause.explanation}\n\nHint: ${cause.hint}` };
+        const fix = `Did you mean ${closest(
+          wanted,
+          causes.map(({ id }) => id),
+        )}? \`labwright explain\` lists them all.`;
+        throw new LabError({
+          category: "input",
+          code: "cause.unknown",
+          message: `There is no cause "${wanted}".`,
+          fix,
+        });
+      }),
+    );
+}

@@ -1,0 +1,69 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isEqual } from "es-toolkit";
+import { keepingPins } from "../components/host-key-pins.js";
+import { loadDistro, openTarget } from "../engine/catalogue.js";
+import { type Context, warn } from "../engine/contracts/events.js";
+import type { Plan } from "../engine/contracts/plan.js";
+import { deriveKeyPair } from "../engine/host/keys.js";
+import { planFromFile } from "../engine/operations/load-lab.js";
+import { type Patient, requireDistro } from "../engine/operations/patient.js";
+import { type Deployment, notUp, readDeployment } from "./deployment.js";
+
+/** The lab that a file names, however far it has come. Machines that the user has need no `up` at all. */
+export async function findPatient(file: string, context: Context): Promise<Patient> {
+  const planned = planFromFile(file);
+  const deployed = await readDeployment(planned.name, context);
+  const isWhole = deployed?.plan.nodes.every(({ name }) => deployed.machines.some((machine) => machine.name === name));
+  const patient = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);
+  requireDistro(patient.plan);
+  return { ...patient, state: patient.state ?? (await stateBeside(file, patient.plan, context)) };
+}
+
+export function patientOf(deployed: Deployment): Patient {
+  const { plan, machines, setup, identity, installation, site } = deployed;
+  return {
+    plan,
+    machines,
+    endpoints: installation?.endpoints ?? site?.endpoints ?? {},
+    prepared: setup !== undefined,
+    baseline: setup && {
+      plan: setup.plan,
+      machines: keepingPins(setup.machines, setup.prepared),
+      userKey: deriveKeyPair(setup.seed, "user"),
+    },
+    state: identity,
+    kubeconfig: installation?.kubeconfig,
+  };
+}
+
+/** Until a cluster is installed, the file says what it should be, as long as it names the same nodes. */
+function ours(deployed: Deployment, planned: Plan): Patient {
+  const names = ({ nodes }: Plan): string[] => nodes.map(({ name }) => name);
+  const followsFile = !deployed.installation && isEqual(names(planned), names(deployed.plan));
+  return patientOf(followsFile ? { ...deployed, plan: planned } : deployed);
+}
+
+async function givenMachines(plan: Plan): Promise<Patient> {
+  const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
+  const machines = await target.givenMachines?.(plan);
+  await target.close();
+  if (!machines) throw notUp(plan.name, `The machines of ${plan.name} are not up.`);
+  return { plan, machines, endpoints: {}, prepared: false };
+}
+
+/** What the installer left when someone ran it by hand. */
+async function stateBeside(file: string, plan: Plan, context: Context): Promise<string | undefined> {
+  const { anatomy } = await loadDistro(plan.cluster.kind);
+  const path = join(dirname(file), anatomy.stateFile);
+  if (!existsSync(path)) return undefined;
+  try {
+    const state = readFileSync(path, "utf8");
+    anatomy.certificatesIn(state);
+    return state;
+  } catch {
+    // The parser's own message would quote the file, keys included.
+    warn(context, `${path} cannot be read as the installer's state, so the nodes' CA is not compared with it.`);
+    return undefined;
+  }
+}
