@@ -108,6 +108,16 @@ test("every gate passes with firewalld on", async () => {
   expect(expectExit(await labwright(nodes)).stdout).toBe(NODES.map((node) => node.internalAddress).join(" "));
 });
 
+test("the doctor finds a port that firewalld rejects", async () => {
+  const rule = 'rule priority="-10" port port="10250" protocol="tcp" reject';
+  await onGuest(net, guests[2], 'firewall-cmd --add-rich-rule "$1"', rule);
+  const { causes } = expectExit(await labwright(["doctor", "--json"]), 6).json;
+  await onGuest(net, guests[2], 'firewall-cmd --remove-rich-rule "$1"', rule);
+  expect(causes).toMatchObject([
+    { id: "network.port-blocked", nodes: ["c"], summary: expect.stringContaining("10250") },
+  ]);
+});
+
 test("every gate passes again after all hosts reboot, with nothing mended", async () => {
   await onAll("touch /run/before-reboot");
   await Promise.all(guests.map((guest) => net.reboot(guest)));

@@ -75,6 +75,13 @@ describe("the verbs find that lab", () => {
     expect(await kubectl("get", "pods,services,ingresses", "-A", "-l", "labwright.io/probe", "-o", "name")).toBe("");
   });
 
+  test("the doctor finds nothing, on the lab and in its bundle", async () => {
+    const { json } = expectExit(await labwright(["doctor", "--json"]));
+    expect(json.checks.filter(({ status }) => !["pass", "warn"].includes(status))).toEqual([]);
+    expectExit(await labwright(["bundle", "-o", "real.tar.gz"]));
+    expect(expectExit(await labwright(["doctor", "--json", "--from", "real.tar.gz"])).json.causes).toEqual([]);
+  });
+
   test("exec runs as root, keeps its arguments and returns the exit code", async () => {
     const args = ["two words", "$(id)", "it's", "--json", ""];
     const script = 'id -un; printf "[%s]" "$@"; cat; exit 7';
@@ -140,11 +147,27 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
   const failures = ({ checks }) => checks.filter((check) => check.status === "fail");
 
   test.for([
-    ["an etcd member stopped", { id: "etcd.members", nodes: ["real-3"] }, ...container("real-3", "etcd")],
-    ["an API server stopped", { id: "api.ready", nodes: ["real-1"] }, ...container("real-1", "kube-apiserver")],
-    ["a kubelet stopped", { id: "nodes.ready", nodes: ["real-2"] }, ...container("real-2", "kubelet")],
+    [
+      "an etcd member stopped",
+      "etcd.stopped",
+      { id: "etcd.members", nodes: ["real-3"] },
+      ...container("real-3", "etcd"),
+    ],
+    [
+      "an API server stopped",
+      "api.stopped",
+      { id: "api.ready", nodes: ["real-1"] },
+      ...container("real-1", "kube-apiserver"),
+    ],
+    [
+      "a kubelet stopped",
+      "kubelet.stopped",
+      { id: "nodes.ready", nodes: ["real-2"] },
+      ...container("real-2", "kubelet"),
+    ],
     [
       "DNS removed",
+      "dns.no-pods",
       { id: "dns.service", nodes: [], summary: expect.stringContaining("kube-dns") },
       async () => {
         await scaleDns(0, "coredns-autoscaler");
@@ -156,6 +179,7 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
     ],
     [
       "ingress removed from one node",
+      "ingress.not-scheduled",
       { id: "ingress.response", nodes: ["real-2"] },
       async () => {
         await kubectl("label", "node", "real-2", "node-role.kubernetes.io/worker-");
@@ -163,7 +187,7 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
       },
       () => kubectl("label", "node", "real-2", "node-role.kubernetes.io/worker=true"),
     ],
-  ])("%s", async ([, expected, inject, undo]) => {
+  ])("%s", async ([, cause, expected, inject, undo]) => {
     await inject();
     const broken = await labwright(["check", "--json"]);
     await undo();
@@ -172,19 +196,29 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
     expect(new Set(failures(broken.json).flatMap((check) => check.nodes)), broken.stdout).toEqual(
       new Set(expected.nodes),
     );
+    expect(broken.json.causes[0], broken.stdout).toMatchObject({ id: cause, nodes: expected.nodes });
+  });
+
+  test("a gate that only fails ends `pulumi up` too, with the cause", async () => {
+    expectExit(await labwright(["fault", "inject", "pods-not-forwarded"]));
+    lab.write({ name: "real", gates: { timeout: "5s" } });
+    const update = await pulumi("up", "--yes", "--skip-preview");
+    lab.write({ name: "real" });
+    expectExit(await labwright(["fault", "undo"]));
+    expect(update.failed).toBe(true);
+    expect(update.stdout).toMatch(/error: The gate network\.pods failed\. real-3[^]*\[network\.forward-rejected\]/);
   });
 
   test("8472/udp dropped on one node, which also fails `pulumi up`", async () => {
     await on("real-3", `iptables -I ${overlayRule}`);
     const broken = await labwright(["check", "--json"]);
-    lab.write({ name: "real", gates: { timeout: "5s" } });
     const update = await pulumi("up", "--yes", "--skip-preview");
     await on("real-3", `iptables -D ${overlayRule}`);
 
     const expected = { id: "network.pods", nodes: ["real-3"], fix: expect.stringContaining("8472/udp") };
     expect(failures(expectExit(broken, 6).json)).toMatchObject([expected]);
     expect(update.failed).toBe(true);
-    expect(update.stdout).toMatch(/error: [^]*network\.pods.*real-3/);
+    expect(update.stdout).toMatch(/error: The wait for the gates was cut short[^]*Cause: real-3: 8472\/udp/);
     expectExit(await labwright(["check", "--timeout", "3m"]));
   });
 });

@@ -16,7 +16,7 @@ const kubectl = async (...args) => expectExit(await lab.labwright(["kubectl", "-
 const versions = () => kubectl("get", "nodes", "-o", "jsonpath={.items[*].status.nodeInfo.kubeletVersion}");
 
 beforeAll(async () => {
-  lab = await makeLab({ name: "split", nodes, gates: { timeout: "2m" } });
+  lab = await makeLab({ name: "split", nodes });
 });
 
 afterAll(async () => {

@@ -23,7 +23,7 @@ export function merge(cause: Cause, signs: Sign[]): Finding[] {
   return Object.values(groupBy(signs, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
     ...(alike[0] as Sign),
     cause,
-    nodes: uniq(alike.flatMap(({ nodes }) => nodes)),
+    nodes: uniq(alike.flatMap(({ nodes }) => nodes)).sort((a, b) => a.localeCompare(b, "en", { numeric: true })),
     evidence: uniq(alike.flatMap(({ evidence }) => evidence)),
   }));
 }

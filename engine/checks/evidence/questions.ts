@@ -62,7 +62,8 @@ export function networkQuestions(node: NodePlan, nodes: NodePlan[]): Questions {
 export function dockerQuestions(anatomy: Anatomy, user: string): Questions {
   const fields = ["ServerVersion", "DockerRootDir", "HTTPProxy", "HTTPSProxy", "NoProxy"];
   return {
-    docker: `docker info --format '${fields.map((field) => `${field}={{.${field}}}`).join('{{"\\n"}}')}'`,
+    // With a format, `docker info` succeeds without an engine.
+    docker: `docker version >/dev/null && docker info --format '${fields.map((field) => `${field}={{.${field}}}`).join('{{"\\n"}}')}'`,
     socket: `id ${quote([user])}; stat -c 'the socket is %U:%G, mode %a' /var/run/docker.sock
       runuser -u ${quote([user])} -- test -w /var/run/docker.sock && echo usable || echo unusable`,
     services: `docker version >/dev/null || exit; ${anatomy.listServices}`,

@@ -25,14 +25,6 @@ export const workerExercises: Exercise[] = [
     undo: (stage: Stage) =>
       onNode(stage, '[ ! -d "$1" ] || { cp -an "$1"/. /etc/cni/net.d/; rm -r "$1"; }', `${HIDDEN}/cni`),
   },
-  {
-    id: "forwarding-off",
-    does: "Turns IP forwarding off on a node",
-    cause: "kernel.forwarding-off",
-    needsPeer: true,
-    inject: (stage: Stage) => onNode(stage, "echo 0 >/proc/sys/net/ipv4/ip_forward"),
-    undo: (stage: Stage) => onNode(stage, "echo 1 >/proc/sys/net/ipv4/ip_forward"),
-  },
 ].map((exercise) => ({ area: "worker", on: "worker", ...exercise }));
 
 const controllers =

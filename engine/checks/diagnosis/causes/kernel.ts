@@ -51,7 +51,7 @@ export const forwardingOff: Cause = {
   id: "kernel.forwarding-off",
   title: "IP forwarding is off",
   explanation:
-    "The node routes nothing between its pods and the rest, although every port is open. Hardening guides turn it off in /etc/sysctl.conf, which takes effect at the next reboot.",
+    "The node routes nothing between its pods and the rest, although every port is open. Hardening guides turn it off in /etc/sysctl.conf, which takes effect whenever that is loaded. The network plugin may turn it on again for the next pod, so the fault can come and go.",
   hint: "A node is a router for its pods. What must the kernel allow for that?",
 };
 

@@ -66,9 +66,6 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
       node.services.flatMap(({ name, state = "missing", ...service }): Sign[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
         if (state === "missing" && !isInstalled(scene)) return [];
-        const isNeeded = scene.nodes.every(
-          (other) => !other.services.some((own) => own.part === part && own.state === "running"),
-        );
         const sign = {
           nodes: [node.name],
           problem: `${name} ${STATES[state] ?? "is stopped"}`,
@@ -80,7 +77,7 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
               ? "Run `labwright up`, or the installer."
               : `Start it on NODES: \`labwright repair\` does.`,
         };
-        return [isNeeded && ["etcd", "api"].includes(part) ? { ...sign, leadsTo: NO_CLUSTER } : sign];
+        return [takesClusterDown(scene, service.part) ? { ...sign, leadsTo: NO_CLUSTER } : sign];
       }),
     ),
 }));
@@ -135,6 +132,12 @@ export const notInstalled: Cause = {
     ];
   },
 };
+
+function takesClusterDown({ lab, nodes }: Scene, part: Part): boolean {
+  const running = nodes.filter(({ services }) => services.some((own) => own.part === part && own.state === "running"));
+  if (part === "etcd") return running.length <= nodesIn(lab, "etcd").length / 2;
+  return part === "api" && running.length === 0;
+}
 
 /** Kubelets come last. */
 function isInstalled({ lab, nodes }: Scene): boolean {
