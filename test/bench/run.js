@@ -1,10 +1,11 @@
-// npm run bench -- [--runs N] [rke] [vsphere]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [vsphere]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { median } from "es-toolkit";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { labwrightUp } from "./labwright-up.js";
 import { plainRke } from "./plain-rke.js";
+import timeToCause from "./time-to-cause.js";
 import vsphere from "./vsphere.js";
 
 const { values, positionals } = parseArgs({
@@ -17,6 +18,7 @@ console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 if (wanted("rke")) await besideRke(Number(values.runs));
+if (wanted("causes")) await timeToCause();
 if (wanted("vsphere")) await vsphere();
 
 async function besideRke(count) {
@@ -31,12 +33,18 @@ async function besideRke(count) {
     const [ours, plain] = [middle("ours", figure), middle("plain", figure)];
     return [title, `${ours.toFixed(1)} s`, `${plain.toFixed(1)} s`, (ours / plain).toFixed(2), `at most ${goal}`];
   };
+  const share = (title, part, whole, goal) => {
+    const [one, other] = [middle("ours", part), middle("ours", whole)];
+    return [title, `${one.toFixed(1)} s of ${other.toFixed(1)} s`, "", (one / other).toFixed(2), `at most ${goal}`];
+  };
   console.log(
     formatTable([
       ["", "LABWRIGHT", "PLAIN RKE", "RATIO", "GOAL"],
       row("up, to gates passed", "fresh", 1.5),
       row("up, nothing changed", "repeated", 0.5),
       ["peak memory", `${Math.round(middle("ours", "peakMiB"))} MiB`, "", "", "under 1024 MiB"],
+      share("preflight, of up", "preflight", "fresh", 0.1),
+      share("doctor with a frozen node, of a healthy lab's", "deadDoctor", "doctor", 3),
     ]),
   );
 }
