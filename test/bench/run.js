@@ -1,11 +1,12 @@
 // npm run bench -- [--runs N] [rke] [causes] [vsphere]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { median } from "es-toolkit";
+import { execa } from "execa";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { labwrightUp } from "./labwright-up.js";
 import { plainRke } from "./plain-rke.js";
-import timeToCause from "./time-to-cause.js";
 import vsphere from "./vsphere.js";
 
 const { values, positionals } = parseArgs({
@@ -20,6 +21,13 @@ console.log(
 if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("causes")) await timeToCause();
 if (wanted("vsphere")) await vsphere();
+
+/** With no way out, since it gives rke addresses that belong to nobody here. */
+async function timeToCause() {
+  const script = fileURLToPath(new URL("time-to-cause.js", import.meta.url));
+  const run = execa({ stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
+  await run`unshare --net sh -c ${'ip link set lo up && exec "$@"'} sh ${process.execPath} ${script}`;
+}
 
 async function besideRke(count) {
   const runs = [];

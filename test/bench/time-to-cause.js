@@ -1,6 +1,4 @@
 // On the same broken hosts: how long Labwright takes to name the cause, and plain `rke up` to fail.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { NODES, startOwnHosts } from "../support/own-hosts.js";
 import { secondsOf } from "./measure.js";
@@ -8,7 +6,9 @@ import { secondsOf } from "./measure.js";
 const RKE_STOPPED_AT_SECONDS = 200;
 const PEER_PORT = "-p tcp --dport 2380 -j DROP";
 
-export default async function timeToCause() {
+await timeToCause();
+
+async function timeToCause() {
   const hosts = await startOwnHosts();
   const rows = [];
   const beside = async (title, verb, id) => {
@@ -22,9 +22,8 @@ export default async function timeToCause() {
     rows.push([title, verb, ...figures, "at most 0.2"]);
     console.error(rows.at(-1).join("  "));
   };
-  const forgetState = () => rmSync(join(hosts.lab.folder, "cluster.rkestate"), { force: true });
   const wipe = async (nodes) => {
-    forgetState();
+    hosts.loseRkeState();
     hosts.write({ nodes });
     await hosts.lab.labwright(["repair", "--leftovers", "--yes"], { reject: true });
     hosts.write();

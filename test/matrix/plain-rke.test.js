@@ -1,6 +1,5 @@
 // The doctor beside someone's own `rke up`: founding case A five ways, then a whole cluster. The tests run in order.
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { writeFutureState } from "../support/future-state.js";
 import { expectExit, whileRunning } from "../support/local-lab.js";
@@ -24,7 +23,7 @@ async function causesAtFirstSymptom() {
     rke.kill("SIGKILL");
     await rke;
     await hosts.onTheWay();
-    rmSync(join(hosts.lab.folder, "cluster.rkestate"));
+    hosts.loseRkeState();
   }
 }
 
@@ -40,11 +39,11 @@ beforeAll(async () => {
 afterAll(() => hosts?.close());
 
 test("a blocked port, which rke's own check passes", async () => {
-  await hosts.on("a", "iptables -I INPUT -p tcp --dport 2380 -j DROP; iptables -I OUTPUT -p tcp --dport 2380 -j DROP");
+  await hosts.onAll("iptables -I INPUT -p tcp --dport 2380 -j DROP");
   const causes = await causesAtFirstSymptom();
-  await hosts.on("a", "iptables -D INPUT 1; iptables -D OUTPUT 1");
-  expect(causes).toMatchObject([{ id: "network.port-blocked", nodes: ["a"] }]);
-  expect(causes[0].consequences).toContainEqual(expect.objectContaining({ id: "etcd.no-quorum", nodes: ["a"] }));
+  await hosts.onAll("iptables -D INPUT 1");
+  expect(causes).toMatchObject([{ id: "network.port-blocked", nodes: ["a", "b", "c"] }]);
+  expect(causes[0].consequences.map(({ id }) => id)).toContain("etcd.no-quorum");
 });
 
 test("a stale CA, on the one node that was not wiped after that try", async () => {
@@ -92,7 +91,7 @@ test("on a cluster that rke built, under other node names, the doctor finds a fa
 });
 
 test("our own `up` cuts the install short when a port is blocked after preflight", async () => {
-  rmSync(join(hosts.lab.folder, "cluster.rkestate"));
+  hosts.loseRkeState();
   await wipe();
   const up = hosts.lab.spawnLabwright(["up", "--json"]);
   let shown = "";

@@ -1,5 +1,5 @@
 // Three hosts as a user might have them, for an `existing` lab or for rke by hand. The first is behind a router.
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { clusterSettings, renderClusterFile } from "../../dist/engine/distros/rke/cluster-file.js";
@@ -55,6 +55,10 @@ export async function startOwnHosts() {
           `table ip way { ${fault ? `chain it { type ${fault[0]}; ${fault[1]}; }; ` : ""}}`,
         ),
       startRke: (...args) => startRke(net, lab, keyFile, args),
+      loseRkeState() {
+        for (const name of ["cluster.rkestate", "kube_config_cluster.yml"])
+          rmSync(join(lab.folder, name), { force: true });
+      },
       close,
     };
   } catch (error) {
