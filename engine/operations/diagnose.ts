@@ -44,6 +44,8 @@ export async function examine(patient: Patient, { purpose, gates }: Examination,
       signal,
     );
     if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
+    // The dead node fails the first gates, which blocks all that could tell more.
+    if (reached.hasDeadNode && gates === "until-explained") return gathering;
 
     const enough = new AbortController();
     const quiet: Context = {

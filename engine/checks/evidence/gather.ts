@@ -2,6 +2,7 @@ import type { Distro, Fleet } from "../../contracts/distro.js";
 import { clusterNodes, type NodePlan, nodesIn } from "../../contracts/plan.js";
 import type { Credentials } from "../clients/http.js";
 import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
+import { withDeadline } from "../deadline.js";
 import { observeEtcd } from "../gates/etcd-members.js";
 import { attempt, type Failure, isFailure } from "../observation.js";
 import { observeCluster } from "./cluster.js";
@@ -25,7 +26,11 @@ export interface Reached {
   /** Its dead hosts fail at once. */
   fleet: Fleet;
   clocks: Map<string, Clock | Failure>;
+  hasDeadNode: boolean;
 }
+
+// API servers keep sending requests to a frozen etcd member for most of a minute, and each of those hangs.
+const API_SECONDS_BESIDE_DEAD_NODE = 6;
 
 export async function reachFleet(fleet: Fleet, signal: AbortSignal): Promise<Reached> {
   const readings = clusterNodes(fleet.plan).map(async ({ name }) => {
@@ -33,7 +38,7 @@ export async function reachFleet(fleet: Fleet, signal: AbortSignal): Promise<Rea
   });
   const clocks = new Map(await Promise.all(readings));
   const dead = new Map([...clocks].filter((entry): entry is [string, Failure] => isFailure(entry[1])));
-  return { fleet: { ...fleet, hosts: withoutDead(fleet.hosts, dead) }, clocks };
+  return { fleet: { ...fleet, hosts: withoutDead(fleet.hosts, dead) }, clocks, hasDeadNode: dead.size > 0 };
 }
 
 /** Looks at all nodes side by side. What cannot be seen is noted in its place, and only an interruption throws. */
@@ -80,10 +85,15 @@ function isSafeToProbe({ address, internalAddress }: NodePlan, addresses: string
   return internalAddress === address || (typeof addresses === "string" && addresses.includes(` ${internalAddress}/`));
 }
 
-async function readCluster({ reached: { fleet }, ...inquiry }: Inquiry, signal: AbortSignal): Promise<ClusterEvidence> {
+async function readCluster(
+  { reached: { fleet, hasDeadNode }, ...inquiry }: Inquiry,
+  signal: AbortSignal,
+): Promise<ClusterEvidence> {
   const api = new KubernetesApi(apiServers(fleet, await inquiry.credentials()));
   try {
-    return await observeCluster(api, fleet, signal);
+    if (!hasDeadNode) return await observeCluster(api, fleet, signal);
+    const limit = { seconds: API_SECONDS_BESIDE_DEAD_NODE, signal, overrun: "the API did not answer" };
+    return await withDeadline(limit, (signal) => observeCluster(api, fleet, signal));
   } finally {
     api.close();
   }
