@@ -70,7 +70,7 @@ export async function watched<T>(
 /** Where the doctor finds nothing, the error's own words stand as what was seen. */
 function explained(error: LabError, diagnosis: Diagnosis, context: Context): LabError {
   const known = diagnosis.causes.filter(({ id }) => id !== "cluster.not-installed");
-  const { message, fix } = error.fields;
+  const { fix } = error.fields;
   const unknown = {
     id: "unknown",
     nodes: [],
@@ -79,11 +79,7 @@ function explained(error: LabError, diagnosis: Diagnosis, context: Context): Lab
     fix,
     consequences: [],
   };
-  return failWith(
-    { ...diagnosis, causes: known.length > 0 ? known : [unknown] },
-    { ...error.fields, message },
-    context,
-  );
+  return failWith({ ...diagnosis, causes: known.length > 0 ? known : [unknown] }, error.fields, context);
 }
 
 async function awaitHopeless(

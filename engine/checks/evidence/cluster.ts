@@ -25,7 +25,7 @@ const conditions = z
   .default([]);
 const nodeSchema = z.object({
   metadata,
-  spec: z.object({ podCIDR: z.string().optional(), unschedulable: z.boolean().default(false) }),
+  spec: z.object({ podCIDR: z.string().optional() }),
   status: z.object({ conditions, addresses: z.array(z.object({ address: z.string() })).default([]) }),
 });
 const ending = z.object({ terminated: z.object({ exitCode: z.number() }).optional() });
@@ -107,7 +107,6 @@ function toNode(node: z.infer<typeof nodeSchema>, fleet: Fleet): KubernetesNode 
     name,
     podRange: spec.podCIDR,
     labels: metadata.labels,
-    cordoned: spec.unschedulable,
     conditions: status.conditions,
   };
 }

@@ -128,7 +128,6 @@ export interface KubernetesNode {
   name: string;
   podRange?: string;
   labels: Record<string, string>;
-  cordoned: boolean;
   conditions: { type: string; status: string; message?: string }[];
 }
 
