@@ -56,14 +56,13 @@ function search(cause: Cause, evidence: Evidence): Search {
   const scene = new Scene(evidence);
   const isBefore = evidence.purpose !== "doctor";
   const isSkipped = isBefore && isTurnedOff(cause.id, evidence.lab.skip) && !NEVER_SKIPPED.includes(cause.id);
+  const needsBaseline = isBefore && !evidence.lab.prepared && cause.baselineMends;
   const soften = (sign: Sign): Sign => {
-    if (!isBefore || evidence.lab.prepared || !cause.baselineMends)
-      return isSkipped ? { ...sign, warning: true } : sign;
+    if (!needsBaseline) return isSkipped ? { ...sign, warning: true } : sign;
     return { ...sign, warning: true, fix: `\`labwright up\` sets this right. By hand: ${sign.fix}` };
   };
   try {
     const findings = merge(cause, cause.find(scene).map(soften));
-    const needsBaseline = isBefore && !evidence.lab.prepared && cause.baselineMends;
     return { cause, findings, blindSpots: isSkipped || needsBaseline ? [] : scene.blindSpots };
   } catch (error) {
     // A bundle can hold anything.
