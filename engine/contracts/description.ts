@@ -49,7 +49,11 @@ export interface TargetDescription {
     dhcp: boolean;
     /** Nodes may have an SSH port, user and keys of their own. */
     nodeLogins: boolean;
+    /** Machines may start empty, and boot an ISO. */
+    bootMedia?: boolean;
   };
+  /** Keys of its settings that only a lab whose machines boot an ISO may leave out. */
+  cloneSettings?: string[];
   defaultOs: string;
   defaultSize: Size;
   /** Present if machines boot from the target's own images, which limits the lab to what those hold. */

@@ -21,6 +21,8 @@ export interface NodePlan {
   /** Whether the ingress controller runs here: on infra nodes if the lab has any, else on workers. */
   ingress: boolean;
   size: Size;
+  /** The least that the distro accepts, where that depends on the node's roles. */
+  smallest?: Size;
   mac?: string;
   /** Overrides the target's login for this node. */
   ssh?: { port?: number; user?: string; keyFile?: string; hostKey?: string };
@@ -38,6 +40,8 @@ export interface PortRule {
   on: NodeGroup[];
   from: (NodeGroup | "pods" | "anywhere")[];
   purpose: string;
+  /** The cluster itself closes it to its nodes, so no probe is sent. */
+  unprobed?: boolean;
 }
 
 export interface NetworkPlan {
@@ -55,13 +59,33 @@ export interface NetworkPlan {
 
 export interface ClusterPlan {
   kind: string;
-  /** The exact Kubernetes version, such as `1.30.3`. Absent for `none`. */
+  /** The exact version of Kubernetes, such as `1.30.3`, or of OKD. Absent for `none`. */
   version?: string;
+  /** The minor version of Kubernetes, such as `1.34`, where `version` is not Kubernetes's. */
+  kubernetes?: string;
   /** The same version as the installer spells it, such as `v1.30.3-rancher1-1`. */
   release?: string;
   /** Passed to the installer: the user's settings over those that the target supplies. May hold Secrets. */
   settings: Record<string, unknown>;
+  /** The distro's own keys of `cluster`. May hold Secrets. */
+  options?: Record<string, unknown>;
+  openshift?: OpenShiftPlan;
 }
+
+/** How an OpenShift cluster is reached. It has Routes where other clusters have Ingresses. */
+export interface OpenShiftPlan {
+  /** A name in every API server's certificate. */
+  apiName: string;
+  apiPort: number;
+  /** Routes have their hosts under it. */
+  appsDomain: string;
+  console: string;
+  /** The floating addresses of a cluster that operators run. Absent on 3.11. */
+  vips?: { api: string; ingress: string };
+}
+
+/** What a distro wants of the baseline, beyond what every node gets. */
+export type HostNeed = "full-hostname" | "selinux" | "network-manager";
 
 export interface ProxyPlan {
   /** Without credentials. */
@@ -100,6 +124,9 @@ export interface Plan<Settings = Record<string, unknown>> {
   network: NetworkPlan;
   ports: PortRule[];
   cluster: ClusterPlan;
+  hostNeeds?: HostNeed[];
+  /** Present where the machines start empty and boot an ISO. A helper machine with `helperOs` may have to build it. */
+  media?: { helperOs: string };
   /** The exact version, such as `26.1.5`. Absent where the lab has no Docker. */
   docker?: string;
   gates: GatesPlan;
@@ -126,4 +153,18 @@ export function nodesIn(plan: Pick<Plan, "nodes">, group: NodeGroup): NodePlan[]
 /** Every node but the spares. */
 export function clusterNodes(plan: Pick<Plan, "nodes">): NodePlan[] {
   return plan.nodes.filter((node) => node.roles.length > 0);
+}
+
+export function apiPortOf({ cluster }: Pick<Plan, "cluster">): number {
+  return cluster.openshift?.apiPort ?? 6443;
+}
+
+/** The node's own hostname, and so its name in Kubernetes. */
+export function hostnameOf(plan: Pick<Plan, "hostNeeds" | "network">, { name }: Pick<NodePlan, "name">): string {
+  return plan.hostNeeds?.includes("full-hostname") ? `${name}.${plan.network.domain}` : name;
+}
+
+/** Whether the cluster's Kubernetes is 1.`minor` or later. */
+export function hasKubernetes({ cluster }: Pick<Plan, "cluster">, minor: number): boolean {
+  return Number((cluster.kubernetes ?? cluster.version)?.split(".")[1]) >= minor;
 }

@@ -48,6 +48,19 @@ export interface MachineRequest {
   site: Site;
   loginKey: KeyPair;
   hostKey: KeyPair;
+  /** The machine starts empty and boots the lab's ISO, whose system lets `loginKey` in as `user` and has its own host key. */
+  media?: { user: string };
+}
+
+/** Holds the one ISO of a lab whose installer brings its own system. The ISO is secret. */
+export interface MediaStore {
+  /** The way to the machines' network, if the workstation has none of its own. */
+  bastion?: Login;
+  /** Replaces what is there. */
+  put(file: string, context: Context): Promise<void>;
+  isThere(context: Context): Promise<boolean>;
+  /** Takes it out of the machines, which keep running, and deletes it. */
+  remove(context: Context): Promise<void>;
 }
 
 export interface MachineStatus {
@@ -65,6 +78,8 @@ export interface Target<Settings = Record<string, unknown>> {
   verify(plan: Plan<Settings>, context: Context): Promise<void>;
   /** Present where the machines are there before the lab is. Makes no connection, and pins nothing. */
   givenMachines?(plan: Plan<Settings>): Promise<Machine[]>;
+  /** Present where machines can boot an ISO. */
+  media?: MediaStore;
   ensureSite(request: SiteRequest<Settings>, context: Context): Promise<Site>;
   /** What `ensureSite` would have to mend, a phrase each. */
   inspectSite(site: Site, context: Context): Promise<string[]>;
