@@ -9,9 +9,9 @@ import (
 
 const cloneTask = "CloneVM_Task"
 
-// taskDelays slows clones down. Without the hand-off of its lock, the template stays readable meanwhile.
+// taskDelays slows clones and new VMs down. Without the hand-off of its lock, the template stays readable meanwhile.
 func taskDelays(cloneMilliseconds int) map[string]int {
-	return map[string]int{"LockHandoff": 0, cloneTask: cloneMilliseconds}
+	return map[string]int{"LockHandoff": 0, cloneTask: cloneMilliseconds, createTask: cloneMilliseconds}
 }
 
 // cloner reserves the name for as long as the task runs, and copies what the stock simulator forgets to.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path"
 
 	"github.com/google/uuid"
@@ -73,7 +74,16 @@ func (v *vcenter) administer(name string, o order) bool {
 		cluster := v.registry.Any("ClusterComputeResource").(*simulator.ClusterComputeResource)
 		cluster.Summary.(*types.ClusterComputeResourceSummary).CurrentEVCModeKey = o.EvcMode
 	case "datastore":
-		v.registry.Any("Datastore").(*simulator.Datastore).Summary.FreeSpace = o.FreeGiB << 30
+		for _, entity := range v.registry.All("Datastore") {
+			if store := entity.(*simulator.Datastore); o.Name == "" || o.Name == store.Name {
+				store.Summary.FreeSpace = o.FreeGiB << 30
+			}
+		}
+	case "addDatastoreCluster":
+		v.addDatastoreCluster(o.Name)
+	case "deleteFile":
+		datacenter := object.NewDatacenter(v.client(), v.registry.Any("Datacenter").Reference())
+		await(object.NewFileManager(v.client()).DeleteDatastoreFile(background, o.Path, datacenter))
 	case "expireLogins":
 		v.expireLogins()
 	default:
@@ -116,6 +126,26 @@ func (v *vcenter) addTemplate(o order) {
 	}
 	if !o.Plain {
 		must(vm.MarkAsTemplate(background))
+	}
+}
+
+// addDatastoreCluster gives it two new members, NAME-a and NAME-b, which every host reaches.
+func (v *vcenter) addDatastoreCluster(name string) {
+	beside := path.Dir(v.registry.Any("Datastore").(*simulator.Datastore).Summary.Url)
+	folder := v.registry.Get(v.registry.Any("Datacenter").(*simulator.Datacenter).DatastoreFolder).(*simulator.Folder)
+	created := get(object.NewFolder(v.client(), folder.Self).CreateStoragePod(background, name))
+	pod := v.registry.Get(created.Reference()).(*simulator.StoragePod)
+	for _, member := range []string{name + "-a", name + "-b"} {
+		directory := get(os.MkdirTemp(beside, "member"))
+		var ref types.ManagedObjectReference
+		for _, host := range v.registry.All("HostSystem") {
+			system := get(object.NewHostSystem(v.client(), host.Reference()).ConfigManager().DatastoreSystem(background))
+			ref = get(system.CreateLocalDatastore(background, member, directory)).Reference()
+		}
+		simulator.RemoveReference(&folder.ChildEntity, ref)
+		pod.ChildEntity = append(pod.ChildEntity, ref)
+		v.registry.Get(ref).(*simulator.Datastore).Parent = &pod.Self
+		v.administer("datastore", order{Name: member, FreeGiB: 4096})
 	}
 }
 

@@ -100,6 +100,7 @@ func main() {
 	v.service.ServeMux.HandleFunc("POST /sdk", v.serveSDK)
 	v.service.ServeMux.HandleFunc("GET /sdk/vimServiceVersions.xml", serveVersions)
 	v.service.ServeMux.HandleFunc("POST /nfc/", v.serveUpload)
+	v.service.ServeMux.HandleFunc("PUT /folder/", v.serveFile)
 	v.service.ServeMux.HandleFunc("POST /control/{order}", v.serveControl)
 
 	announce(map[string]any{

@@ -40,6 +40,13 @@ func required(target mo.Reference, body any) []string {
 		}
 		base := []string{source, vm + "Inventory.CreateFromExisting", "Resource.AssignVMToPool", "Datastore.AllocateSpace"}
 		return append(base, toConfigure(request.Spec.Config)...)
+	case *types.CreateVM_Task:
+		base := []string{vm + "Inventory.Create", "Resource.AssignVMToPool", "Datastore.AllocateSpace"}
+		return append(base, toConfigure(&request.Config)...)
+	case *types.SearchDatastore_Task:
+		return []string{"Datastore.Browse"}
+	case *types.MakeDirectory, *types.MoveDatastoreFile_Task, *types.DeleteDatastoreFile_Task:
+		return []string{"Datastore.FileManagement"}
 	case *types.ReconfigVM_Task:
 		return toConfigure(&request.Spec)
 	case *types.PowerOnVM_Task:
@@ -69,7 +76,7 @@ func toConfigure(spec *types.VirtualMachineConfigSpec) (privileges []string) {
 	need(spec.NumCPUs != 0, config+"CPUCount")
 	need(spec.MemoryMB != 0, config+"Memory")
 	need(spec.Annotation != "", config+"Annotation")
-	need(spec.Flags != nil, config+"Settings")
+	need(spec.Flags != nil || spec.BootOptions != nil, config+"Settings")
 	need(len(spec.ExtraConfig) > 0, config+"AdvancedConfig")
 	need(spec.VAppConfigRemoved != nil, "VApp.ApplicationConfig")
 	for _, item := range spec.DeviceChange {
@@ -77,10 +84,13 @@ func toConfigure(spec *types.VirtualMachineConfigSpec) (privileges []string) {
 		edit := change.Operation == types.VirtualDeviceConfigSpecOperationEdit
 		_, disk := change.Device.(*types.VirtualDisk)
 		_, adapter := change.Device.(types.BaseVirtualEthernetCard)
+		_, drive := change.Device.(*types.VirtualCdrom)
+		need(disk && change.FileOperation == types.VirtualDeviceConfigSpecFileOperationCreate, config+"AddNewDisk")
+		need(drive && edit, "VirtualMachine.Interact.SetCDMedia")
 		need(disk && edit, config+"DiskExtend")
 		need(!disk && edit, config+"EditDevice")
 		need(!disk && !edit, config+"AddRemoveDevice")
-		need(adapter && edit, "VirtualMachine.Interact.DeviceConnection")
+		need((adapter || drive) && edit, "VirtualMachine.Interact.DeviceConnection")
 		need(adapter && change.Operation != types.VirtualDeviceConfigSpecOperationRemove, "Network.Assign")
 	}
 	return privileges

@@ -44,7 +44,7 @@ export async function startVcenter({ esx = false, guests = pretendGuests } = {})
     ca,
     guests,
     control,
-    /** Also has `cloning`, for each clone task that starts. */
+    /** Also has `cloning` and `creating`, for each such task that starts. */
     events,
     /** A lab file's `target`. */
     target: {

@@ -52,6 +52,7 @@ func (v *vcenter) state() map[string]any {
 		}
 	}
 	slices.Sort(inventory)
+	files, directories := v.looseFiles()
 	logins := len(v.logins())
 	v.Lock()
 	defer v.Unlock()
@@ -60,14 +61,16 @@ func (v *vcenter) state() map[string]any {
 		unspent += fault.Count
 	}
 	return map[string]any{
-		"unspent":   unspent,
-		"inventory": inventory,
-		"vms":       vms,
-		"logins":    logins,
-		"cloning":   len(v.cloning),
-		"calls":     maps.Clone(v.calls),
-		"rejected":  append([]string{}, v.rejected...),
-		"uploads":   append([]string{}, v.uploads...),
+		"unspent":     unspent,
+		"inventory":   inventory,
+		"vms":         vms,
+		"files":       files,
+		"directories": directories,
+		"logins":      logins,
+		"cloning":     len(v.cloning),
+		"calls":       maps.Clone(v.calls),
+		"rejected":    append([]string{}, v.rejected...),
+		"uploads":     append([]string{}, v.uploads...),
 	}
 }
 
@@ -100,6 +103,13 @@ func describe(registry *simulator.Registry, vm *simulator.VirtualMachine) map[st
 		"annotation": vm.Config.Annotation,
 		"options":    optionsOf(vm.Config.ExtraConfig),
 		"adapters":   adapters,
+		"firmware":   vm.Config.Firmware,
+		"version":    vm.Config.Version,
+		"diskUuid":   vm.Config.Flags.DiskUuidEnabled != nil && *vm.Config.Flags.DiskUuidEnabled,
+		"bootOrder":  bootOrder(vm, vm.Config.BootOptions),
+	}
+	if iso := connectedISO(vm); iso != "" {
+		description["iso"] = localPath(registry, iso)
 	}
 	if vm.ResourcePool != nil {
 		description["pool"] = nameOf(registry.Get(*vm.ResourcePool).(mo.Entity))

@@ -47,6 +47,18 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		return &authorizer{divert(method), v}, nil
 	case *types.CloneVM_Task:
 		return &cloner{divert(method), v}, nil
+	case *types.CreateVM_Task:
+		if ctx.Session.UserName != "" {
+			return &creator{divert(method), v}, nil
+		}
+	case *types.PowerOnVM_Task:
+		var fault types.BaseMethodFault
+		ctx.WithLock(vm, func() { fault = checkISOExists(ctx, vm) })
+		return nil, fault
+	case *types.DeleteDatastoreFile_Task:
+		return nil, checkUnlocked(ctx, request.Name)
+	case *types.MoveDatastoreFile_Task:
+		return nil, checkUnlocked(ctx, request.SourceName, request.DestinationName)
 	case *types.CreateFolder:
 		request.Name = unescape.Replace(request.Name) // The simulator would escape it twice.
 	case *types.ReconfigVM_Task:
@@ -90,6 +102,12 @@ func reconfigure(ctx *simulator.Context, vm *simulator.VirtualMachine, spec *typ
 	}
 	if fault := checkNetworks(ctx, spec); fault != nil {
 		return fault
+	}
+	if fault := checkDoor(vm, spec); fault != nil {
+		return fault
+	}
+	if slices.Contains(bootOrder(vm, spec.BootOptions), "unknown") {
+		return &types.InvalidArgument{InvalidProperty: "configSpec.bootOptions.bootOrder"}
 	}
 	if removed := spec.VAppConfigRemoved; removed != nil && *removed {
 		vm.Config.VAppConfig = nil

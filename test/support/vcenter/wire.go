@@ -23,7 +23,8 @@ var versions = []string{"8.0.3.0", "8.0.0.0", "7.0.3.0", "7.0.0.0", "6.7", "6.5"
 type injection struct {
 	Method string
 	// On the wire: "drop" (done, but the reply is lost), "unavailable" (HTTP 503), "expire" (all logins end first).
-	// In a clone task: "fail" (no VM), "fail-late" (the VM stays behind). In an upload: "refuse".
+	// In a clone or create task: "fail" (no VM), "fail-late" (the VM stays behind). In an "upload": "refuse".
+	// An upload to a datastore also takes the wire's kinds, "cut" (broken off halfway) and "short" (half is kept, unsaid).
 	Kind  string
 	Skip  int
 	Count int
