@@ -1,0 +1,3 @@
+- import_playbook: init/main.yml
+  vars: { entry: prerequisites.yml }
+- import_playbook: init/prerequisites.yml
