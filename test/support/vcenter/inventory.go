@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -140,7 +141,8 @@ func (v *vcenter) addDatastoreCluster(name string) {
 		var ref types.ManagedObjectReference
 		for _, host := range v.registry.All("HostSystem") {
 			system := get(object.NewHostSystem(v.client(), host.Reference()).ConfigManager().DatastoreSystem(background))
-			ref = get(system.CreateLocalDatastore(background, member, directory)).Reference()
+			// Only the first host's answer names the datastore.
+			ref = cmp.Or(ref, get(system.CreateLocalDatastore(background, member, directory)).Reference())
 		}
 		simulator.RemoveReference(&folder.ChildEntity, ref)
 		pod.ChildEntity = append(pod.ChildEntity, ref)
