@@ -1,8 +1,15 @@
 import { difference, sumBy } from "es-toolkit";
 import { LabError } from "../contracts/error.js";
 import type { Plan, Size } from "../contracts/plan.js";
-import { LOWEST_V2_MODES, needOfV2 } from "../targets/vsphere/cpu-level.js";
-import { IMPORT_PRIVILEGES, LAB_PRIVILEGES, type Place, type Privileges } from "../targets/vsphere/privileges.js";
+import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
+import { cpuNeedOf } from "../targets/vsphere/cpu-level.js";
+import {
+  IMPORT_PRIVILEGES,
+  LAB_PRIVILEGES,
+  MEDIA_PRIVILEGES,
+  type Place,
+  type Privileges,
+} from "../targets/vsphere/privileges.js";
 import type { VsphereSettings } from "../targets/vsphere/description.js";
 import { formatTable } from "./format.js";
 
@@ -17,12 +24,13 @@ export function formatAdminRequest(plan: Plan): string {
     });
   }
   const settings = plan.target as unknown as VsphereSettings;
+  const granted = plan.media ? MEDIA_PRIVILEGES : LAB_PRIVILEGES;
   const sections = {
     Machines: machines(plan),
     Placement: placement(plan, settings),
     Network: network(plan, settings),
-    [`Privileges for ${settings.user}, each propagated to children`]: labPrivileges(settings),
-    "Further privileges, only to import the template": privileges(settings, importOnly()),
+    [`Privileges for ${settings.user}, each propagated to children`]: labPrivileges(settings, granted),
+    ...(settings.template !== undefined && templateSections(plan, settings, granted)),
   };
   const body = Object.entries(sections).map(([title, text]) => `${title}\n${text.replace(/^(?=.)/gm, "  ")}`);
   return [`Request for the lab "${plan.name}" on ${settings.server}`, ...body].join("\n\n");
@@ -42,13 +50,18 @@ function machines({ nodes, network }: Plan): string {
 
 function placement(plan: Plan, settings: VsphereSettings): string {
   const swap = gibibytes(sumBy(plan.nodes, (node) => node.size.memoryMiB));
+  const iso = plan.media ? `, and ${ISO_GIB} GiB for an ISO during the install` : "";
+  const cpu = cpuNeedOf(plan);
+  const system = plan.media?.helperOs ?? plan.os;
   const snapshot = settings.clone === "full" ? "" : ", and a snapshot";
   return formatTable([
     ["Datacenter", settings.datacenter],
     ["Cluster", settings.cluster],
-    ...(needOfV2(plan) ? [["EVC mode", `off, or at least ${LOWEST_V2_MODES} (x86-64-v2)`]] : []),
-    ["Datastore", `${settings.datastore}: the disks above at most, and ${swap} GiB of swap files`],
-    ["Template", `${settings.template}: ${plan.os} with open-vm-tools, cloud-init 21.3 or later${snapshot}`],
+    ...(cpu ? [["EVC mode", `off, or at least ${cpu.lowestModes} (x86-64-v${cpu.level})`]] : []),
+    ["Datastore", `${settings.datastore}: the disks above at most, and ${swap} GiB of swap files${iso}`],
+    ...(settings.template === undefined
+      ? []
+      : [["Template", `${settings.template}: ${system} with open-vm-tools, cloud-init 21.3 or later${snapshot}`]]),
   ]);
 }
 
@@ -63,6 +76,7 @@ function network(plan: Plan, settings: VsphereSettings): string {
     ["Gateway", gateway],
     ["Addresses", dhcp ? "a DHCP reservation for each MAC above" : "static; keep them out of any DHCP range"],
     ["DNS servers", dns.join(", ")],
+    ...clusterAddresses(plan),
     ["DNS records", "optional, for the names above; the VMs find each other without them"],
     ["Between the VMs", "all traffic"],
     [`From ${settings.bastion?.address ?? "workstations"}`, [...new Set(open)].join(", ")],
@@ -71,14 +85,32 @@ function network(plan: Plan, settings: VsphereSettings): string {
   return formatTable(rows.filter((row): row is string[] => Boolean(row[1])));
 }
 
-function labPrivileges(settings: VsphereSettings): string {
-  const reading = `The Read-only role on the datacenter "${settings.datacenter}", distributed switches included`;
-  return `${reading}\n${privileges(settings, LAB_PRIVILEGES)}`;
+function clusterAddresses({ cluster: { openshift } }: Plan): string[][] {
+  if (!openshift?.vips) return [];
+  const { api, ingress } = openshift.vips;
+  return [
+    ["Floating addresses", `${api} (API) and ${ingress} (ingress) move between the VMs; keep them free`],
+    ["Required DNS records", `${openshift.apiName} A ${api}`],
+    ["", `*.${openshift.appsDomain} A ${ingress}`],
+  ];
 }
 
-function importOnly(): Privileges {
-  const entries = Object.entries(IMPORT_PRIVILEGES);
-  return Object.fromEntries(entries.map(([place, ids]) => [place, difference(ids, LAB_PRIVILEGES[place as Place])]));
+function labPrivileges(settings: VsphereSettings, granted: Privileges): string {
+  const reading = `The Read-only role on the datacenter "${settings.datacenter}", distributed switches included`;
+  return `${reading}\n${privileges(settings, granted)}`;
+}
+
+function templateSections(plan: Plan, settings: VsphereSettings, granted: Privileges): Record<string, string> {
+  const further = (wanted: Privileges): string => privileges(settings, beyond(granted, wanted));
+  return {
+    ...(plan.media && { "Further privileges, only to build the ISO on a short-lived clone": further(LAB_PRIVILEGES) }),
+    "Further privileges, only to import the template": further(IMPORT_PRIVILEGES),
+  };
+}
+
+function beyond(granted: Privileges, wanted: Privileges): Privileges {
+  const entries = Object.entries(wanted);
+  return Object.fromEntries(entries.map(([place, ids]) => [place, difference(ids, granted[place as Place] ?? [])]));
 }
 
 function privileges(settings: VsphereSettings, wanted: Privileges): string {

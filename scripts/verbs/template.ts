@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from "commander";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
-import type { VsphereSettings } from "../../engine/targets/vsphere/description.js";
+import { vsphere, type VsphereSettings } from "../../engine/targets/vsphere/description.js";
 import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
 type ImportOptions = CommonOptions & { sha256?: string; disk?: number };
@@ -51,13 +51,20 @@ async function check({ file, boot = false }: CheckOptions, run: Run): Promise<Ou
 async function vspherePlan(file: string): Promise<Plan<VsphereSettings>> {
   const { planFromFile } = await import("../../engine/operations/load-lab.js");
   const plan = planFromFile(file);
-  if (plan.target.kind === "vsphere") return plan as Plan<VsphereSettings>;
+  if (plan.target.kind === "vsphere") return whatIsCloned(plan) as Plan<VsphereSettings>;
   throw new LabError({
     category: "input",
     code: "template.not-vsphere",
     message: `Templates belong to the vsphere target, and the target of ${file} is ${plan.target.kind}.`,
     fix: "Name a vSphere lab with -f. `labwright init vsphere-ubuntu` writes one.",
   });
+}
+
+/** Where the nodes boot an ISO, the template serves only the machine that builds it. */
+function whatIsCloned({ media, ...plan }: Plan): Plan {
+  if (!media) return plan;
+  const nodes = plan.nodes.slice(0, 1).map((node) => ({ ...node, size: vsphere.defaultSize }));
+  return { ...plan, os: media.helperOs, nodes, cluster: { kind: "none", settings: {} } };
 }
 
 function wholeNumber(text: string): number {

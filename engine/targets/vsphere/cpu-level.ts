@@ -1,21 +1,38 @@
 import type { Plan } from "../../contracts/plan.js";
 
-const V2_SYSTEMS = ["centos-stream-9", "rocky-9", "alma-9"];
+const V2_SYSTEMS = ["centos-stream-9", "rocky-9", "alma-9", "scos"];
 
-const BELOW_V2 = /^(intel-(merom|penryn)|amd-(rev-[ef]|greyhound(-no3dnow)?))$/;
-const V2_OR_LATER =
-  /^(intel-(nehalem|westmere|(sandy|ivy)bridge|(has|broad)well|\w+lake|\w+rapids)|amd-(bulldozer|piledriver|steamroller|zen\d*))$/;
+/** EVC modes, by the highest level of x86-64 that they offer. */
+const MODES = [
+  { level: 1, modes: /^(intel-(merom|penryn)|amd-(rev-[ef]|greyhound(-no3dnow)?))$/ },
+  { level: 2, modes: /^(intel-(nehalem|westmere|(sandy|ivy)bridge)|amd-(bulldozer|piledriver|steamroller))$/ },
+  { level: 3, modes: /^(intel-((has|broad)well|\w+lake|\w+rapids)|amd-zen\d*)$/ },
+];
 
-export const LOWEST_V2_MODES = "Intel Nehalem or AMD Bulldozer";
+const V2 = { level: 2, lowestModes: "Intel Nehalem or AMD Bulldozer" };
+const V3 = { level: 3, lowestModes: "Intel Haswell or AMD Zen" };
 
-/** What in the lab needs an x86-64-v2 processor, if anything does. */
-export function needOfV2(plan: Pick<Plan, "os" | "cluster">): string | undefined {
-  if (V2_SYSTEMS.includes(plan.os)) return plan.os;
-  return plan.cluster.kind === "none" ? undefined : "the cluster's images";
+export interface CpuNeed {
+  /** The 2 of x86-64-v2. */
+  level: number;
+  lowestModes: string;
+  /** What in the lab needs it. */
+  needer: string;
+}
+
+/** Undefined if any x86-64 processor will do. */
+export function cpuNeedOf({ os, cluster }: Pick<Plan, "os" | "cluster">): CpuNeed | undefined {
+  if (os === "scos" && isOnStream10(cluster.version)) return { ...V3, needer: os };
+  if (V2_SYSTEMS.includes(os)) return { ...V2, needer: os };
+  return cluster.kind === "none" ? undefined : { ...V2, needer: "the cluster's images" };
 }
 
 /** Undefined for an EVC mode that we do not know. */
-export function offersV2(evcMode: string): boolean | undefined {
-  if (BELOW_V2.test(evcMode)) return false;
-  return V2_OR_LATER.test(evcMode) ? true : undefined;
+export function levelOf(evcMode: string): number | undefined {
+  return MODES.find(({ modes }) => modes.test(evcMode))?.level;
+}
+
+function isOnStream10(okdVersion = ""): boolean {
+  const [major = 0, minor = 0] = okdVersion.split(".").map(Number);
+  return major > 4 || (major === 4 && minor >= 20);
 }

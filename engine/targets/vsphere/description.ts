@@ -63,7 +63,7 @@ const settings = z
     folder: nameOf("folder")
       .optional()
       .describe("The VM folder, made if missing. By default, the datacenter's top one."),
-    template: nameOf("template").describe("The template to clone."),
+    template: nameOf("template").optional().describe("The template to clone. Optional where the machines boot an ISO."),
     clone: z
       .enum(["linked", "full"])
       .optional()
@@ -84,7 +84,8 @@ export const vsphere = {
   kind: "vsphere" as const,
   settings,
   network: { kind: "joined" },
-  can: { internalAddresses: false, dhcp: true, nodeLogins: false },
+  can: { internalAddresses: false, dhcp: true, nodeLogins: false, bootMedia: true },
+  cloneSettings: ["template"],
   defaultOs: "ubuntu-24.04",
   defaultSize: { cpus: 2, memoryMiB: 4096, diskGiB: 40 },
 } satisfies TargetDescription;

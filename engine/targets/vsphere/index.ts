@@ -6,40 +6,51 @@ import type {
   MachineRequest,
   MachineStatus,
   Mark,
+  MediaStore,
   OpenTarget,
   Site,
   SiteRequest,
   Target,
 } from "../../contracts/target.js";
-import { checkTemplate } from "./checks/template.js";
 import { checkLab } from "./checks/verify.js";
-import { vsphereError } from "./client/faults.js";
 import { Session } from "./client/session.js";
 import type { VsphereSettings } from "./description.js";
 import { Findings } from "./findings.js";
 import { findDatacenter, type Datacenter } from "./inventory/datacenter.js";
 import { findPlacement, type Placement } from "./inventory/placement.js";
 import type { Lab } from "./lab.js";
-import { awaitClones, type Destination } from "./machines/clone.js";
+import { planClone } from "./machines/clone.js";
 import { LOGIN_USER } from "./machines/cloud-init.js";
+import { planEmptyVm } from "./machines/empty.js";
 import { destroyVms, ensureVm, inspectVm } from "./machines/lifecycle.js";
+import { awaitNewVms, type MakeVm } from "./machines/under-way.js";
 import { findVm, listVms } from "./machines/vm.js";
+import { findIso, putIso, removeIso, sweepIso } from "./media/store.js";
 import { bastionLogin, ensureLabFolder, findLabFolder, removeLabFolder } from "./site.js";
-import { findTemplate } from "./templates/template.js";
 
 export const open: OpenTarget<VsphereSettings> = (settings, mark) => new VsphereTarget(settings, mark);
 
 class VsphereTarget implements Target<VsphereSettings> {
+  readonly media: MediaStore;
   private readonly session: Session;
   private readonly datacenter = once<Datacenter>();
   private readonly placement = once<Placement>();
-  private clones = 0;
+  private newVms = 0;
 
   constructor(
     private readonly settings: VsphereSettings,
     private readonly mark: Mark,
   ) {
     this.session = new Session(settings);
+    this.media = {
+      ...this.route(),
+      put: async (file, context) => {
+        const lab = await this.lab(context);
+        await putIso(lab, file, (await this.place(lab)).datastore);
+      },
+      isThere: async (context) => (await findIso(await this.lab(context))) !== undefined,
+      remove: async (context) => removeIso(await this.lab(context)),
+    };
   }
 
   async verify(plan: Plan<VsphereSettings>, context: Context): Promise<void> {
@@ -51,8 +62,8 @@ class VsphereTarget implements Target<VsphereSettings> {
 
   async ensureSite({ plan }: SiteRequest<VsphereSettings>, context: Context): Promise<Site> {
     const lab = await this.lab(context);
-    // Only a lab that has its folder can have clones under way.
-    if (await findLabFolder(lab)) await awaitClones(lab);
+    // Only a lab that has its folder can have new VMs under way.
+    if (await findLabFolder(lab)) await awaitNewVms(lab);
     else await ensureLabFolder(lab);
     // A killed run may have begun a node that the lab file has dropped since. No state knows of it.
     await destroyVms(lab, (vm) => !vm.booted && !plan.nodes.some((node) => node.name === vm.node));
@@ -66,13 +77,12 @@ class VsphereTarget implements Target<VsphereSettings> {
   async ensureMachine(request: MachineRequest, context: Context): Promise<Machine> {
     const lab = await this.lab(context);
     const { network } = await this.place(lab);
-    const vm = await ensureVm(lab, request, { network, destination: () => this.destination(lab, request) });
+    const vm = await ensureVm(lab, request, { network, planVm: () => this.planVm(lab, request) });
     const login = {
       host: request.node.address,
       port: 22,
-      user: LOGIN_USER,
       privateKey: { value: request.loginKey.privateKey },
-      hostKey: request.hostKey.publicKey,
+      ...(request.media ? { user: request.media.user } : { user: LOGIN_USER, hostKey: request.hostKey.publicKey }),
     };
     return { name: request.node.name, instanceId: vm.uuid, login, ...this.route() };
   }
@@ -96,8 +106,10 @@ class VsphereTarget implements Target<VsphereSettings> {
 
   async sweep(context: Context): Promise<void> {
     const lab = await this.lab(context);
-    await awaitClones(lab);
+    await awaitNewVms(lab);
+    const vms = await listVms(lab);
     await destroyVms(lab, () => true);
+    await sweepIso(lab, vms);
     await removeLabFolder(lab);
   }
 
@@ -115,17 +127,9 @@ class VsphereTarget implements Target<VsphereSettings> {
     return this.placement(() => findPlacement(lab, lab.datacenter, lab.settings));
   }
 
-  /** Checks the template again, because a machine that was deleted is made anew without a call to `verify`. */
-  private async destination(lab: Lab, { node, os }: MachineRequest): Promise<Destination> {
-    const turn = this.clones++;
-    const placement = await this.place(lab);
-    const findings = new Findings();
-    const template = await findTemplate(lab, lab.datacenter, lab.settings.template, findings);
-    if (template)
-      checkTemplate(template, { os, nodes: [node], clone: lab.settings.clone, hosts: placement.hosts }, findings);
-    findings.throwIfFailed();
-    if (!template) throw vsphereError("vanished", "The template has just been deleted.", "Import it again.");
-    return { template, placement, folder: await ensureLabFolder(lab), turn };
+  private async planVm(lab: Lab, request: MachineRequest): Promise<MakeVm> {
+    const turn = this.newVms++;
+    return (request.media ? planEmptyVm : planClone)(lab, request, await this.place(lab), turn);
   }
 
   private route(): Pick<Site, "bastion"> {

@@ -24,6 +24,20 @@ export const LAB_PRIVILEGES = {
   network: ["Network.Assign"],
 } satisfies Privileges;
 
+export const FILE_PRIVILEGES = ["Datastore.Browse", "Datastore.FileManagement"];
+
+/** Take the place of LAB_PRIVILEGES where the machines start empty and boot an ISO. */
+export const MEDIA_PRIVILEGES = {
+  folder: [
+    ...LAB_PRIVILEGES.folder.filter((id) => id !== "VirtualMachine.Inventory.CreateFromExisting"),
+    ...onVms("Inventory", ["Create"]),
+    ...onVms("Interact", ["SetCDMedia"]),
+  ],
+  pool: LAB_PRIVILEGES.pool,
+  datastore: [...LAB_PRIVILEGES.datastore, ...FILE_PRIVILEGES],
+  network: LAB_PRIVILEGES.network,
+} satisfies Privileges;
+
 export const IMPORT_PRIVILEGES = {
   folder: [
     "Folder.Create",

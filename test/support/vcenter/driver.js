@@ -17,7 +17,14 @@ export function drive(open, plan, identity = newIdentity()) {
     loginKey: deriveKeyPair(identity.seed, "login"),
     hostKey: deriveKeyPair(identity.seed, label),
   });
-  const request = (node) => ({ node, os: plan.os, network: plan.network, site: { endpoints: {} }, ...keys(node.name) });
+  const request = (node) => ({
+    node,
+    os: plan.os,
+    network: plan.network,
+    site: { endpoints: {} },
+    ...keys(node.name),
+    ...(plan.media && { media: { user: "core" } }),
+  });
   async function run(work) {
     const target = open(plan.target, mark);
     try {
@@ -39,6 +46,7 @@ export function drive(open, plan, identity = newIdentity()) {
     context,
     keys,
     run,
+    request,
     warnings: () => context.events.filter(({ type }) => type === "warning").map(({ text }) => text),
     verify: () => run((target) => target.verify(plan, context)),
     up: () =>
@@ -48,6 +56,9 @@ export function drive(open, plan, identity = newIdentity()) {
         return forEachNode((request) => target.ensureMachine(request, context));
       }),
     refresh: () => run((target) => forEachNode((request) => target.inspectMachine(request, context))),
+    putIso: (file) => run((target) => target.media.put(file, context)),
+    hasIso: () => run((target) => target.media.isThere(context)),
+    removeIso: () => run((target) => target.media.remove(context)),
     list: () => run((target) => target.list(context)),
     destroy: () => run((target) => target.sweep(context)),
   };

@@ -8,7 +8,7 @@ import type { Network } from "../inventory/network.js";
 /** Sees only the VMs whose VMware Tools report an address, and of each only the main one. */
 export async function checkAddresses(
   vcenter: Vcenter,
-  newNodes: NodePlan[],
+  planned: Pick<NodePlan, "name" | "address">[],
   { datacenter, network, ownIds }: { datacenter: Datacenter; network: Network; ownIds: string[] },
   findings: Findings,
 ): Promise<void> {
@@ -16,7 +16,7 @@ export async function checkAddresses(
   const neighbours = (await list(vcenter, datacenter.vmFolder, wanted))
     .filter((vm) => vm.text("runtime.powerState") === "poweredOn" && !ownIds.includes(vm.self.id))
     .filter((vm) => vm.refs("network").some(({ id }) => id === network.ref.id));
-  for (const { name, address } of newNodes) {
+  for (const { name, address } of planned) {
     const holder = neighbours.find((vm) => vm.text("guest.ipAddress") === address);
     if (!holder) continue;
     const message = `${address}, planned for ${name}, is in use by the VM "${unescapeName(holder.text("name"))}" (${holder.self.id}).`;

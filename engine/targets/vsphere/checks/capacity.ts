@@ -1,6 +1,6 @@
 import { sumBy, uniq } from "es-toolkit";
 import type { NodePlan, Plan } from "../../../contracts/plan.js";
-import { LOWEST_V2_MODES, needOfV2, offersV2 } from "../cpu-level.js";
+import { cpuNeedOf, levelOf } from "../cpu-level.js";
 import type { VsphereSettings } from "../description.js";
 import type { Findings } from "../findings.js";
 import type { EsxiHost } from "../inventory/compute.js";
@@ -10,6 +10,7 @@ import { isLinked, type Template } from "../templates/template.js";
 
 // Roughly what packages and a cluster's images add to a thin disk. The rest is taken only as the lab fills it.
 const FIRST_WRITES_GIB = 10;
+export const ISO_GIB = 1.5;
 
 const gib = (mebibytes: number): string => `${+(Math.max(mebibytes, 0) / 1024).toFixed(1)} GiB`;
 
@@ -21,22 +22,19 @@ export function checkProcessors(plan: Plan, hosts: EsxiHost[], findings: Finding
     findings.fail("capacity", "nodes", message, "Give the nodes fewer CPUs, or name another cluster.");
   }
 
-  const need = needOfV2(plan);
+  const need = cpuNeedOf(plan);
   if (!need) return;
+  const level = `x86-64-v${need.level}`;
   const modes = uniq(hosts.map((host) => host.evcMode).filter(Boolean));
-  const low = modes.filter((mode) => offersV2(mode) === false);
-  const unknown = modes.filter((mode) => offersV2(mode) === undefined);
+  const low = modes.filter((mode) => (levelOf(mode) ?? Infinity) < need.level);
+  const unknown = modes.filter((mode) => levelOf(mode) === undefined);
   if (low.length > 0) {
-    const message = `The EVC level ${low.join(", ")} is below x86-64-v2, so ${need} would die of illegal instructions.`;
-    findings.fail(
-      "evc",
-      "target.cluster",
-      message,
-      `Raise the EVC mode to ${LOWEST_V2_MODES}, or name another cluster.`,
-    );
+    const message = `The EVC level ${low.join(", ")} is below ${level}, so ${need.needer} would die of illegal instructions.`;
+    const fix = `Raise the EVC mode to ${need.lowestModes}, or name another cluster.`;
+    findings.fail("evc", "target.cluster", message, fix);
   }
   if (unknown.length > 0)
-    findings.warn(`The EVC level ${unknown.join(", ")} is unknown; x86-64-v2 is needed for ${need}.`);
+    findings.warn(`The EVC level ${unknown.join(", ")} is unknown; ${level} is needed for ${need.needer}.`);
 }
 
 /** `neededMiB` is what the lab does not use yet. */
@@ -60,23 +58,31 @@ export function checkMemory(
   }
 }
 
+interface Storage {
+  datastore: Datastore;
+  template?: Template;
+  clone: VsphereSettings["clone"];
+  bootsIso: boolean;
+}
+
 export function checkStorage(
   newNodes: NodePlan[],
-  { datastore, template, clone }: { datastore: Datastore; template?: Template; clone: VsphereSettings["clone"] },
+  { datastore, template, clone, bootsIso }: Storage,
   findings: Findings,
 ): void {
   const freeMiB = datastore.freeBytes / 2 ** 20;
-  const swapMiB = sumBy(newNodes, ({ size }) => size.memoryMiB);
+  const isoMiB = bootsIso && newNodes.length > 0 ? ISO_GIB * 1024 : 0;
+  const swapAndIsoMiB = isoMiB + sumBy(newNodes, ({ size }) => size.memoryMiB);
   const atFirstMiB = sumBy(newNodes, ({ size }) => {
     const copiedMiB = template && !isLinked(clone, template, size) ? template.usedBytes / 2 ** 20 : 0;
     return Math.min(copiedMiB + FIRST_WRITES_GIB * 1024, size.diskGiB * 1024);
   });
   const atMostMiB = sumBy(newNodes, ({ size }) => size.diskGiB * 1024);
   const has = `The datastore "${datastore.name}" has ${gib(freeMiB)} free`;
-  if (freeMiB < swapMiB + atFirstMiB) {
-    const message = `${has}, and the new VMs need about ${gib(swapMiB + atFirstMiB)} to start with.`;
+  if (freeMiB < swapAndIsoMiB + atFirstMiB) {
+    const message = `${has}, and the new VMs need about ${gib(swapAndIsoMiB + atFirstMiB)} to start with.`;
     findings.fail("capacity", "target.datastore", message, "Free some space, or name another datastore.");
-  } else if (freeMiB < swapMiB + atMostMiB) {
-    findings.warn(`${has}, and the new VMs can grow to ${gib(swapMiB + atMostMiB)}.`);
+  } else if (freeMiB < swapAndIsoMiB + atMostMiB) {
+    findings.warn(`${has}, and the new VMs can grow to ${gib(swapAndIsoMiB + atMostMiB)}.`);
   }
 }

@@ -16,31 +16,35 @@ export type Places = Partial<Record<Place, { ref: Ref; name: string }>>;
 
 /** Skips the places that could not be found. */
 export async function checkPrivileges(
-  { session, context }: Vcenter,
+  vcenter: Vcenter,
   wanted: Privileges,
   places: Places,
   findings: Findings,
 ): Promise<void> {
-  const manager = await session.service("authorizationManager");
   for (const [place, privId] of Object.entries(wanted) as [Place, string[]][]) {
     const object = places[place];
     if (!object) continue;
-    const answer = await persist(context, () =>
-      session.call(
-        "HasPrivilegeOnEntities",
-        manager,
-        (sessionId) => ({ entity: [object.ref], sessionId, privId }),
-        context.signal,
-      ),
-    );
-    const held = (answer.get("returnval")?.all("privAvailability") ?? []).filter((entry) => entry.flag("isGranted"));
-    const lacking = privId.filter((id) => !held.some((entry) => entry.text("privId") === id));
+    const lacking = await lackingPrivileges(vcenter, object.ref, privId);
     if (lacking.length === 0) continue;
     findings.fail(
       "privileges",
       "target.user",
-      `${session.connection.user} lacks ${lacking.join(", ")} on the ${NOUNS[place]} "${object.name}".`,
+      `${vcenter.session.connection.user} lacks ${lacking.join(", ")} on the ${NOUNS[place]} "${object.name}".`,
       "Have that granted. `labwright plan --request` prints all that a lab needs, for the administrator.",
     );
   }
+}
+
+export async function lackingPrivileges({ session, context }: Vcenter, ref: Ref, privId: string[]): Promise<string[]> {
+  const manager = await session.service("authorizationManager");
+  const answer = await persist(context, () =>
+    session.call(
+      "HasPrivilegeOnEntities",
+      manager,
+      (sessionId) => ({ entity: [ref], sessionId, privId }),
+      context.signal,
+    ),
+  );
+  const held = (answer.get("returnval")?.all("privAvailability") ?? []).filter((entry) => entry.flag("isGranted"));
+  return privId.filter((id) => !held.some((entry) => entry.text("privId") === id));
 }

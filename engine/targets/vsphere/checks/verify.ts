@@ -8,7 +8,15 @@ import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
 import { identityOf } from "../machines/marks.js";
 import { listVms } from "../machines/vm.js";
-import { CLONE_VM, CONFIGURE_VAPP, DEPLOY_TEMPLATE, LAB_PRIVILEGES, type Privileges } from "../privileges.js";
+import {
+  CLONE_VM,
+  CONFIGURE_VAPP,
+  DEPLOY_TEMPLATE,
+  LAB_PRIVILEGES,
+  MEDIA_PRIVILEGES,
+  type Privileges,
+} from "../privileges.js";
+import { templateName } from "../templates/name.js";
 import { findTemplate, type Template } from "../templates/template.js";
 import { checkAddresses } from "./addresses.js";
 import { checkMemory, checkProcessors, checkStorage } from "./capacity.js";
@@ -27,17 +35,21 @@ export async function checkLab(lab: Lab, plan: Plan, findings: Findings): Promis
     .map(({ node }) => node);
 
   // A lab that has all its machines no longer depends on the template.
-  const template = newNodes.length > 0 ? await findTemplate(lab, datacenter, settings.template, findings) : undefined;
+  const bootsIso = plan.media !== undefined;
+  const cloned = !bootsIso && newNodes.length > 0 ? templateName(settings, "to clone the machines") : undefined;
+  const template = cloned === undefined ? undefined : await findTemplate(lab, datacenter, cloned, findings);
   if (template) checkTemplate(template, { os: plan.os, nodes: newNodes, clone: settings.clone, hosts }, findings);
   const folder = await nearestFolder(lab, findings);
-  await checkPrivileges(lab, privilegesFor(template), { ...placement, template, folder }, findings);
+  const privileges = bootsIso ? MEDIA_PRIVILEGES : privilegesFor(template);
+  await checkPrivileges(lab, privileges, { ...placement, template, folder }, findings);
 
   if (hosts) checkProcessors(plan, hosts, findings);
   const neededMiB = sumBy(nodes, ({ node, vm }) => node.size.memoryMiB - (vm?.running ? vm.memoryMiB : 0));
   checkMemory(neededMiB, placement, settings.overcommit, findings);
-  if (datastore) checkStorage(newNodes, { datastore, template, clone: settings.clone }, findings);
+  if (datastore) checkStorage(newNodes, { datastore, template, clone: settings.clone, bootsIso }, findings);
   if (network && newNodes.length > 0) {
-    await checkAddresses(lab, newNodes, { datacenter, network, ownIds: vms.map(({ ref }) => ref.id) }, findings);
+    const ownIds = vms.map(({ ref }) => ref.id);
+    await checkAddresses(lab, [...newNodes, ...vipsOf(plan)], { datacenter, network, ownIds }, findings);
   }
   for (const { node, vm } of nodes) if (vm && !newNodes.includes(node)) diskObstacle(vm, node, findings);
 }
@@ -52,6 +64,15 @@ export async function nearestFolder(lab: Omit<Lab, "mark">, findings: Findings):
   );
   if (similar) findings.warn(`The folder "${first}" does not exist and will be made. Did you mean "${similar.name}"?`);
   return { ref: deepest, name: folders.find(({ ref }) => ref.id === deepest.id)?.name ?? lab.datacenter.name };
+}
+
+function vipsOf({ cluster }: Plan): { name: string; address: string }[] {
+  const vips = cluster.openshift?.vips;
+  if (!vips) return [];
+  return [
+    { name: "the API", address: vips.api },
+    { name: "ingress", address: vips.ingress },
+  ];
 }
 
 function privilegesFor(template: Template | undefined): Privileges {

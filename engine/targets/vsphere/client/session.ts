@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { isTransient, type LabError } from "../../../contracts/error.js";
 import type { Secret } from "../../../contracts/secret.js";
 import { reveal } from "../../../workstation/secrets.js";
@@ -19,7 +20,13 @@ export interface Connection extends Trust {
 }
 
 type Service =
-  "rootFolder" | "propertyCollector" | "viewManager" | "searchIndex" | "authorizationManager" | "ovfManager";
+  | "rootFolder"
+  | "propertyCollector"
+  | "viewManager"
+  | "searchIndex"
+  | "authorizationManager"
+  | "ovfManager"
+  | "fileManager";
 
 interface Channel {
   version: string;
@@ -62,6 +69,18 @@ export class Session {
         if (this.login === pending) this.login = undefined;
       }
     }
+  }
+
+  /** Streams a file to vCenter with the login's cookie, and returns the HTTP status. */
+  async put(path: string, body: Readable, bytes: number, signal: AbortSignal): Promise<number> {
+    signal.throwIfAborted();
+    const { cookie } = await this.current();
+    const headers = {
+      "Content-Type": "application/octet-stream",
+      "Content-Length": bytes,
+      ...(cookie && { Cookie: cookie }),
+    };
+    return (await send(this.url(path), { agent: this.connections(), method: "PUT", headers, body, signal })).status;
   }
 
   async close(): Promise<void> {

@@ -28,17 +28,24 @@ export async function poll<T>(
 
 /** Starts a task and waits for it. Returns the object that it made, if any. `action` reads like "clone demo-1". */
 export async function runTask<M extends Method & `${string}_Task`>(
+  ...task: Parameters<typeof taskResult<M>>
+): Promise<Ref | undefined> {
+  return (await taskResult(...task))?.ref();
+}
+
+/** As `runTask`, for a result that is data. */
+export async function taskResult<M extends Method & `${string}_Task`>(
   vcenter: Vcenter,
   action: string,
   method: M,
   self: Ref,
   args: Arguments<M>,
-): Promise<Ref | undefined> {
+): Promise<XmlNode | undefined> {
   const started = await vcenter.session.call(method, self, args, vcenter.context.signal);
   const info = await awaitTask(vcenter, action, started.ref("returnval")!);
   if (!info) throw vsphereError("task", `vCenter forgot its task to ${action}.`, "Run the command again.", true);
   if (info.text("state") === "error") throw Fault.localized(action, info.get("error"));
-  return info.ref("result");
+  return info.get("result");
 }
 
 /** The task's last `info`, whatever its outcome; undefined if vCenter no longer knows the task. */

@@ -5,7 +5,12 @@ import { listEntities, pick, withoutFolders } from "./lookup.js";
 
 const FOLDERS = ["vmFolder", "hostFolder", "datastoreFolder", "networkFolder"] as const;
 
-export type Datacenter = Record<(typeof FOLDERS)[number], Ref> & { name: string };
+export type Datacenter = Record<(typeof FOLDERS)[number], Ref> & {
+  ref: Ref;
+  name: string;
+  /** The names of its folders, and then its own. */
+  path: string[];
+};
 
 /** Throws if there is none, since nothing else can be looked up without it. */
 export async function findDatacenter(vcenter: Vcenter, text: string): Promise<Datacenter> {
@@ -20,5 +25,5 @@ export async function findDatacenter(vcenter: Vcenter, text: string): Promise<Da
     findings.fail("privileges", "target.user", message, "Have it given the Read-only role there, with propagation.");
   }
   findings.throwIfFailed();
-  return { name: entity?.name, ...Object.fromEntries(folders) } as Datacenter;
+  return { ref: entity?.ref, name: entity?.name, path: entity?.path, ...Object.fromEntries(folders) } as Datacenter;
 }

@@ -1,6 +1,6 @@
 import { minBy } from "es-toolkit";
 import { typed, type Data } from "../client/schema.js";
-import type { XmlNode } from "../client/xml.js";
+import type { Ref, XmlNode } from "../client/xml.js";
 
 export const DEVICES = "config.hardware.device";
 export type DeviceChange = Data<"VirtualDeviceConfigSpec">;
@@ -17,6 +17,20 @@ export function diskGiB(disk: XmlNode): number {
 export function growDisk(disk: XmlNode, gibibytes: number): DeviceChange {
   const capacity = { capacityInKB: `${gibibytes * 2 ** 20}`, capacityInBytes: `${gibibytes * 2 ** 30}` };
   return { operation: "edit", device: disk.edited(capacity) };
+}
+
+export function addThinDisk(key: number, controllerKey: number, datastore: Ref, gibibytes: number): DeviceChange {
+  // With no file name, the disk goes into the VM's own directory.
+  const file = { fileName: "", datastore, diskMode: "persistent", thinProvisioned: true };
+  const backing = typed("VirtualDiskFlatVer2BackingInfo", file);
+  const capacity = { capacityInKB: gibibytes * 2 ** 20, capacityInBytes: gibibytes * 2 ** 30 };
+  const device = typed("VirtualDisk", { key, backing, controllerKey, unitNumber: 0, ...capacity });
+  return { operation: "add", fileOperation: "create", device };
+}
+
+export function firstDrive(vm: XmlNode): XmlNode | undefined {
+  const drives = vm.items(DEVICES).filter((device) => device.kind === "VirtualCdrom");
+  return minBy(drives, (drive) => drive.number("key"));
 }
 
 export function adapters(vm: XmlNode): XmlNode[] {

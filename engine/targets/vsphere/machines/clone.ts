@@ -1,74 +1,47 @@
 import type { MachineRequest } from "../../../contracts/target.js";
-import { hostsSharing } from "../checks/template.js";
-import { isFault, vsphereError, type Fault } from "../client/faults.js";
-import { findChild, read, readAll } from "../client/properties.js";
+import { checkTemplate, hostsSharing } from "../checks/template.js";
+import { vsphereError } from "../client/faults.js";
 import { optionValues, type Data } from "../client/schema.js";
-import { awaitTask, isUnderWay, runTask } from "../client/tasks.js";
-import type { Ref } from "../client/xml.js";
+import { runTask } from "../client/tasks.js";
+import { Findings } from "../findings.js";
 import { addAdapter } from "../inventory/devices.js";
-import { matches } from "../inventory/lookup.js";
 import type { Placement } from "../inventory/placement.js";
 import type { Lab } from "../lab.js";
-import { isLinked, listSources, type Template } from "../templates/template.js";
+import { ensureLabFolder } from "../site.js";
+import { templateName } from "../templates/name.js";
+import { findTemplate, isLinked, type Template } from "../templates/template.js";
 import { NO_GUESTINFO } from "./cloud-init.js";
-import { labFolderName, marksFor, newInstanceUuid } from "./marks.js";
-import { findVm, readVms, type Vm } from "./vm.js";
+import { marksFor, newInstanceUuid } from "./marks.js";
+import { makeVm, type MakeVm } from "./under-way.js";
 
-export interface Destination {
+interface Destination {
   template: Template;
   placement: Placement;
-  folder: Ref;
-  /** Counts this run's clones, to spread them over the hosts. */
+  /** Counts this run's new VMs, to spread them over the hosts. */
   turn: number;
 }
 
-/** The clone itself sets the marks, so no VM of ours ever exists without them. It is left powered off. */
-export async function cloneVm(lab: Lab, request: MachineRequest, destination: Destination): Promise<Vm> {
-  const { name } = request.node;
-  const { template, folder } = destination;
-  const args = { folder, name, spec: cloneSpec(lab, request, destination) };
-  try {
-    const ref = (await runTask(lab, `clone ${name}`, "CloneVM_Task", template.ref, args))!;
-    const [vm] = await readVms(lab, [ref]);
-    if (vm) return vm;
-    await runTask(lab, `remove ${name}`, "Destroy_Task", ref, {});
-    const fix = "Report this, with the version of your vCenter.";
-    throw vsphereError("unmarked", `vCenter did not put our marks on the clone ${name}, so it was removed.`, fix);
-  } catch (error) {
-    if (!isFault(error, "DuplicateName")) throw error;
-    return adoptNamesake(lab, name, folder, error);
-  }
-}
-
-/**
- * Waits for the clones of the template that are under way now. A killed run's task goes on without it, and a task does
- * not say what it is making, so those of other labs are waited for too.
- */
-export async function awaitClones(lab: Lab): Promise<void> {
-  for (const { ref } of matches(await listSources(lab, lab.datacenter), lab.settings.template)) {
-    const recent = (await read(lab, ref, ["recentTask"]))?.refs("recentTask") ?? [];
-    for (const task of await readAll(lab, recent, ["info"])) {
-      const info = task.get("info");
-      if (!info || !isUnderWay(info) || !info.text("descriptionId").startsWith("VirtualMachine.clone")) continue;
-      await awaitTask(lab, "wait for an earlier clone", task.self);
-    }
-  }
-}
-
-/** The name is unique in the lab's folder, which is what stops a repeated request from making a second VM. */
-async function adoptNamesake(lab: Lab, name: string, folder: Ref, refusal: Fault): Promise<Vm> {
-  await awaitClones(lab);
-  const vm = await findVm(lab, name);
-  if (vm) return vm;
-  // If nothing has the name any more, the earlier clone failed, and ours can be tried again.
-  const free = !(await findChild(lab, folder, name));
-  const message = `The folder ${labFolderName(lab.mark)} holds a "${name}" that does not carry this lab's mark.`;
-  throw vsphereError(
-    "name-taken",
-    free ? refusal.message : message,
-    "Move or rename it, and run the command again.",
-    free,
-  );
+/** Checks the template again, because a machine that was deleted is made anew without a call to `verify`. */
+export async function planClone(
+  lab: Lab,
+  request: MachineRequest,
+  placement: Placement,
+  turn: number,
+): Promise<MakeVm> {
+  const { node, os } = request;
+  // A lab without a template boots an ISO, and clones nothing but the machine that builds it.
+  const wanted = templateName(lab.settings, "for the VM that builds the ISO on this workstation's behalf");
+  const findings = new Findings();
+  const template = await findTemplate(lab, lab.datacenter, wanted, findings);
+  if (template)
+    checkTemplate(template, { os, nodes: [node], clone: lab.settings.clone, hosts: placement.hosts }, findings);
+  findings.throwIfFailed();
+  if (!template) throw vsphereError("vanished", "The template has just been deleted.", "Import it again.");
+  return async () => {
+    const folder = await ensureLabFolder(lab);
+    const args = { folder, name: node.name, spec: cloneSpec(lab, request, { template, placement, turn }) };
+    return makeVm(lab, node.name, folder, () => runTask(lab, `clone ${node.name}`, "CloneVM_Task", template.ref, args));
+  };
 }
 
 function cloneSpec(lab: Lab, request: MachineRequest, destination: Destination): Data<"VirtualMachineCloneSpec"> {

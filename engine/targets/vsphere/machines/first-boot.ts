@@ -24,7 +24,7 @@ export async function prepareFirstBoot(lab: Lab, vm: Vm, request: MachineRequest
 }
 
 export function isPrepared(vm: Vm): boolean {
-  return Boolean(vm.options[KEYS.mac]);
+  return vm.fromMedia || Boolean(vm.options[KEYS.mac]);
 }
 
 /** cloud-init redacts the host's private key itself, but only we can take it out of the VM's configuration for good. */

@@ -4,25 +4,27 @@ import { runTask } from "../client/tasks.js";
 import { Findings } from "../findings.js";
 import type { Network } from "../inventory/network.js";
 import type { Lab } from "../lab.js";
-import { awaitClones, cloneVm, type Destination } from "./clone.js";
+import { prepareIsoBoot } from "./empty.js";
 import { finishFirstBoot, isPrepared, prepareFirstBoot } from "./first-boot.js";
 import { differences, diskObstacle, mending } from "./hardware.js";
 import { identityOf } from "./marks.js";
 import { powerOff, powerOn, shutDown } from "./power.js";
+import { awaitNewVms, type MakeVm } from "./under-way.js";
 import { findVm, listVms, reconfigure, reread, type Vm } from "./vm.js";
 
 export interface Surroundings {
   network: Network;
-  /** Called only if a clone is needed. */
-  destination(): Promise<Destination>;
+  /** Called only if a new VM is needed. Throws if none can be made. */
+  planVm(): Promise<MakeVm>;
 }
 
 /** Each step starts from what vCenter reports, so this carries on from wherever an earlier try or run stopped. */
 export function ensureVm(lab: Lab, request: MachineRequest, surroundings: Surroundings): Promise<Vm> {
   return persist(lab.context, async () => {
-    const found = (await adopt(lab, request)) ?? (await cloneVm(lab, request, await surroundings.destination()));
+    const found = await adoptOrMake(lab, request, surroundings);
     const vm = await mendHardware(lab, found, request, surroundings.network);
     if (!vm.running) {
+      if (vm.fromMedia) await prepareIsoBoot(lab, vm);
       if (!vm.booted) await prepareFirstBoot(lab, vm, request);
       await powerOn(lab, vm);
     }
@@ -57,16 +59,18 @@ async function destroyVm(lab: Lab, vm: Vm): Promise<void> {
     .catch(ignoring("ManagedObjectNotFound"));
 }
 
-async function adopt(lab: Lab, request: MachineRequest): Promise<Vm | undefined> {
+async function adoptOrMake(lab: Lab, request: MachineRequest, surroundings: Surroundings): Promise<Vm> {
   let vm = await findVm(lab, request.node.name);
   if (vm && !isPrepared(vm)) {
     // Its clone task may still be running.
-    await awaitClones(lab);
+    await awaitNewVms(lab);
     vm = await findVm(lab, request.node.name);
   }
-  if (!vm || vm.identity === identityOf(request)) return vm;
-  await destroyVm(lab, vm);
-  return undefined;
+  if (vm?.identity === identityOf(request)) return vm;
+  // The old VM goes only once it is known that another can take its place.
+  const make = await surroundings.planVm();
+  if (vm) await destroyVm(lab, vm);
+  return make();
 }
 
 async function mendHardware(lab: Lab, vm: Vm, { node }: MachineRequest, network: Network): Promise<Vm> {

@@ -15,6 +15,8 @@ export const KEYS = {
   mac: "labwright.mac",
   /** The instance UUID again, once the guest has its settings and they are cleared from guestinfo. */
   booted: "labwright.booted",
+  /** Set on a VM that started empty. Its guest takes no settings from us, so it has no first boot to finish. */
+  media: "labwright.media",
 } as const;
 
 type Subject = Pick<MachineRequest, "node" | "os" | "network">;
@@ -34,6 +36,7 @@ export function marksFor(mark: Mark, request: Subject, uuid: string): Record<str
     [KEYS.vm]: uuid,
     [KEYS.identity]: identityOf(request),
     [KEYS.mac]: "",
+    [KEYS.media]: "",
   };
 }
 

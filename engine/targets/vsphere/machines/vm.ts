@@ -3,14 +3,14 @@ import { list, readAll, type ManagedObject, type Vcenter } from "../client/prope
 import type { Data } from "../client/schema.js";
 import { runTask } from "../client/tasks.js";
 import type { Ref, XmlNode } from "../client/xml.js";
-import { adapters, DEVICES, optionsOf, rootDisk } from "../inventory/devices.js";
+import { adapters, DEVICES, firstDrive, optionsOf, rootDisk } from "../inventory/devices.js";
 import type { Lab } from "../lab.js";
 import { KEYS, uuidPrefix } from "./marks.js";
 
 const UUID = "config.instanceUuid";
 const PROPERTIES = [
   ...["template", "extraConfig", "vAppConfig", "hardware.numCPU", "hardware.memoryMB"].map((name) => `config.${name}`),
-  ...[UUID, DEVICES, "runtime.powerState", "guest"],
+  ...[UUID, DEVICES, "config.bootOptions", "runtime.powerState", "guest"],
 ];
 
 /** A VM that carries the lab's mark. */
@@ -19,13 +19,18 @@ export interface Vm {
   node: string;
   uuid: string;
   identity: string;
+  /** It started empty, to boot the lab's ISO. */
+  fromMedia: boolean;
+  /** Nothing is left to do for its first boot. */
   booted: boolean;
   power: string;
   running: boolean;
   cpus: number;
   memoryMiB: number;
   hasVApp: boolean;
+  hasBootOrder: boolean;
   disk?: XmlNode;
+  drive?: XmlNode;
   /** The one that the guest was set up for. */
   adapter?: XmlNode;
   /** What VMware Tools reports. */
@@ -73,19 +78,23 @@ function isOurs({ mark }: Lab, object: ManagedObject): boolean {
 function toVm(object: ManagedObject): Vm {
   const options = optionsOf(object);
   const mac = options[KEYS.mac];
+  const fromMedia = Boolean(options[KEYS.media]);
   const power = object.text("runtime.powerState");
   return {
     ref: object.self,
     node: options[KEYS.node] ?? "",
     uuid: object.text(UUID),
     identity: options[KEYS.identity] ?? "",
-    booted: options[KEYS.booted] === object.text(UUID),
+    fromMedia,
+    booted: fromMedia || options[KEYS.booted] === object.text(UUID),
     power,
     running: power === "poweredOn",
     cpus: object.number("config.hardware.numCPU"),
     memoryMiB: object.number("config.hardware.memoryMB"),
     hasVApp: object.get("config.vAppConfig") !== undefined,
+    hasBootOrder: object.get("config.bootOptions", "bootOrder") !== undefined,
     disk: rootDisk(object),
+    drive: firstDrive(object),
     adapter: adapters(object).find((adapter) => !mac || adapter.text("macAddress").toLowerCase() === mac),
     guest: object.get("guest"),
     options,

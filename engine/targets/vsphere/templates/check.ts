@@ -8,6 +8,7 @@ import { Findings } from "../findings.js";
 import { open } from "../index.js";
 import { findDatacenter } from "../inventory/datacenter.js";
 import { findCluster } from "../inventory/compute.js";
+import { templateName } from "./name.js";
 import { findTemplate, isLinked } from "./template.js";
 
 export interface TemplateReport {
@@ -23,12 +24,13 @@ export interface TemplateReport {
 /** Throws if the template is unfit for the lab, as far as vCenter can tell. */
 export async function inspectTemplate(plan: Plan<VsphereSettings>, context: Context): Promise<TemplateReport> {
   const { target: settings, nodes, os } = plan;
+  const wanted = templateName(settings, "for this check");
   const vcenter = { session: new Session(settings), context };
   try {
     const findings = new Findings();
     const datacenter = await findDatacenter(vcenter, settings.datacenter);
     const hosts = (await findCluster(vcenter, datacenter, settings.cluster, findings))?.hosts;
-    const found = await findTemplate(vcenter, datacenter, settings.template, findings);
+    const found = await findTemplate(vcenter, datacenter, wanted, findings);
     if (found) checkTemplate(found, { os, nodes, clone: settings.clone, hosts }, findings);
     for (const text of findings.warnings) warn(context, text);
     findings.throwIfFailed();

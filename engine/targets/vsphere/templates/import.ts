@@ -19,12 +19,13 @@ import type { Lab } from "../lab.js";
 import { reconfigure } from "../machines/vm.js";
 import { IMPORT_PRIVILEGES } from "../privileges.js";
 import { markUnfinished } from "./import-spec.js";
+import { templateName } from "./name.js";
 import { readOva, type Ova } from "./ova.js";
 import { checkSource, obtainImage, type ImageSource } from "./source.js";
 import { IMPORTED, listSources, readTemplate, type Template } from "./template.js";
 import { fulfilLease } from "./upload.js";
 
-type Place = Omit<Lab, "mark">;
+type Place = Omit<Lab, "mark"> & { settings: { template: string } };
 
 export interface ImportRequest {
   settings: VsphereSettings;
@@ -35,7 +36,8 @@ export interface ImportRequest {
 
 /** Makes the template that the settings name. Returns false if it was there already, from the same image. */
 export async function importTemplate(request: ImportRequest, context: Context): Promise<boolean> {
-  const { settings, source } = request;
+  const { source } = request;
+  const settings = { ...request.settings, template: templateName(request.settings, "as the name for the import") };
   checkSource(source);
   const session = new Session(settings);
   const task = <T>(title: string, work: (context: Context) => Promise<T>): Promise<T> =>
