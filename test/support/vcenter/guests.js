@@ -8,8 +8,11 @@ import { TEMPLATE_IMAGE } from "./image.js";
 const HARDWARE = "/var/lib/vmware-stand-in";
 const GUESTINFO = `${HARDWARE}/guestinfo`;
 
-/** Runs a container for each VM that is on. It is given a MAC address and guestinfo, and cloud-init does the rest. */
-export async function containerGuests(net) {
+/**
+ * Runs a container for each VM that is on. It is given a MAC address and guestinfo, and cloud-init does the rest.
+ * `templateFiles()` gives what a new clone has on its disk besides the image.
+ */
+export async function containerGuests(net, { templateFiles = () => ({}) } = {}) {
   const engine = await connectEngine(testContext(), PRIVATE);
   const machines = new Map();
   const containerOf = (guest) => engine.docker.getContainer(guest.id);
@@ -31,7 +34,7 @@ export async function containerGuests(net) {
       name: vm.id,
       hostname: "template",
       env,
-      files,
+      files: { ...templateFiles(), ...files },
     });
     return { guest, keys };
   }

@@ -10,7 +10,10 @@ const NETWORK = { subnet: "172.29.50.0/24", gateway: "172.29.50.1" };
 const ADDRESSES = ["172.29.50.11", "172.29.50.12", "172.29.50.13"];
 
 /** A vCenter whose VMs have real guests behind a bastion. `args` is a whole lab file for it, with no cluster. */
-export async function startVsphereLab() {
+export async function startVsphereLab({
+  routes = { api: ADDRESSES, ingress: ADDRESSES },
+  startGuests = containerGuests,
+} = {}) {
   const folder = mkdtempSync(join(tmpdir(), "vsphere-"));
   const undo = [() => rmSync(folder, { recursive: true, force: true })];
   async function stop() {
@@ -19,9 +22,9 @@ export async function startVsphereLab() {
   }
 
   try {
-    const net = await startNetwork({ ...NETWORK, routes: { api: ADDRESSES, ingress: ADDRESSES } });
+    const net = await startNetwork({ ...NETWORK, routes });
     undo.push(net.close);
-    const guests = await containerGuests(net);
+    const guests = await startGuests(net);
     undo.push(guests.release);
     const vcenter = await startVcenter({ guests });
     undo.push(vcenter.stop);
