@@ -4,7 +4,7 @@ here=/usr/lib/okd3 master=/etc/origin/master controls=/var/lib/okd3-controls
 BUSYBOX=images.invalid/labwright/busybox:1
 
 oc() { $here/bin/oc --config=$master/admin.kubeconfig "$@"; }
-answers() { curl -sSf --noproxy '*' --max-time 5 --cacert "$CA.crt" "https://$NODE_ADDRESS:$1"; }
+answers() { curl -sSf -A openshift --noproxy '*' --max-time 5 --cacert "$CA.crt" "https://$NODE_ADDRESS:$1"; }
 
 # within SECONDS COMMAND...: tries until it works, and shows the last failure.
 within() {

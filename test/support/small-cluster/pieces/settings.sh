@@ -10,6 +10,7 @@ pieces=/usr/lib/small-cluster
 : "${TUNNEL_DEVICE:=tunnel0}" "${TUNNEL_PORT:=4789}" "${POD_BRIDGE:=pods0}" "${CNI_FILE:=/etc/cni/net.d/10-pods.conf}"
 : "${STATIC_PODS:=/etc/kubernetes/manifests}" "${RESOLV_CONF:=/etc/resolv.conf}"
 : "${APPS_DOMAIN:=apps.lab.test}" "${ROUTER_NAMESPACE:=default}" "${ROUTER_NODE_LABEL:=kubernetes.io/os=linux}"
+: "${STATUS_REPORT_FREQUENCY:=5m}"
 # Without one, the API server keeps no audit log.
 : "${AUDIT_LOG:=}"
 # Every member as NAME=ADDRESS, with spaces between.
