@@ -3,7 +3,7 @@ import type { CheckResult } from "../engine/contracts/check.js";
 import type { ClusterArgs } from "./cluster.js";
 import { declare } from "./resource.js";
 
-export interface HealthGatesArgs extends Omit<ClusterArgs, "goesWith"> {
+export interface HealthGatesArgs extends Omit<ClusterArgs, "goesWith" | "identity"> {
   kubeconfig: pulumi.Input<string>;
   /** With `gates.run: changes`, a change to any of these reruns the gates too. */
   triggers?: pulumi.Input<unknown>[];

@@ -39,8 +39,9 @@ export class Lab extends pulumi.ComponentResource {
     for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
 
     const child = { parent: this };
-    const { machines: booted, endpoints, scope } = new Machines(name, { plan }, child);
-    const baseline = new Baseline(name, { plan, machines: booted }, child);
+    const booted = new Machines(name, { plan }, child);
+    const { endpoints, scope, identity } = booted;
+    const baseline = plan.media ? undefined : new Baseline(name, { plan, machines: booted.machines }, child);
     this.nodes = pulumi.output(plan.nodes);
 
     if (plan.cluster.version === undefined) {
@@ -48,10 +49,19 @@ export class Lab extends pulumi.ComponentResource {
       this.urls = pulumi.output({});
       this.gates = pulumi.output<CheckResult[]>([]);
     } else {
-      const fleet = { plan, machines: baseline.machines, endpoints };
-      const cluster = new Cluster(name, { ...fleet, goesWith: ownsMachines(plan) ? scope : undefined }, child);
-      const triggers = [baseline.revision, cluster.revision];
-      const gates = new HealthGates(name, { ...fleet, kubeconfig: cluster.kubeconfig, triggers }, child);
+      const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
+      const cluster = new Cluster(
+        name,
+        { ...fleet, identity, goesWith: ownsMachines(plan) ? scope : undefined },
+        child,
+      );
+      booted.removeMediaAfter(cluster);
+      const triggers = [...(baseline ? [baseline.revision] : []), cluster.revision];
+      const gates = new HealthGates(
+        name,
+        { ...fleet, machines: cluster.machines, kubeconfig: cluster.kubeconfig, triggers },
+        child,
+      );
       this.kubeconfig = gates.kubeconfig;
       this.urls = endpoints.apply((known) => urlsOf(plan, known));
       this.gates = gates.results;

@@ -13,6 +13,12 @@ interface OnFleet {
 export interface Shapes {
   scope: { inputs: { plan: Plan }; outputs: { mark: Mark; seed: string } };
   site: { inputs: { plan: Plan; mark: Mark; seed: string }; outputs: { site: Site } };
+  /** `image` changes when the ISO is built again, and `user` is the account on its system. */
+  media: {
+    inputs: { plan: Plan; mark: Mark; seed: string; site: Site };
+    outputs: { identity: string; booting: { image: string; user: string } };
+  };
+  mediaRemoval: { inputs: { target: Plan["target"]; mark: Mark; image: string }; outputs: object };
   machine: {
     inputs: {
       target: Plan["target"];
@@ -22,13 +28,17 @@ export interface Shapes {
       mark: Mark;
       seed: string;
       site: Site;
+      media?: { image: string; user: string };
     };
     outputs: { machine: Machine };
   };
   nodeSetup: { inputs: { plan: Plan; machines: Machine[] }; outputs: { prepared: Machine[]; seed: string } };
   identity: { inputs: { plan: Plan }; outputs: { identity: string } };
   footprint: { inputs: OnFleet & { identity: string }; outputs: object };
-  installation: { inputs: OnFleet & { identity: string }; outputs: { state: string; kubeconfig: string } };
+  installation: {
+    inputs: OnFleet & { identity: string };
+    outputs: { state: string; kubeconfig: string; pinned?: Machine[] };
+  };
   gates: { inputs: OnFleet & { kubeconfig: string; triggers: unknown }; outputs: { results: CheckResult[] } };
 }
 
@@ -48,10 +58,12 @@ export type State<Kind extends keyof Shapes> = Inputs<Kind> & Outputs<Kind> & Bo
 export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "secret" | "plain"> } = {
   scope: { mark: "plain", seed: "secret" },
   site: { site: "secret" },
+  media: { identity: "secret", booting: "plain" },
+  mediaRemoval: {},
   machine: { machine: "secret" },
   nodeSetup: { prepared: "secret", seed: "secret" },
   identity: { identity: "secret" },
   footprint: {},
-  installation: { state: "secret", kubeconfig: "secret" },
+  installation: { state: "secret", kubeconfig: "secret", pinned: "secret" },
   gates: { results: "plain" },
 };

@@ -2,6 +2,8 @@
 export const TYPES = {
   scope: "labwright:index:Scope",
   site: "labwright:index:Site",
+  media: "labwright:index:BootMedia",
+  mediaRemoval: "labwright:index:BootMediaRemoval",
   machine: "labwright:index:Machine",
   nodeSetup: "labwright:index:NodeSetup",
   identity: "labwright:index:ClusterIdentity",

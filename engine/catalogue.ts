@@ -1,12 +1,14 @@
 // Every target, distro and system. A new one is a folder or a file, and a line here.
 import type { z } from "zod";
 import { systems } from "./baseline/os/descriptions.js";
-import type { Catalogue } from "./contracts/description.js";
+import type { Catalogue, KubernetesDescription } from "./contracts/description.js";
 import type { Distro } from "./contracts/distro.js";
 import { LabError } from "./contracts/error.js";
 import type { Plan } from "./contracts/plan.js";
 import type { Mark, OpenTarget, Target } from "./contracts/target.js";
 import { none } from "./distros/none/description.js";
+import { okd, type OkdOptions } from "./distros/okd/description.js";
+import { okd3, type Okd3Options } from "./distros/okd3/description.js";
 import { rke } from "./distros/rke/description.js";
 import { existing } from "./targets/existing/description.js";
 import { local } from "./targets/local/description.js";
@@ -16,7 +18,7 @@ const targets = [local, existing, vsphere];
 
 export const catalogue: Catalogue = {
   targets,
-  distros: [rke, none],
+  distros: [rke, okd3, okd, none],
   systems,
   defaults: { target: local.kind, distro: rke.kind, docker: "26.1" },
 };
@@ -27,6 +29,13 @@ type SpecOf<Description> = Description extends { kind: infer Kind; settings: inf
 
 /** A target as a lab's settings give it. */
 export type TargetSpec = SpecOf<(typeof targets)[number]>;
+
+/** The keys of `cluster` that only some distros have. */
+export type ClusterOptions = Okd3Options & OkdOptions;
+
+export function kubernetesOf(kind: string): KubernetesDescription | undefined {
+  return catalogue.distros.find((distro) => distro.kind === kind)?.kubernetes;
+}
 
 // The code behind a description loads only when it is used, so that planning needs neither SSH nor Docker.
 

@@ -13,6 +13,7 @@ import * as images from "./verbs/images.js";
 import * as init from "./verbs/init.js";
 import * as kubeconfig from "./verbs/kubeconfig.js";
 import * as kubectl from "./verbs/kubectl.js";
+import * as logins from "./verbs/logins.js";
 import * as plan from "./verbs/plan.js";
 import * as preflight from "./verbs/preflight.js";
 import * as recreate from "./verbs/recreate.js";
@@ -43,6 +44,7 @@ const VERBS = [
   exec,
   kubeconfig,
   kubectl,
+  logins,
   recreate,
   destroy,
 ];

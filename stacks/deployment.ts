@@ -75,18 +75,20 @@ function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
   const [setup] = all("nodeSetup");
   const plan = scope?.plan ?? setup?.plan;
   if (!plan) return undefined;
+  const [installation] = all("installation");
   const booted = all("machine").map(({ machine }) => machine);
   const prepared = (machine: Machine): Machine =>
-    setup?.prepared.find(({ name, instanceId }) => name === machine.name && instanceId === machine.instanceId) ??
-    machine;
+    (setup?.prepared ?? installation?.pinned)?.find(
+      ({ name, instanceId }) => name === machine.name && instanceId === machine.instanceId,
+    ) ?? machine;
   return {
     plan,
     scope,
     machines: scope ? booted.map(prepared) : (setup?.prepared ?? []),
     site: all("site")[0]?.site,
     setup,
-    identity: all("identity")[0]?.identity,
-    installation: all("installation")[0],
+    identity: (all("identity")[0] ?? all("media")[0])?.identity,
+    installation: installation && { ...installation, machines: installation.pinned ?? installation.machines },
     gates: all("gates")[0],
     foreign: resources.filter((found) => !isOurs(found)).map(({ urn }) => urn),
   };

@@ -26,7 +26,7 @@ export function patientOf(deployed: Deployment): Patient {
     plan,
     machines,
     endpoints: installation?.endpoints ?? site?.endpoints ?? {},
-    prepared: setup !== undefined,
+    prepared: setup !== undefined || plan.media !== undefined,
     baseline: setup && {
       plan: setup.plan,
       machines: keepingPins(setup.machines, setup.prepared),
@@ -55,11 +55,12 @@ async function givenMachines(plan: Plan): Promise<Patient> {
 /** What the installer left when someone ran it by hand. */
 async function stateBeside(file: string, plan: Plan, context: Context): Promise<string | undefined> {
   const { anatomy } = await loadDistro(plan.cluster.kind);
+  if (!anatomy.stateFile) return undefined;
   const path = join(dirname(file), anatomy.stateFile);
   if (!existsSync(path)) return undefined;
   try {
     const state = readFileSync(path, "utf8");
-    anatomy.certificatesIn(state);
+    anatomy.certificatesIn?.(state);
     return state;
   } catch {
     // The parser's own message would quote the file, keys included.

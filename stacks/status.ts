@@ -14,7 +14,7 @@ export interface LabStatus {
   exists: boolean;
   nodes: (Pick<NodePlan, "name" | "address" | "roles"> & { state: MachineState; instanceId?: string })[];
   urls: Urls;
-  versions?: { kubernetes?: string; docker?: string };
+  versions?: { kubernetes?: string; okd?: string; docker?: string };
 }
 
 export async function labStatus(file: string, context: Context): Promise<LabStatus> {
@@ -41,7 +41,9 @@ export async function labStatus(file: string, context: Context): Promise<LabStat
     );
   });
   const urls = installation ? urlsOf(plan, installation.endpoints) : {};
-  return { name, exists: true, nodes, urls, versions: { kubernetes: plan.cluster.version, docker: plan.docker } };
+  const { kubernetes, version, release, openshift } = plan.cluster;
+  const versions = { kubernetes: kubernetes ?? version, okd: openshift && release, docker: plan.docker };
+  return { name, exists: true, nodes, urls, versions };
 }
 
 /** Undefined for machines that something else made. */

@@ -9,6 +9,8 @@ import { gates } from "./resources/gates.js";
 import { identity } from "./resources/identity.js";
 import { installation } from "./resources/installation.js";
 import { machine } from "./resources/machine.js";
+import { mediaRemoval } from "./resources/media-removal.js";
+import { media } from "./resources/media.js";
 import { nodeSetup } from "./resources/node-setup.js";
 import { scope } from "./resources/scope.js";
 import { site } from "./resources/site.js";
@@ -24,7 +26,7 @@ const { showInPulumi } = await import("./status-lines.js");
 const verb = process.env[EVENTS_VARIABLE];
 const sendToVerb = verb ? sendEvents(verb, () => void provider.cancel()) : undefined;
 const listen = sendToVerb ? (_urn: string, event: LabEvent) => sendToVerb(event) : showInPulumi;
-const resources = { scope, site, machine, nodeSetup, identity, footprint, installation, gates };
+const resources = { scope, site, media, mediaRemoval, machine, nodeSetup, identity, footprint, installation, gates };
 const provider: LabProvider = new LabProvider(packageVersion(), resources, listen);
 
 // Pulumi puts us in a process group of our own, so its death does not reach us or the installer.

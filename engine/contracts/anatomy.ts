@@ -18,6 +18,12 @@ export interface ClientFiles {
 /** Where a distro keeps things on a node, for whoever examines, mends or breaks it. Scripts are for `sh`. */
 export interface Anatomy {
   servicesOn(node: NodePlan): Service[];
+  /** `tunnel` if the installer uses Docker's socket through SSH. Absent where the nodes have no Docker. */
+  docker?: "tunnel" | "sudo";
+  /** Its processes outside containers that hold ports, and the starts of its devices' names, beyond the usual ones. */
+  own?: { processes: string[]; devices: string[] };
+  /** What else the doctor asks of this distro's nodes, by name. */
+  questions?(plan: Plan, node: NodePlan): Record<string, string>;
   /**
    * Prints a line for each service that exists: its name, its state (`running`, `paused`, `restarting` or another
    * word for stopped), how often it restarted, its last exit code and the time of its last start.
@@ -27,22 +33,30 @@ export interface Anatomy {
   listProxies: string;
   /** Prints the end of the log. */
   showLog(service: string): string;
-  /** `start` also thaws. Each succeeds if the service is already in that state. */
-  control(action: "start" | "stop" | "freeze", service: string): string;
-  /** Saves a snapshot of the node's etcd member to that file. */
-  snapshotEtcd(path: string): string;
+  /** Also thaws. It succeeds on a service that runs, as `halt` does on one that does not. */
+  start(service: string): string;
+  /** Absent where a kubelet would undo it. Such a distro has no exercises, and no repair of leftovers. */
+  halt?(how: "stop" | "freeze", service: string): string;
+  /** Saves a snapshot of the node's etcd member, which has that address, to that file. */
+  snapshotEtcd(path: string, address: string): string;
   /** The folder of the cluster's certificates, with the CA's among them. */
   certificates: string;
+  /** Shell patterns, from that folder, for the files whose dates count. */
+  certificateFiles: string;
   caFile: string;
   etcdData: string;
   /** Files that only a cluster of another installer leaves. */
   otherInstallers: string[];
   /** On a control-plane node, a client that may list everything. */
-  reader: ClientFiles;
-  /** Images that every node pulls, so that one of them can test the registry. */
-  firstImages(plan: Plan): string[];
+  reader?: ClientFiles;
+  /** Takes the place of `reader` where the identity holds an administrator's key. */
+  kubeconfigIn?(identity: string): string;
+  /** Images that every node pulls, so that one of them can test the registry through Docker's socket. */
+  firstImages?(plan: Plan): string[];
   /** What the installer calls its state, when someone runs it by hand. */
-  stateFile: string;
+  stateFile?: string;
   /** The public certificates in such a state, or in an identity. Throws if it is neither. */
-  certificatesIn(state: string): { ca: string; others: Record<string, string> };
+  certificatesIn?(state: string): { ca: string; others: Record<string, string> };
+  /** Where the installer makes the CA itself, a file on each node tells our cluster from another by this text. */
+  owner?: { file: string; in(identity: string): string };
 }

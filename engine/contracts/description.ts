@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { NodeGroup, PortRule, Size } from "./plan.js";
+import type { HostNeed, NetworkPlan, NodeGroup, Plan, PortRule, Role, Size } from "./plan.js";
 
 /** A place in the lab's settings, such as `["nodes", 1, "address"]`. */
 export type Path = (string | number)[];
@@ -61,18 +61,47 @@ export interface TargetDescription {
 }
 
 export interface Release {
-  /** The Kubernetes version, such as `1.30.3`. */
+  /** The product's version, such as `1.30.3`. */
   version: string;
+  /** The minor version of Kubernetes, where the product is not Kubernetes itself. */
+  kubernetes?: string;
   /** The installer's name for it. */
   name: string;
   /** Why it cannot be installed although the installer knows it, as a phrase that follows the version. */
   unavailable?: string;
 }
 
+/** Where planning leaves what it has against a lab. `dependsOn` names the other keys that a finding rests on. */
+export interface Objections {
+  refuse(finding: Finding, ...dependsOn: string[]): void;
+  warn(text: string): void;
+}
+
 export interface KubernetesDescription {
+  /** What `cluster.version` counts, if not Kubernetes. */
+  product?: string;
   defaultVersion: string;
   /** Oldest first. */
   releases: Release[];
+  /** A release that is not listed, and can be asked for by its exact name all the same. */
+  releaseNamed?(name: string): Release | undefined;
+  /** Its own keys of `cluster`, all optional. A key that two distros have must mean the same in both. */
+  options?: z.ZodRawShape;
+  /** The only systems that it runs on, the default first. */
+  systems?: string[];
+  /** Its machines start empty and boot an ISO, which brings the system. */
+  bootsMedia?: boolean;
+  hostNeeds?: HostNeed[];
+  /** Defaults for `gates`: the tag of BusyBox, and the seconds to wait. */
+  gates?: { busybox?: string; seconds: number };
+  defaultRanges?: Pick<NetworkPlan, "pods" | "services">;
+  defaultRoles?(place: number, count: number): Role[];
+  /** Takes the place of `smallestNode`, and of the target's default size. */
+  sizesFor?(roles: Role[], options: Settings): { least: Size; usual: Size };
+  /** Checks the plan by the distro's own rules, and adds what follows from them. */
+  finishPlan?(plan: Plan, objections: Objections): Plan;
+  /** Why a lab cannot go from one plan to the next, as a phrase that follows "cannot". */
+  obstacleBetween?(old: Plan, next: Plan): string | undefined;
   /** The Docker series, such as `26.1`, that a Kubernetes version runs on. Absent if it needs no Docker. */
   dockerSeries?(version: string): string[];
   /** A cluster needs a node in each of these. */

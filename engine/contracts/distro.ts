@@ -1,6 +1,6 @@
 import type { Anatomy, ClientFiles } from "./anatomy.js";
 import type { Context } from "./events.js";
-import type { Hosts, Machine } from "./host.js";
+import type { Host, Hosts, Machine } from "./host.js";
 import type { Plan } from "./plan.js";
 import type { Endpoints } from "./target.js";
 
@@ -12,16 +12,29 @@ export interface Fleet {
   endpoints: Endpoints;
 }
 
-/** Both are secret. */
+/** All of it is secret. */
 export interface Installation {
   /** The installer's own state, opaque to everything but the distro. */
   state: string;
   kubeconfig: string;
+  /** The machines with their host keys, where those came into being with the install. */
+  pinned?: Machine[];
 }
 
-/** Where an etcd node keeps the files that a client needs. */
-export interface EtcdAccess extends ClientFiles {
+/** Where an etcd node keeps the files that a client of its JSON gateway needs. */
+export interface EtcdGateway extends ClientFiles {
   port: number;
+}
+
+/** `etcdctl` starts a script that asks the node's own member, at that address, with version 3 of the API. */
+export type EtcdAccess = EtcdGateway | { etcdctl(address: string): string };
+
+export interface Proof {
+  kubeconfig: string;
+  /** IDs. The gates that these need run too. */
+  gates: string[];
+  /** By default, as long as the lab's gates may take. */
+  timeoutSeconds?: number;
 }
 
 export interface InstallRequest {
@@ -31,13 +44,54 @@ export interface InstallRequest {
   previous?: string;
   /** Called once, and only if the installer has to run. It throws to keep it from running. */
   preflight?(): Promise<void>;
+  /** For gates between the phases of an install. Throws unless they pass in time. */
+  prove(proof: Proof, context: Context): Promise<void>;
+}
+
+export interface MediaRequest {
+  plan: Plan;
+  /** To be let in on every node. */
+  publicKey: string;
+  /** Makes a Linux machine that lasts as long as `work`. */
+  withHelper<T>(context: Context, work: (host: Host) => Promise<T>): Promise<T>;
+  /** Hands the ISO to the target. */
+  deliver(file: string, context: Context): Promise<void>;
+}
+
+/** For a distro whose machines boot an ISO. */
+export interface MediaMaker {
+  /** The account that the ISO's system has. */
+  user: string;
+  /** Returns the cluster's identity, which is in the ISO. */
+  build(request: MediaRequest, context: Context): Promise<string>;
+  /** Whether an ISO built now would hold other settings. */
+  differs(identity: string, plan: Plan): boolean;
+  /** Whether it is too old to start an install from. */
+  isOld(identity: string): boolean;
+}
+
+export interface ConsoleLogin {
+  user: string;
+  password: string;
+  admin: boolean;
+}
+
+/** How the doctor follows an installer that takes long, and restarts the cluster's services as it goes. */
+export interface SlowInstall {
+  /** The only causes that end the install, and those that also end the wait for the gates. */
+  hopeless: { install: string[]; gates: string[] };
+  /** Causes that every install shows until it has finished. */
+  passing: string[];
 }
 
 export interface Distro {
   etcd: EtcdAccess;
   anatomy: Anatomy;
-  /** Gets the installer onto the workstation, so that a missing one is named before anything is created. */
-  prepare(context: Context): Promise<void>;
+  media?: MediaMaker;
+  slowInstall?: SlowInstall;
+  logins?(plan: Plan, identity: string): ConsoleLogin[];
+  /** Gets the installer and its secrets, so that a missing one is named before anything is created. */
+  prepare(plan: Plan, context: Context): Promise<void>;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
   createIdentity(plan: Plan, context: Context): Promise<string>;
   /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */

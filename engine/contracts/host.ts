@@ -1,4 +1,4 @@
-import type { Duplex } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
 import type { Secret } from "./secret.js";
 
 export interface Login {
@@ -40,11 +40,20 @@ export interface RunResult {
   stderr: string;
 }
 
+export interface StreamIo {
+  stdin?: Readable;
+  stdout: Writable;
+  stderr: Writable;
+  signal?: AbortSignal;
+}
+
 /** Something that runs commands, as root. */
 export interface Host {
   readonly name: string;
   /** Arguments arrive as given. A non-zero exit code is a result, not an error. */
   run(command: string[], options?: RunOptions): Promise<RunResult>;
+  /** For input or output of any size. Returns the exit code, has no deadline but the signal, and leaves the streams open. */
+  stream(command: string[], io: StreamIo): Promise<number>;
   /** Undefined if there is no such file. */
   readFile(path: string, options?: CallOptions): Promise<string | undefined>;
   /** Atomic, and makes the folders on the way. */

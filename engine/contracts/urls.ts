@@ -1,18 +1,21 @@
-import { nodesIn, type NodeGroup, type Plan } from "./plan.js";
+import { apiPortOf, nodesIn, type NodeGroup, type Plan } from "./plan.js";
 import type { Endpoints } from "./target.js";
 
-export type Urls = Partial<Record<keyof Endpoints, string>>;
+export type Urls = Partial<Record<keyof Endpoints | "console", string>>;
 
-/** Where people reach the API and ingress: at the target's endpoints, or else on the first node that serves each. */
+/** Where people reach the API and ingress: at the target's endpoints, or else at a VIP or on the first node that serves each. */
 export function urlsOf(plan: Plan, endpoints: Endpoints): Urls {
   const url = (scheme: string, endpoint: string | undefined, group: NodeGroup, port = ""): string | undefined => {
     const [node] = nodesIn(plan, group);
     return node && `${scheme}://${endpoint ?? node.address + port}`;
   };
+  const { apiName, vips, console } = plan.cluster.openshift ?? {};
+  const port = `:${apiPortOf(plan)}`;
   const urls = {
-    api: url("https", endpoints.api, "controlplane", ":6443"),
-    http: url("http", endpoints.http, "ingress"),
-    https: url("https", endpoints.https, "ingress"),
+    api: url("https", endpoints.api ?? (vips && apiName + port), "controlplane", port),
+    http: url("http", endpoints.http ?? vips?.ingress, "ingress"),
+    https: url("https", endpoints.https ?? vips?.ingress, "ingress"),
+    console,
   };
   return Object.fromEntries(Object.entries(urls).filter(([, value]) => value !== undefined));
 }

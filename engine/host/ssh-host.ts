@@ -1,5 +1,5 @@
-import type { Duplex, Readable, Writable } from "node:stream";
-import type { CallOptions, Host, RunOptions, RunResult } from "../contracts/host.js";
+import type { Duplex, Writable } from "node:stream";
+import type { CallOptions, Host, RunOptions, RunResult, StreamIo } from "../contracts/host.js";
 import { describeCommand } from "./commands.js";
 import type { Connection } from "./connection.js";
 import { withDeadline } from "./deadline.js";
@@ -13,13 +13,6 @@ const MEBIBYTE = 2 ** 20;
 // More standard output is an error, since a part of it would mislead. Of standard error, the end is kept.
 const STDOUT_MEBIBYTES = 32;
 const STDERR_BYTES = MEBIBYTE;
-
-export interface StreamIo {
-  stdin?: Readable;
-  stdout: Writable;
-  stderr: Writable;
-  signal?: AbortSignal;
-}
 
 export class SshHost implements Host {
   readonly name: string;
@@ -70,7 +63,6 @@ export class SshHost implements Host {
     return { address, port: Number(port) };
   }
 
-  /** As root, with no deadline. The streams are left open. */
   stream(command: string[], { stdin, stdout, stderr, signal }: StreamIo): Promise<number> {
     const io = { stdin, stdout: sinkFor(stdout), stderr: sinkFor(stderr) };
     return this.#sessions.run(

@@ -8,7 +8,7 @@ import type { Evidence } from "../checks/evidence/evidence.js";
 import { LabError, messageOf } from "../contracts/error.js";
 
 const INDEX = "bundle.json";
-const SHARED_PARTS = ["mesh", "etcd", "cluster", "gates"] as const;
+const SHARED_PARTS = ["mesh", "etcd", "cluster", "records", "gates"] as const;
 const LARGEST = 256 * 2 ** 20;
 
 const indexSchema = z.object({

@@ -2,7 +2,7 @@ import { once } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
 import { readCredentials } from "../checks/clients/credentials.js";
 import type { Credentials } from "../checks/clients/http.js";
-import { readKubeconfig } from "../checks/clients/kubeconfig.js";
+import { readKubeconfig } from "../workstation/kubeconfig.js";
 import { type Diagnosis, judge } from "../checks/diagnosis/judge.js";
 import type { Evidence } from "../checks/evidence/evidence.js";
 import { gatherEvidence, reachFleet } from "../checks/evidence/gather.js";
@@ -40,7 +40,7 @@ export async function examine(patient: Patient, { purpose, gates }: Examination,
     const reached = await reachFleet(whole, signal);
     const credentials = once(() => credentialsFor(patient, reached.fleet, distro, signal));
     const gathering = gatherEvidence(
-      { purpose, reached, distro, lab: outlineOf(patient, distro.anatomy), credentials },
+      { purpose, reached, distro, lab: outlineOf(patient, distro), credentials },
       signal,
     );
     if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
@@ -75,11 +75,14 @@ async function credentialsFor(
   distro: Distro,
   signal: AbortSignal,
 ): Promise<Credentials> {
-  if (patient.kubeconfig !== undefined) return readKubeconfig(patient.kubeconfig).credentials;
+  const { reader } = distro.anatomy;
+  const kubeconfig = patient.kubeconfig ?? (patient.state && distro.anatomy.kubeconfigIn?.(patient.state));
+  if (kubeconfig) return readKubeconfig(kubeconfig).credentials;
+  if (!reader) throw new Error("there are no credentials for it");
   const masters = nodesIn(fleet.plan, "controlplane");
-  return Promise.any(
-    masters.map(({ name }) => readCredentials(fleet.hosts.get(name), distro.anatomy.reader, signal)),
-  ).catch((all: AggregateError) => {
-    throw new Error(`no control-plane node has credentials for it (${messageOf(all.errors[0])})`);
-  });
+  return Promise.any(masters.map(({ name }) => readCredentials(fleet.hosts.get(name), reader, signal))).catch(
+    (all: AggregateError) => {
+      throw new Error(`no control-plane node has credentials for it (${messageOf(all.errors[0])})`);
+    },
+  );
 }

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { sortBy, uniqBy } from "es-toolkit/array";
 import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
-import { catalogue, type TargetSpec } from "../catalogue.js";
+import { catalogue, type ClusterOptions, type TargetSpec } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
 import { codeOf, LabError, messageOf, type Problem } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
@@ -20,7 +20,10 @@ import { findInlineValues } from "../spec/secrets.js";
 import { readLock, writeLock } from "./lock-file.js";
 
 /** A lab's settings: the shape of the lab file. */
-export type LabSpec = Omit<z.input<LabSchema>, "target"> & { target?: TargetSpec };
+export type LabSpec = Omit<z.input<LabSchema>, "target" | "cluster"> & {
+  target?: TargetSpec;
+  cluster?: string | (Exclude<z.input<LabSchema>["cluster"], string | undefined> & ClusterOptions);
+};
 
 /** Keeps the versions of the lock file beside it, where they still answer what the file asks for. */
 export function planFromFile(file: string): Plan {

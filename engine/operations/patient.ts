@@ -1,9 +1,8 @@
-import { catalogue } from "../catalogue.js";
+import { kubernetesOf } from "../catalogue.js";
 import type { BaselineRequest } from "../baseline/index.js";
 import { certificatesIssued } from "../checks/evidence/certificates.js";
 import type { LabOutline } from "../checks/evidence/evidence.js";
-import type { Anatomy } from "../contracts/anatomy.js";
-import type { Fleet } from "../contracts/distro.js";
+import type { Distro, Fleet } from "../contracts/distro.js";
 import { LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 
@@ -19,9 +18,12 @@ export interface Patient extends Omit<Fleet, "hosts"> {
   kubeconfig?: string;
 }
 
-export function outlineOf({ plan, prepared, state, kubeconfig }: Patient, anatomy: Anatomy): LabOutline {
+export function outlineOf(
+  { plan, prepared, state, kubeconfig }: Patient,
+  { anatomy, slowInstall }: Distro,
+): LabOutline {
   const { name, os, nodes, network, ports, docker, cluster } = plan;
-  const kubernetes = catalogue.distros.find(({ kind }) => kind === cluster.kind)?.kubernetes;
+  const kubernetes = kubernetesOf(cluster.kind);
   return {
     ...{ name, os, nodes, network, ports, docker },
     target: plan.target.kind,
@@ -34,6 +36,9 @@ export function outlineOf({ plan, prepared, state, kubeconfig }: Patient, anatom
     dockerSeries: kubernetes?.dockerSeries?.(cluster.version ?? ""),
     smallestNode: kubernetes?.smallestNode,
     issued: state === undefined ? undefined : certificatesIssued(state, anatomy),
+    owner: state === undefined ? undefined : anatomy.owner?.in(state),
+    own: anatomy.own,
+    unfinished: state !== undefined && kubeconfig === undefined ? slowInstall?.passing : undefined,
     skip: plan.preflight?.skip ?? [],
   };
 }

@@ -14,7 +14,7 @@ export function preflight(patient: Patient, context: Context): Promise<Diagnosis
 export function requirePreflight(patient: Patient, context: Context): Promise<void> {
   return runTask(context, { phase: "preflight", title: "Run the preflight checks" }, async (context) => {
     const diagnosis = judge(await examine(patient, { purpose: "preflight" }, context));
-    for (const { status, summary, fix } of diagnosis.checks) if (status === "warn") warn(context, `${summary}. ${fix}`);
+    passOnWarnings(diagnosis, context);
     refuseUnless(diagnosis, "Preflight failed, so the installer was not run.", context);
   });
 }
@@ -27,6 +27,10 @@ export function requireAdmission(patient: Patient, context: Context): Promise<vo
   });
 }
 
-function refuseUnless(diagnosis: Diagnosis, message: string, context: Context): void {
+export function passOnWarnings({ checks }: Diagnosis, context: Context): void {
+  for (const { status, summary, fix } of checks) if (status === "warn") warn(context, `${summary}. ${fix}`);
+}
+
+export function refuseUnless(diagnosis: Diagnosis, message: string, context: Context): void {
   if (!diagnosis.ok) throw failWith(diagnosis, { category: "preflight", code: "preflight.failed", message }, context);
 }

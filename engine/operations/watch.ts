@@ -1,6 +1,8 @@
 import { delay } from "es-toolkit/promise";
+import { loadDistro } from "../catalogue.js";
 import { CAUSES } from "../checks/diagnosis/causes/index.js";
 import { type Diagnosis, judge } from "../checks/diagnosis/judge.js";
+import { KnownCause } from "../contracts/cause.js";
 import type { CheckResult } from "../contracts/check.js";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
@@ -16,6 +18,8 @@ const STAGES = {
 } as const;
 // A look takes CPU time from the nodes, so a slow start is looked at less and less often.
 const PATIENCE = { growth: 2, longestSeconds: 60 };
+// Beside an install of half an hour, looks cost little. Two of them and this pause stay within 30 s.
+const SLOW_INSTALL_PATIENCE_SECONDS = 8;
 
 /**
  * Runs a stage of `up` under the doctor's eye. When it reports nothing new for a while, the doctor looks, and ends it
@@ -62,18 +66,33 @@ export async function watched<T>(
       const message = `${noun} was cut short, because waiting cannot help.`;
       throw failWith(hopeless, { category, code: `${category}.hopeless`, message }, context);
     }
-    if (!(error instanceof LabError) || error.fields.category !== category) throw error;
-    throw explained(error, await diagnose(patient, gates, context), context);
+    if (error instanceof KnownCause) {
+      throw failWith(
+        { ok: false, checks: [], causes: [error.report] },
+        { ...error.fields, message: `${noun} cannot go on.` },
+        context,
+      );
+    }
+    // An install may run gates between its phases.
+    if (!(error instanceof LabError) || ![category, "gate"].includes(error.fields.category)) throw error;
+    throw explained(error, patient, await diagnose(patient, gates, context), context);
   }
 }
 
 /** Where the doctor finds nothing, the error's own words stand as what was seen. */
-function explained(error: LabError, diagnosis: Diagnosis, context: Context): LabError {
-  const known = diagnosis.causes.filter(({ id }) => id !== "cluster.not-installed");
-  const { fix } = error.fields;
+function explained(error: LabError, patient: Patient, diagnosis: Diagnosis, context: Context): LabError {
+  const { category, fix } = error.fields;
+  const saysNothingNew = [
+    "cluster.not-installed",
+    "cluster.unfinished",
+    ...(category === "install" ? ["unknown"] : []),
+  ];
+  const known = diagnosis.causes.filter(({ id }) => !saysNothingNew.includes(id));
   const unknown = {
     id: "unknown",
-    nodes: [],
+    nodes: patient.plan.nodes
+      .map(({ name }) => name)
+      .filter((name) => error.fields.subject?.split(", ").includes(name)),
     summary: "No known cause explains this",
     evidence: [],
     fix,
@@ -90,16 +109,19 @@ async function awaitHopeless(
 ): Promise<Diagnosis> {
   const look = async (): Promise<Diagnosis> =>
     judge(await examine(patient, { purpose: "doctor" }, { signal, emit() {} }));
-  const isHopeless = (id: string): boolean =>
-    CAUSES.some((cause) => cause.id === id && (cause.hopelessIn === "install" || cause.hopelessIn === stage));
+  const { slowInstall } = await loadDistro(patient.plan.cluster.kind);
+  const hopeless = slowInstall
+    ? [...slowInstall.hopeless.install, ...slowInstall.hopeless[stage]]
+    : CAUSES.filter(({ hopelessIn }) => hopelessIn === "install" || hopelessIn === stage).map(({ id }) => id);
+  const longest = slowInstall ? SLOW_INSTALL_PATIENCE_SECONDS : PATIENCE.longestSeconds;
   for (
-    let seconds: number = STAGES[stage].patienceSeconds;
+    let seconds = Math.min(STAGES[stage].patienceSeconds, longest);
     ;
-    seconds = Math.min(seconds * PATIENCE.growth, PATIENCE.longestSeconds)
+    seconds = Math.min(seconds * PATIENCE.growth, longest)
   ) {
     news.at = performance.now();
     while (performance.now() - news.at < seconds * 1000) await delay(250, { signal });
-    const suspects = (await look()).causes.filter(({ id }) => isHopeless(id));
+    const suspects = (await look()).causes.filter(({ id }) => hopeless.includes(id));
     if (suspects.length === 0) continue;
     // Once could be a packet lost, or a service in the middle of a restart.
     const again = await look();

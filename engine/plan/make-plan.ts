@@ -1,9 +1,9 @@
-import type { Catalogue, Release, SystemDescription } from "../contracts/description.js";
+import type { Catalogue, Release } from "../contracts/description.js";
 import type { ClusterPlan, GatesPlan, Plan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
-import { listOf } from "../spec/suggest.js";
 import { toSeconds } from "../spec/units.js";
+import { checkDistro, chooseSystem } from "./fit.js";
 import type { Lock } from "./lock.js";
 import { planNetwork } from "./network.js";
 import { ingressRoleOf, planNodes } from "./nodes.js";
@@ -13,7 +13,7 @@ import { chooseDocker, chooseKubernetes } from "./versions.js";
 
 const DEFAULT_USER = "lab";
 const DEFAULT_GATE_SECONDS = 300;
-const PROBE_IMAGE = "library/busybox:1.37";
+const BUSYBOX = "1.37";
 
 export interface Planned {
   plan: Plan;
@@ -24,7 +24,7 @@ export interface Planned {
 /** Always returns, so that every mistake is found. The result means nothing unless `findings` holds none. */
 export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefined, findings: Findings): Planned {
   const system = chooseSystem(draft, catalogue, findings);
-  checkDistro(draft, findings);
+  checkDistro(draft, catalogue, findings);
   const network = planNetwork(draft, findings);
   const nodes = planNodes(draft, network, findings);
   const kubernetes = chooseKubernetes(draft, lock, findings);
@@ -35,6 +35,7 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
   );
   const cluster = planCluster(draft, kubernetes?.release, { nodes, network }, findings);
   const proxy = planProxy(draft, { nodes, network, cluster });
+  const hostNeeds = draft.distro.kubernetes?.hostNeeds;
   const plan: Plan = {
     name: draft.name,
     target: { kind: draft.target.kind, ...draft.targetSettings },
@@ -44,6 +45,7 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     network,
     ports: planPorts(draft, cluster.settings),
     cluster,
+    ...(hostNeeds && { hostNeeds }),
     ...(docker && { docker: docker.exact }),
     gates: planGates(draft),
     ...(draft.preflight?.skip && { preflight: { skip: draft.preflight.skip } }),
@@ -52,30 +54,10 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     mirrors: draft.mirrors ?? {},
     warnings: findings.warnings,
   };
-  return { plan, lock: { version: 1, ...(kubernetes && { kubernetes: kubernetes.entry }), ...(docker && { docker }) } };
-}
-
-function chooseSystem({ os, target }: Draft, catalogue: Catalogue, findings: Findings): SystemDescription {
-  const name = os ?? target.defaultOs;
-  if (target.images && !target.images.systems.includes(name)) {
-    const fix = `Use ${listOf(target.images.systems, "or")}, or another target.`;
-    findings.refuse(
-      { path: ["os"], message: `The ${target.kind} target has no image of ${name}.`, fix },
-      "target.kind",
-    );
-    findings.markBroken(["os"]);
-  }
-  const system = catalogue.systems.find((candidate) => candidate.name === name);
-  if (!system) throw new Error(`The catalogue has no description of ${name}.`);
-  return system;
-}
-
-function checkDistro({ target, distro }: Draft, findings: Findings): void {
-  if (!distro.kubernetes || !target.images || distro.kind in target.images.distros) return;
-  const message = `The ${target.kind} target has no images for ${distro.kind}.`;
-  const fix = `Use ${listOf(Object.keys(target.images.distros), "or")}, or another target.`;
-  findings.refuse({ path: ["cluster", "kind"], message, fix }, "target.kind");
-  findings.markBroken(["cluster"]);
+  return {
+    plan: draft.distro.kubernetes?.finishPlan?.(plan, findings) ?? plan,
+    lock: { version: 1, ...(kubernetes && { kubernetes: kubernetes.entry }), ...(docker && { docker }) },
+  };
 }
 
 function planCluster(
@@ -100,7 +82,8 @@ function planCluster(
   for (const finding of kubernetes.checkSettings(own, release?.version)) {
     findings.refuse({ ...finding, path: ["cluster", "settings", ...finding.path], atKey: true }, "cluster.kind");
   }
-  if (!release) return { kind, settings: own };
+  const options = kubernetes.options && { options: draft.cluster.options };
+  if (!release) return { kind, settings: own, ...options };
   const supplied = draft.target.images?.distros[kind]?.settings({
     name: draft.name,
     version: release.version,
@@ -109,14 +92,22 @@ function planCluster(
     ingressRole: ingressRoleOf(nodes),
   });
   const settings = supplied ? kubernetes.mergeSettings(supplied, own) : own;
-  return { kind, version: release.version, release: release.name, settings };
+  return {
+    kind,
+    version: release.version,
+    release: release.name,
+    ...(release.kubernetes && { kubernetes: release.kubernetes }),
+    settings,
+    ...options,
+  };
 }
 
 function planGates({ gates, target, distro, registry }: Draft): GatesPlan {
   const supplied = target.images?.distros[distro.kind]?.probeImage;
+  const { busybox = BUSYBOX, seconds = DEFAULT_GATE_SECONDS } = distro.kubernetes?.gates ?? {};
   return {
-    image: gates?.image ?? supplied ?? `${registry?.url ?? "docker.io"}/${PROBE_IMAGE}`,
-    timeoutSeconds: toSeconds(gates?.timeout ?? DEFAULT_GATE_SECONDS),
+    image: gates?.image ?? supplied ?? `${registry?.url ?? "docker.io"}/library/busybox:${busybox}`,
+    timeoutSeconds: toSeconds(gates?.timeout ?? seconds),
     run: gates?.run ?? "always",
     skip: gates?.skip ?? [],
   };

@@ -1,4 +1,4 @@
-import type { Path } from "../contracts/description.js";
+import type { Objections, Path } from "../contracts/description.js";
 import type { NetworkPlan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
@@ -9,7 +9,14 @@ const DOCKER_BRIDGE = "172.17.0.0/16";
 
 export function planNetwork(draft: Draft, findings: Findings): NetworkPlan {
   const { firstAddress, ...asked } = draft.network ?? {};
-  const network: NetworkPlan = { dhcp: false, dns: [], ntp: [], ...DEFAULTS, ...asked };
+  const network: NetworkPlan = {
+    dhcp: false,
+    dns: [],
+    ntp: [],
+    ...DEFAULTS,
+    ...draft.distro.kubernetes?.defaultRanges,
+    ...asked,
+  };
   if (draft.target.network.kind === "own") {
     network.subnet ??= draft.target.network.defaultSubnet;
     network.gateway ??= toAddress(toRange(network.subnet).first + 1);
@@ -22,7 +29,7 @@ export function planNetwork(draft: Draft, findings: Findings): NetworkPlan {
   return network;
 }
 
-export function checkInSubnet(address: string, subnet: string, path: Path, findings: Findings): void {
+export function checkInSubnet(address: string, subnet: string, path: Path, findings: Objections): void {
   const { first, last } = toRange(subnet);
   if (first < toNumber(address) && toNumber(address) < last) return;
   const message = `${address} is not a host address of the subnet ${subnet}.`;

@@ -1,13 +1,20 @@
 import type { Path } from "../contracts/description.js";
-import { type Role, ROLES, type Size } from "../contracts/plan.js";
+import { type NodePlan, type Role, ROLES, type Size } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import type { NodeSpec, SizeSpec } from "../spec/node-schema.js";
 import { toMiB } from "../spec/units.js";
 
+const AMOUNTS = [
+  ["cpus", "cpus", ""],
+  ["memory", "memoryMiB", "MiB"],
+  ["disk", "diskGiB", "GiB"],
+] as const;
+
 /** A node's own size wins over its roles', and theirs over the lab's. Of several roles, the largest counts. */
 export function sizeOf(node: NodeSpec, roles: Role[], draft: Draft): Size {
-  const lab = applySize(draft.target.defaultSize, draft.size);
+  const usual = draft.distro.kubernetes?.sizesFor?.(roles, draft.cluster.options).usual;
+  const lab = applySize(usual ?? draft.target.defaultSize, draft.size);
   const sizes = roles.length > 0 ? roles.map((role) => applySize(lab, draft.size?.[role])) : [lab];
   const largest = (key: keyof Size): number => Math.max(...sizes.map((size) => size[key]));
   return applySize({ cpus: largest("cpus"), memoryMiB: largest("memoryMiB"), diskGiB: largest("diskGiB") }, node.size);
@@ -15,7 +22,7 @@ export function sizeOf(node: NodeSpec, roles: Role[], draft: Draft): Size {
 
 export function checkSizes(specs: NodeSpec[], draft: Draft, findings: Findings): void {
   const smallest = draft.distro.kubernetes?.smallestNode;
-  if (!smallest) return;
+  if (!smallest || draft.distro.kubernetes?.sizesFor) return;
   const check = (spec: SizeSpec | undefined, path: Path): void => {
     const size = applySize(smallest, spec);
     const refuse = (key: keyof SizeSpec, least: string): void => {
@@ -31,7 +38,22 @@ export function checkSizes(specs: NodeSpec[], draft: Draft, findings: Findings):
   specs.forEach((node, index) => check(node.size, ["nodes", index, "size"]));
 }
 
-function applySize(base: Size, spec: SizeSpec | undefined): Size {
+/** Blames the key that decided the node's size. */
+export function checkLeastSizes(specs: NodeSpec[], nodes: NodePlan[], draft: Draft, findings: Findings): void {
+  nodes.forEach(({ name, roles, size, smallest }, index) => {
+    for (const [key, field, unit] of AMOUNTS) {
+      if (!smallest || size[field] >= smallest[field]) continue;
+      const role = roles.find((role) => draft.size?.[role]?.[key]);
+      const place = specs[index]?.size?.[key] ? ["nodes", index, "size"] : ["size", ...(role ? [role] : [])];
+      const message = `${size[field]}${unit} is too little for ${name}, a node of ${draft.distro.kind} with the roles ${roles.join(", ")}.`;
+      const fix = `Give it at least ${smallest[field]}${unit}, or lower cluster.minimum.${key} on purpose.`;
+      findings.refuse({ path: [...place, key], message, fix }, "cluster.kind", "cluster.minimum", "nodes.roles");
+      findings.markBroken([...place, key]);
+    }
+  });
+}
+
+export function applySize(base: Size, spec: SizeSpec | undefined): Size {
   return {
     cpus: spec?.cpus ?? base.cpus,
     memoryMiB: spec?.memory ? toMiB(spec.memory) : base.memoryMiB,

@@ -1,4 +1,4 @@
-import { uniq } from "es-toolkit/array";
+import { compact, uniq, uniqBy } from "es-toolkit/array";
 import type { Finding, KubernetesDescription, Path, Release, SystemDescription } from "../contracts/description.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
@@ -24,7 +24,10 @@ export function chooseKubernetes(
   const path = ["cluster", "version"];
   const wanted = withoutV(draft.cluster.version ?? kubernetes.defaultVersion);
   const supplied = draft.target.images?.distros[draft.distro.kind]?.versions;
-  const usable = kubernetes.releases.filter(
+  const asked = { version: wanted, cluster: draft.distro.kind, target: draft.target.kind };
+  const locked = lockedVersion(lock?.kubernetes, asked);
+  const unlisted = compact([wanted, locked].map((name) => name && kubernetes.releaseNamed?.(name)));
+  const usable = uniqBy([...kubernetes.releases, ...unlisted], ({ name }) => name).filter(
     ({ version, unavailable }) => !unavailable && (supplied?.includes(version) ?? true),
   );
   const matching = usable.filter((release) => isWanted(release, wanted));
@@ -35,11 +38,14 @@ export function chooseKubernetes(
     findings.refuse(finding, "cluster.kind", ...(onlyHere ? ["target.kind"] : []));
     return undefined;
   }
-  const asked = { version: wanted, cluster: draft.distro.kind, target: draft.target.kind };
-  const exact = lockedVersion(lock?.kubernetes, asked) ?? newest.name;
+  const exact = locked ?? newest.name;
   const release = matching.find(({ name }) => name === exact);
-  if (!release) findings.refuse(staleLock(path, `Kubernetes ${exact}`));
+  if (!release) findings.refuse(staleLock(path, `${productOf(draft)} ${exact}`));
   return release && { release, entry: { asked, exact } };
+}
+
+function productOf({ distro }: Draft): string {
+  return distro.kubernetes?.product ?? "Kubernetes";
 }
 
 function isWanted({ version, name }: Release, wanted: string): boolean {
@@ -50,17 +56,18 @@ function whyNoRelease(
   wanted: string,
   usable: Release[],
   kubernetes: KubernetesDescription,
-  { distro, target }: Draft,
+  draft: Draft,
 ): Omit<Finding, "path"> {
+  const { distro, target } = draft;
+  const asked = `${productOf(draft)} ${wanted}`;
   const known = kubernetes.releases.findLast((release) => isWanted(release, wanted));
   const sameSeries = usable.findLast(({ version }) => satisfies(version, seriesOf(wanted)));
   const fix = sameSeries
     ? `Use ${sameSeries.version}, or "${seriesOf(sameSeries.version)}" for the newest patch that can be had.`
     : `Use ${listOf(uniq(usable.map(({ version }) => seriesOf(version))), "or")}.`;
-  if (!known)
-    return { message: `Kubernetes ${wanted} is not a version that can be installed with ${distro.kind}.`, fix };
-  if (known.unavailable) return { message: `Kubernetes ${wanted} ${known.unavailable}.`, fix };
-  return { message: `The ${target.kind} target has no images of Kubernetes ${wanted}.`, fix };
+  if (!known) return { message: `${asked} is not a version that can be installed with ${distro.kind}.`, fix };
+  if (known.unavailable) return { message: `${asked} ${known.unavailable}.`, fix };
+  return { message: `The ${target.kind} target has no images of ${asked}.`, fix };
 }
 
 export interface DockerRequest {
@@ -81,12 +88,17 @@ export function chooseDocker(request: DockerRequest, findings: Findings): LockEn
     if (draft.distro.kubernetes?.dockerSeries) findings.refuse({ path, message, fix }, "cluster.kind");
     return undefined;
   }
+  if (draft.distro.kubernetes?.bootsMedia) {
+    const finding = { path, message: `The nodes of ${draft.distro.kind} have no Docker.`, fix: "Remove this key." };
+    if (draft.docker) findings.refuse(finding, "cluster.kind");
+    return undefined;
+  }
   const accepted = kubernetesVersion ? draft.distro.kubernetes?.dockerSeries?.(kubernetesVersion) : undefined;
   const packaged = system.docker.filter((version) => draft.target.images?.docker.includes(version) ?? true);
   const usable = packaged.filter((version) => accepted?.includes(seriesOf(version)) ?? true);
   const series = uniq(usable.map(seriesOf));
   const fallback = series.includes(defaultVersion) ? defaultVersion : series.at(-1);
-  const cluster = `Kubernetes ${kubernetesVersion} with ${draft.distro.kind}`;
+  const cluster = `${productOf(draft)} ${kubernetesVersion} with ${draft.distro.kind}`;
   const clusterKeys = ["cluster.kind", "cluster.version"];
   if (!fallback) {
     const message = `${system.name} has no Docker version that ${cluster} accepts.`;

@@ -1,5 +1,6 @@
 import { AREAS } from "../checks/diagnosis/cause.js";
 import { CAUSES } from "../checks/diagnosis/causes/index.js";
+import { installerCauses } from "../checks/diagnosis/causes/installers.js";
 
 const INTRODUCTION = `# Causes
 
@@ -11,11 +12,14 @@ Everything that [preflight and the doctor](diagnosis.md) can name, deepest first
 
 /** docs/causes.md. */
 export function causesPage(): string {
-  const rows = CAUSES.map(({ id, title, area, proof }) => {
-    const foundBy = id !== "unknown" && !(AREAS.preflight as readonly string[]).includes(area) ? "doctor" : "both";
-    return `| [\`${id}\`](#${id.replaceAll(".", "")}) | ${title} | ${foundBy} | ${proof === "fault" ? "real fault" : "recording"} |`;
+  const rows = CAUSES.map(({ id, title, area, proof, distros }) => {
+    const isEarly = id === "unknown" || ([...AREAS.site, ...AREAS.preflight] as string[]).includes(area);
+    const foundBy = installerCauses.some((cause) => cause.id === id) ? "`up`" : isEarly ? "both" : "doctor";
+    return `| [\`${id}\`](#${id.replaceAll(".", "")}) | ${title} | ${distros?.join(", ") ?? "all"} | ${foundBy} | ${proof === "fault" ? "real fault" : "recording"} |`;
   });
-  const table = ["| ID | Cause | Found by | Proven on |", "| --- | --- | --- | --- |", ...rows].join("\n");
+  const table = ["| ID | Cause | Distros | Found by | Proven on |", "| --- | --- | --- | --- | --- |", ...rows].join(
+    "\n",
+  );
   const entries = CAUSES.map(({ id, title, explanation }) => `## ${id}\n\n**${title}.** ${explanation}`);
   return `${[INTRODUCTION, table, ...entries].join("\n\n")}\n`;
 }

@@ -60,6 +60,8 @@ export const registry = z.union([
     .superRefine(requireBoth),
 ]);
 
+export const sourceUrl = httpUrl("https://mirror.example.test/okd", "Use a server that needs no login.");
+
 const mirrorUrl = httpUrl("https://mirror.example.test/ubuntu", "Use a mirror that needs no login.");
 
 export const mirrors = z.strictObject({

@@ -1,4 +1,4 @@
-import { mapValues, omitBy } from "es-toolkit/object";
+import { mapValues, omit, omitBy } from "es-toolkit/object";
 import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
 import type { Catalogue, DistroDescription, Settings, TargetDescription } from "../contracts/description.js";
@@ -14,7 +14,7 @@ export interface Draft extends Omit<Parsed, "target" | "cluster" | "proxy" | "re
   target: TargetDescription;
   targetSettings: Settings;
   distro: DistroDescription;
-  cluster: { version?: string; settings: Settings };
+  cluster: { version?: string; settings: Settings; options: Settings };
   proxy?: LongForm<"proxy">;
   registry?: LongForm<"registry">;
 }
@@ -48,6 +48,7 @@ export function readDraft(settings: Settings, catalogue: Catalogue, reading: Dra
     cluster: {
       version: cluster?.version,
       settings: resolveFiles(distro.kubernetes?.resolvePaths(own, resolve) ?? own, resolve),
+      options: resolveFiles(omit(cluster ?? {}, ["kind", "version", "settings"]), resolve),
     },
     nodes: resolveFiles(lab.nodes, resolve, /File$/),
     proxy: resolveFiles(expand(lab.proxy, "url"), resolve),

@@ -21,8 +21,8 @@ const network = z.strictObject({
   dns: z.array(address).optional().describe("Name servers."),
   ntp: z.array(hostName).optional().describe("Time servers. By default, the system's own."),
   domain: domainName.optional().describe("The nodes' DNS domain. By default, lab.test."),
-  pods: range.optional().describe("The range for pods. By default, 10.42.0.0/16."),
-  services: range.optional().describe("The range for services. By default, 10.43.0.0/16."),
+  pods: range.optional().describe("The range for pods. By default, 10.42.0.0/16, or for OKD 10.128.0.0/14."),
+  services: range.optional().describe("The range for services. By default, 10.43.0.0/16, or for OKD 172.30.0.0/16."),
 });
 
 const gates = z.strictObject({
@@ -32,7 +32,7 @@ const gates = z.strictObject({
   timeout: z
     .union([duration, wholeNumber(0, 999_999)])
     .optional()
-    .describe("How long `up` waits for the gates: seconds, or a time such as 5m. By default, 300."),
+    .describe("How long `up` waits for the gates: seconds, or a time such as 5m. By default, 300, and more for OKD."),
   run: z.enum(["always", "changes"]).optional().describe("Run on every `up`, the default, or only after a change."),
   skip: z
     .array(
@@ -64,13 +64,16 @@ const firewall = z.strictObject({
 export function labSchema(catalogue: Catalogue) {
   const targetKind = z.enum(catalogue.targets.map(({ kind }) => kind));
   const distroKind = z.enum(catalogue.distros.map(({ kind }) => kind));
+  // Planning refuses those of another distro.
+  const options = Object.assign({}, ...catalogue.distros.map(({ kubernetes }) => kubernetes?.options)) as object;
   const cluster = z.strictObject({
     kind: distroKind.optional().describe("The installer, or none for prepared hosts."),
     version: line('a version, such as "1.30"')
       .meta(TEXT_OR_NUMBER)
       .optional()
-      .describe("The Kubernetes version: a minor for its newest patch, or an exact one."),
+      .describe("The version of Kubernetes, or of OKD: a minor for its newest patch, or an exact one."),
     settings: z.record(z.string(), z.unknown()).optional().describe("Passed to the installer, in its own words."),
+    ...options,
   });
   return z.strictObject({
     version: z
@@ -85,7 +88,7 @@ export function labSchema(catalogue: Catalogue) {
     os: z
       .enum(catalogue.systems.map(({ name }) => name))
       .optional()
-      .describe("The nodes' operating system. The default depends on the target."),
+      .describe("The nodes' operating system. The default depends on the distro and the target."),
     user: user.optional().describe("The account that is made on every node. By default, lab."),
     nodes: nodes.optional().describe("A number of nodes with every role, or a list of nodes. By default, 3."),
     size: labSize.optional().describe("The size of every node, and of each role."),

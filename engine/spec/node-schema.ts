@@ -6,7 +6,7 @@ import { amount } from "./units.js";
 // Kubernetes' own limit.
 const MOST_NODES = 5000;
 
-const size = z.strictObject({
+export const size = z.strictObject({
   cpus: wholeNumber(1, 768).optional().describe("The number of virtual CPUs."),
   memory: amount("4GiB").optional().describe("Memory, such as 4GiB."),
   disk: amount("40GiB").optional().describe("The system disk, such as 40GiB."),

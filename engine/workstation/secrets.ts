@@ -18,7 +18,8 @@ export function isSecret(value: unknown): value is Secret {
 /** The secret's text. From then on, `redact` masks it. */
 export function reveal(secret: Secret): string {
   const text = read(secret);
-  for (const form of [text, encodeURIComponent(text)]) if (form.length >= SHORTEST_MASKED) revealed.add(form);
+  const forms = [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)];
+  for (const form of forms) if (form.length >= SHORTEST_MASKED) revealed.add(form);
   return text;
 }
 

@@ -21,7 +21,11 @@ export function register(program: Command): void {
 }
 
 function formatPlan(plan: Plan): string {
-  return [summaryRows(plan), nodeRows(plan), portRows(plan)].map(formatTable).join("\n\n");
+  const tables = [summaryRows(plan), nodeRows(plan), recordRows(plan), portRows(plan)];
+  return tables
+    .filter((rows) => rows.length > 0)
+    .map(formatTable)
+    .join("\n\n");
 }
 
 function summaryRows({ name, target, os, cluster, docker, network, proxy, registry }: Plan): string[][] {
@@ -30,7 +34,8 @@ function summaryRows({ name, target, os, cluster, docker, network, proxy, regist
     Target: target.kind,
     System: os,
     Cluster: cluster.kind,
-    Kubernetes: cluster.version && `${cluster.version} (${cluster.release})`,
+    OKD: cluster.openshift && cluster.release,
+    Kubernetes: cluster.kubernetes ?? (cluster.version && `${cluster.version} (${cluster.release})`),
     Docker: docker,
     Subnet: network.subnet,
     Gateway: network.gateway,
@@ -38,6 +43,7 @@ function summaryRows({ name, target, os, cluster, docker, network, proxy, regist
     Domain: network.domain,
     Pods: cluster.version && network.pods,
     Services: cluster.version && network.services,
+    Routes: cluster.openshift && `*.${cluster.openshift.appsDomain}`,
     Proxy: proxy?.url,
     Registry: registry?.url,
   };
@@ -54,6 +60,16 @@ function nodeRows({ nodes }: Plan): string[][] {
     `${size.diskGiB} GiB`,
   ]);
   return [["NODE", "ADDRESS", "ROLES", "CPUS", "MEMORY", "DISK"], ...rows];
+}
+
+function recordRows({ cluster: { openshift } }: Plan): string[][] {
+  if (!openshift?.vips) return [];
+  const { apiName, appsDomain, vips } = openshift;
+  return [
+    ["DNS RECORD TO CREATE", "ADDRESS"],
+    [apiName, vips.api],
+    [`*.${appsDomain}`, vips.ingress],
+  ];
 }
 
 function portRows({ ports }: Plan): string[][] {

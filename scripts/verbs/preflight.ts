@@ -6,13 +6,9 @@ import { defineVerb, perform, type CommonOptions } from "../verb.js";
 export function register(program: Command): void {
   defineVerb(program, "preflight", "check that the installer can work on the nodes").action((options: CommonOptions) =>
     perform(options, async (run) => {
-      const { findPatient } = await import("../../stacks/patient.js");
-      const [patient, { preflight }] = await Promise.all([
-        findPatient(options.file, run),
-        import("../../engine/operations/preflight.js"),
-      ]);
+      const { preflightLab } = await import("../../stacks/preflight.js");
       return diagnosisOutcome(
-        await preflight(patient, run),
+        await preflightLab(options.file, run),
         EXIT_CODES.preflight,
         "Nothing is in the installer's way.",
         run,

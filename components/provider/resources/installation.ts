@@ -1,5 +1,7 @@
 import { loadDistro } from "../../../engine/catalogue.js";
+import type { InstallRequest } from "../../../engine/contracts/distro.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
+import { proveLab } from "../../../engine/operations/check-lab.js";
 import { withFleet } from "../../../engine/operations/fleet.js";
 import { watched } from "../../../engine/operations/watch.js";
 import { preflightOnce } from "../preflight-once.js";
@@ -9,10 +11,11 @@ import type { ResourceType } from "../resource-type.js";
 export const installation: ResourceType<"installation"> = {
   async apply(inputs, previous, call) {
     const distro = await loadDistro(inputs.plan.cluster.kind);
-    const request = {
+    const request: InstallRequest = {
       identity: inputs.identity,
       previous: previous?.state,
       preflight: () => preflightOnce(inputs, call),
+      prove: (proof, context) => proveLab(inputs, proof, context),
     };
     const installed = await watched("install", { ...inputs, prepared: true, state: inputs.identity }, call, (context) =>
       withFleet(inputs, (fleet) => distro.install(fleet, request, context)),

@@ -24,7 +24,7 @@ export const machine: ResourceType<"machine"> = {
   replaces: (old, { node = old.node, os = old.os }) => (needsNewMachine(old, { node, os }) ? ["node", "os"] : []),
 };
 
-function requestOf({ node, os, network, site, seed }: Inputs<"machine">): MachineRequest {
+function requestOf({ node, os, network, site, seed, media }: Inputs<"machine">): MachineRequest {
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, `host ${node.name}`) };
-  return { node, os, network, site, ...keys };
+  return { node, os, network, site, ...keys, ...(media && { media: { user: media.user } }) };
 }

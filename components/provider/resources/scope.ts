@@ -5,6 +5,7 @@ import { LabError } from "../../../engine/contracts/error.js";
 import { runTask } from "../../../engine/contracts/events.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { newSeed } from "../../../engine/host/keys.js";
+import { obstacleBetween } from "../../../engine/operations/changes.js";
 import { requireAdmission } from "../../../engine/operations/preflight.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
 import type { ResourceType } from "../resource-type.js";
@@ -13,7 +14,7 @@ import { targetOf } from "../targets.js";
 /** Comes first and creates nothing, so that the ID in every mark is saved before anything carries it. */
 export const scope: ResourceType<"scope"> = {
   async apply({ plan }, previous, call) {
-    if (plan.cluster.version !== undefined) await (await loadDistro(plan.cluster.kind)).prepare(call);
+    if (plan.cluster.version !== undefined) await (await loadDistro(plan.cluster.kind)).prepare(plan, call);
     const owner = `${userInfo().username}@${hostname()}`;
     const mark = previous?.mark ?? { labId: randomBytes(6).toString("hex"), lab: plan.name, owner };
     const target = await targetOf(plan.target, mark);
@@ -46,13 +47,25 @@ export const scope: ResourceType<"scope"> = {
   },
 
   refuseChange({ plan: old }, { plan }) {
-    if (!plan || (plan.name === old.name && plan.target.kind === old.target.kind)) return;
+    if (!plan) return;
+    const refusal = { category: "input", subject: old.name } as const;
+    if (plan.name !== old.name || plan.target.kind !== old.target.kind) {
+      const message = `The lab ${old.name} runs on ${old.target.kind}, and cannot become ${plan.name} on ${plan.target.kind}.`;
+      throw new LabError({
+        ...refusal,
+        code: "lab.cannot-move",
+        message,
+        fix: "Undo the edit, or destroy the lab first.",
+      });
+    }
+    const obstacle = obstacleBetween(old, plan);
+    if (!obstacle) return;
+    const fix = "Undo the edit, or run `labwright recreate`, which deletes the lab's data.";
     throw new LabError({
-      category: "input",
-      code: "lab.cannot-move",
-      subject: old.name,
-      message: `The lab ${old.name} runs on ${old.target.kind}, and cannot become ${plan.name} on ${plan.target.kind}.`,
-      fix: "Undo the edit, or destroy the lab first.",
+      ...refusal,
+      code: "lab.cannot-change",
+      message: `The lab ${old.name} cannot ${obstacle}.`,
+      fix,
     });
   },
 };

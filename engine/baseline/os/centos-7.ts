@@ -14,4 +14,5 @@ export const centos7: System = {
   }),
   packages: yum,
   archive: "https://vault.centos.org",
+  ownDocker: { version: "1.13.1", packages: ["docker"] },
 };

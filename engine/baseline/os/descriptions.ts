@@ -33,10 +33,13 @@ function dockerCe(oldest: string, newest?: string): string[] {
 export const systems: SystemDescription[] = [
   { name: "ubuntu-22.04", docker: dockerCe("20.10.13") },
   { name: "ubuntu-24.04", docker: dockerCe("26.0.0") },
-  { name: "centos-7", docker: dockerCe("19.03.0", "26.1.4") },
+  // The first is CentOS's own docker.
+  { name: "centos-7", docker: ["1.13.1", ...dockerCe("19.03.0", "26.1.4")] },
   { name: "centos-stream-9", docker: dockerCe("20.10.15") },
   { name: "rocky-9", docker: dockerCe("20.10.15") },
   { name: "alma-9", docker: dockerCe("20.10.15") },
   // Debian's own docker.io.
   { name: "debian-13", docker: ["26.1.5"] },
+  // CentOS Stream CoreOS, which OKD's ISO installs.
+  { name: "scos", docker: [] },
 ];

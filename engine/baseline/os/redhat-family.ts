@@ -1,7 +1,7 @@
 import { ownFile } from "../blocks.js";
 import { dnf } from "../packages/dnf.js";
 import type { Routes } from "../packages/manager.js";
-import { bypassesProxy } from "../proxy.js";
+import { bypassesProxy } from "../../workstation/proxy.js";
 import type { System } from "./system.js";
 
 interface Release {

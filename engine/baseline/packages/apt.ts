@@ -1,6 +1,6 @@
 import { join } from "shlex";
 import { ownFile } from "../blocks.js";
-import { bypassesProxy, proxyUrl } from "../proxy.js";
+import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
 import type { PackageManager, Routes } from "./manager.js";
 
 const APT_GET = [

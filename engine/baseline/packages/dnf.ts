@@ -3,7 +3,7 @@ import { LabError } from "../../contracts/error.js";
 import type { ProxyPlan } from "../../contracts/plan.js";
 import { reveal } from "../../workstation/secrets.js";
 import { withBlock, withoutBlock } from "../blocks.js";
-import { proxyUrl } from "../proxy.js";
+import { proxyUrl } from "../../workstation/proxy.js";
 import { words } from "../shell.js";
 import type { PackageManager, Wanted } from "./manager.js";
 

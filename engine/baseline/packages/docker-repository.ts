@@ -3,7 +3,7 @@ import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { writeScript } from "../files.js";
-import { bypassesProxy, proxyUrl } from "../proxy.js";
+import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
 import { ask, execute, words } from "../shell.js";
 import type { Subject } from "../subject.js";
 import { installMissing, REACH_REPOSITORIES } from "./operations.js";

@@ -1,13 +1,11 @@
-import { X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { quote } from "shlex";
-import { LabError, messageOf } from "../../contracts/error.js";
 import type { Plan, RegistryPlan } from "../../contracts/plan.js";
 import type { Step } from "../../contracts/step.js";
+import { readRegistryCa } from "../../workstation/certificates.js";
 import { ownFile } from "../blocks.js";
 import { declaredStep, unitScript, serviceConditions } from "../declared-step.js";
 import type { ManagedFile } from "../files.js";
-import { proxyUrl } from "../proxy.js";
+import { proxyUrl } from "../../workstation/proxy.js";
 import type { Subject } from "../subject.js";
 import { waitForPackageLock } from "../waits.js";
 import { dockerPackaging } from "./docker-packages.js";
@@ -68,18 +66,5 @@ export function dockerProxyFiles({ proxy }: Pick<Plan, "proxy">): ManagedFile[] 
 export function registryFiles(registry: RegistryPlan | undefined): ManagedFile[] {
   if (registry?.caFile === undefined) return [];
   const server = registry.url.replace(/\/.*/, "");
-  return [{ path: `/etc/docker/certs.d/${server}/labwright.crt`, content: readCertificates(registry.caFile) }];
-}
-
-/** Only the certificates: a key kept in the same file stays here. */
-function readCertificates(file: string): string {
-  try {
-    const blocks = readFileSync(file, "utf8").match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
-    if (!blocks) throw new Error("it holds no certificate");
-    return blocks.map((block) => new X509Certificate(block).toString()).join("");
-  } catch (error) {
-    const message = `Cannot use ${file} as the registry's CA: ${messageOf(error)}`;
-    const fix = "Point `registry.caFile` at the CA's certificate, in PEM form.";
-    throw new LabError({ category: "input", code: "registry.ca", subject: file, message, fix });
-  }
+  return [{ path: `/etc/docker/certs.d/${server}/labwright.crt`, content: readRegistryCa(registry.caFile) }];
 }

@@ -6,8 +6,9 @@ import { dockerPackagesStep } from "./docker-packages.js";
 import { dockerHoldStep, dockerServiceStep } from "./docker-service.js";
 import { kernelStep, swapStep } from "./kernel.js";
 import { namesStep } from "./names.js";
-import { networkManagerStep, offloadStep } from "./network.js";
+import { managedNicStep, networkManagerStep, offloadStep } from "./network.js";
 import { sourcesStep, toolsStep } from "./packages.js";
+import { selinuxStep } from "./selinux.js";
 import { sshdStep } from "./sshd.js";
 import { timeStep } from "./time.js";
 import { userStep } from "./user.js";
@@ -25,7 +26,9 @@ const STEPS: ((subject: Subject) => Step | undefined)[] = [
   sshdStep,
   swapStep,
   kernelStep,
+  selinuxStep,
   networkManagerStep,
+  managedNicStep,
   offloadStep,
   firewallStep,
   dockerPackagesStep,

@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import type { Plan } from "../../contracts/plan.js";
+import { hostnameOf, type Plan } from "../../contracts/plan.js";
 import type { Step } from "../../contracts/step.js";
 import { ownFile, withBlock } from "../blocks.js";
 import { declaredStep } from "../declared-step.js";
@@ -10,6 +10,7 @@ import type { Subject } from "../subject.js";
 type Names = Pick<Plan, "nodes" | "network">;
 
 export function namesStep({ plan, node, system, facts }: Subject): Step {
+  const hostname = hostnameOf(plan, node);
   const cloudInit: ManagedFile[] = [
     {
       path: "/etc/cloud/cloud.cfg.d/99-labwright.cfg",
@@ -26,14 +27,14 @@ export function namesStep({ plan, node, system, facts }: Subject): Step {
     purpose: "set the hostname and /etc/hosts",
     files: [
       { path: "/etc/hosts", content: (present) => renderHosts(present, plan) },
-      { path: "/etc/hostname", content: `${node.name}\n` },
+      { path: "/etc/hostname", content: `${hostname}\n` },
       ...(facts.cloudInit ? cloudInit : []),
     ],
     conditions: [
       {
-        test: `[ "$(uname -n)" = ${quote(node.name)} ]`,
-        drift: `the hostname is not ${node.name}`,
-        mend: `hostname ${quote(node.name)}`,
+        test: `[ "$(uname -n)" = ${quote(hostname)} ]`,
+        drift: `the hostname is not ${hostname}`,
+        mend: `hostname ${quote(hostname)}`,
       },
     ],
   });

@@ -5,11 +5,12 @@ import { VMXNET3_CARDS, type Subject } from "../subject.js";
 
 const CNI_DEVICES = ["cali*", "flannel*", "cni*", "tunl*", "vxlan.calico", "vxlan-v6.calico"];
 const OFFLOADS = ["tx-checksum-ip-generic", "tx-udp_tnl-segmentation", "tx-udp_tnl-csum-segmentation"];
+const IFCFG = "/etc/sysconfig/network-scripts/ifcfg-";
 const OFFLOAD_UNIT = "labwright-vmxnet3";
 const OFFLOAD_SCRIPT = "/etc/labwright/vmxnet3.sh";
 
-export function networkManagerStep({ facts }: Subject): Step | undefined {
-  if (!facts.networkManager) return undefined;
+export function networkManagerStep({ plan, facts }: Subject): Step | undefined {
+  if (!facts.networkManager && !plan.hostNeeds?.includes("network-manager")) return undefined;
   const devices = CNI_DEVICES.map((name) => `interface-name:${name}`).join(";");
   return declaredStep({
     id: "network-manager",
@@ -28,6 +29,32 @@ export function networkManagerStep({ facts }: Subject): Step | undefined {
       drift: `${unit} is enabled`,
       mend: `systemctl disable --now ${unit}`,
     })),
+  });
+}
+
+/** OKD 3.11 sets up each node's DNS from a script that NetworkManager runs for the NIC with the default route. */
+export function managedNicStep({ plan }: Subject): Step | undefined {
+  if (!plan.hostNeeds?.includes("network-manager")) return undefined;
+  const nic = `nic=$(ip -4 route show default | sed -n '1s/.* dev \\([^ ]*\\).*/\\1/p')`;
+  const connected = `LC_ALL=C nmcli -t -f GENERAL.STATE device show "$nic" | grep -q :100`;
+  // cloud-init and VMware's guest customization can write these.
+  const handOver = `sed -i -E 's/^(NM_CONTROLLED|PEERDNS)=.*/\\1=yes/' "$file"`;
+  return declaredStep({
+    id: "managed-nic",
+    purpose: "hand the NIC to NetworkManager",
+    fix: "Give the node one default route, on a NIC that `nmcli device` shows as connected, then run `labwright up` again.",
+    conditions: [
+      ...serviceConditions("NetworkManager"),
+      {
+        test: `${nic}; ${connected} && ! grep -Eqsi '^(NM_CONTROLLED|PEERDNS)=.?no' "${IFCFG}$nic"`,
+        drift: "NetworkManager does not manage the NIC with the default route",
+        mend: [
+          `${nic}; file="${IFCFG}$nic"`,
+          `if [ -e "$file" ]; then ${handOver}; nmcli connection reload; fi`,
+          `${connected} || { nmcli device set "$nic" managed yes; nmcli device connect "$nic"; }`,
+        ].join("\n"),
+      },
+    ],
   });
 }
 

@@ -34,9 +34,15 @@ export function sourcesStep({ plan, system }: Subject): Step {
 
 /** What the other steps run. A node that has it all needs no repository. */
 export function toolsStep(subject: Subject): Step {
-  const { system, facts } = subject;
+  const { plan, system, facts } = subject;
   const time = timeService(subject);
-  const names = ["sudo", system.firewall, ...(time ? [time.package] : []), ...(facts.vmxnet3 ? ["ethtool"] : [])];
+  const names = [
+    "sudo",
+    system.firewall,
+    ...(time ? [time.package] : []),
+    ...(facts.vmxnet3 ? ["ethtool"] : []),
+    ...(plan.hostNeeds?.includes("network-manager") ? ["NetworkManager"] : []),
+  ];
   return {
     id: "tools",
     inspect: async (host, context) =>

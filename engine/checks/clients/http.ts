@@ -5,30 +5,28 @@ import type { Duplex } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import type { z } from "zod";
 import type { Host } from "../../contracts/host.js";
+import type { Credentials } from "../../workstation/kubeconfig.js";
 import { withDeadline } from "../deadline.js";
 import { excerpt } from "../verdicts.js";
 
-/** PEM texts. */
-export interface Credentials {
-  ca: string;
-  cert: string;
-  key: string;
-}
+export type { Credentials };
 
 export interface Server {
   /** The node that dials. Without it, the workstation does. */
-  from?: Host;
+  from?: Pick<Host, "connect" | "connectSocket">;
   address: string;
   port: number;
   /** A Unix socket on `from`, which takes the place of the address and port. */
   socket?: string;
-  tls?: Credentials;
+  tls?: Credentials | { ca: string[] };
+  /** The name to ask for, and to expect in the certificate, if not the address. */
+  servername?: string;
   /** Without it, each request has a connection of its own. */
   pool?: Agent;
 }
 
 export interface Request {
-  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   path: string;
   /** The Host header, where it is not the server's address. */
   host?: string;
@@ -92,7 +90,7 @@ export function describeReply({ status, body }: Pick<Reply, "status" | "body">):
   return `HTTP ${status} "${excerpt(body)}"`;
 }
 
-async function open(server: Server, signal?: AbortSignal): Promise<Duplex> {
+export async function open(server: Server, signal?: AbortSignal): Promise<Duplex> {
   const { address, port, tls } = server;
   const limit = { seconds: DIAL_SECONDS, signal, overrun: `no connection to ${address}:${port}` };
   const socket = await withDeadline(limit, async (signal) => {
@@ -104,7 +102,7 @@ async function open(server: Server, signal?: AbortSignal): Promise<Duplex> {
   });
   if (!tls) return socket;
   try {
-    const servername = isIP(address) ? undefined : address;
+    const servername = server.servername ?? (isIP(address) ? undefined : address);
     const secured = connectTls({ ...tls, socket, host: address, servername, rejectUnauthorized: true });
     return secured.on("error", () => {}).on("close", () => socket.destroy());
   } catch (error) {

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { z } from "zod";
 import type { Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
-import { nodesIn } from "../../contracts/plan.js";
+import { apiPortOf, hasKubernetes, nodesIn } from "../../contracts/plan.js";
 import { unlessAborted } from "../deadline.js";
 import { excerpt, listOf } from "../verdicts.js";
 import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson } from "./http.js";
@@ -11,16 +11,19 @@ import { type Reply, type Request, send, type Server } from "./http.js";
 export interface ApiServer {
   node: string;
   server: Server;
+  readyPath: string;
 }
 
-const API_PORT = 6443;
 const statusSchema = z.object({ message: z.string() });
 
 /** Each control-plane node's API server, dialled from that node. */
 export function apiServers({ plan, hosts }: Fleet, tls: Credentials): ApiServer[] {
+  // OKD 4 picks its certificate by the name that is asked for, and none lists a node's address.
+  const servername = plan.cluster.openshift?.vips && plan.cluster.openshift.apiName;
   return nodesIn(plan, "controlplane").map(({ name, internalAddress }) => ({
     node: name,
-    server: { from: hosts.get(name), address: internalAddress, port: API_PORT, tls },
+    server: { from: hosts.get(name), address: internalAddress, port: apiPortOf(plan), tls, servername },
+    readyPath: hasKubernetes(plan, 16) ? "/readyz" : "/healthz",
   }));
 }
 
@@ -32,7 +35,7 @@ export class KubernetesApi {
 
   constructor(servers: ApiServer[]) {
     setMaxListeners(0, this.lifetime.signal);
-    this.servers = servers.map(({ node, server }) => ({ node, server: keptAlive(server, this.lifetime.signal) }));
+    this.servers = servers.map((one) => ({ ...one, server: keptAlive(one.server, this.lifetime.signal) }));
   }
 
   /** Throws unless some server is ready. */
@@ -46,8 +49,12 @@ export class KubernetesApi {
     return { items: parseJson(reply, z.object({ items: z.array(item) })).items, now: reply.date };
   }
 
-  async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
-    return parseJson(await this.call({ path }, []), schema);
+  async get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
+    return parseJson(await this.call({ path }, [], signal), schema);
+  }
+
+  async put(path: string, json: object): Promise<void> {
+    await this.call({ method: "PUT", path, json }, []);
   }
 
   async patch(path: string, json: object): Promise<void> {
@@ -93,8 +100,8 @@ export class KubernetesApi {
   }
 
   private choose(): Promise<Server> {
-    const ready = async ({ node, server }: ApiServer): Promise<Server> => {
-      const request = { path: "/readyz", timeoutSeconds: DIAL_SECONDS };
+    const ready = async ({ node, server, readyPath }: ApiServer): Promise<Server> => {
+      const request = { path: readyPath, timeoutSeconds: DIAL_SECONDS };
       const problem = await send(server, request, this.lifetime.signal).then(
         ({ status }) => (status === 200 ? undefined : `HTTP ${status}`),
         messageOf,

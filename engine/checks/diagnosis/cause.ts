@@ -4,12 +4,13 @@ import type { Scene } from "./scene.js";
 const ADMISSION = ["nodes", "identity", "certificates", "leftovers"] as const;
 const PREFLIGHT = [
   ...[...ADMISSION, "clocks", "resources", "kernel", "docker", "sshd"],
-  ...["names", "proxy", "ranges", "ports", "registry"],
+  ...["names", "proxy", "ranges", "ports", "registry", "installer"],
 ] as const;
 export const AREAS = {
+  site: ["records"],
   admission: ADMISSION,
   preflight: PREFLIGHT,
-  doctor: [...PREFLIGHT, "services", "etcd", "kubernetes"],
+  doctor: [...PREFLIGHT, "records", "services", "etcd", "kubernetes"],
 } as const;
 export type Area = (typeof AREAS.doctor)[number];
 
@@ -39,6 +40,8 @@ export interface Cause {
   /** Stable. */
   id: string;
   area: Area;
+  /** The kinds of cluster that can have it, if not all. */
+  distros?: string[];
   title: string;
   /** What it is, how it shows and how it is told apart. `explain` and the docs print this. */
   explanation: string;

@@ -31,8 +31,12 @@ const NEVER_SKIPPED = ["leftovers.cluster", "certificates.stale-ca"];
 
 /** Pure, so a bundle is judged exactly as a live lab is. */
 export function judge(evidence: Evidence): Diagnosis {
-  const areas: readonly Area[] = AREAS[evidence.purpose];
-  const searches = CAUSES.filter(({ area }) => areas.includes(area)).map((cause) => search(cause, evidence));
+  const { distro, unfinished = [] } = evidence.lab;
+  const possible = CAUSES.filter(({ id, distros }) => (distros?.includes(distro) ?? true) && !unfinished.includes(id));
+  const areas = (AREAS[evidence.purpose] as readonly Area[]).filter((area) =>
+    possible.some((cause) => cause.area === area),
+  );
+  const searches = possible.filter(({ area }) => areas.includes(area)).map((cause) => search(cause, evidence));
   const faults = searches.flatMap(({ findings }) => findings).filter(({ warning }) => !warning);
   const gates = isFailure(evidence.gates) ? [] : (evidence.gates ?? []);
   const { causes, unexplained } = rank(

@@ -17,6 +17,11 @@ interface Link {
 }
 
 const MOST_EVIDENCE = 8;
+/** Nearly any fault brings these about: OKD's operators report on everything. */
+const ALWAYS_FOLLOW = [
+  ...["cluster.unfinished", "operator.degraded"],
+  ...["api.operators", "api.version", "api.revisions", "etcd.revisions", "ingress.controller"],
+];
 
 /** One finding for each problem, however many nodes have it. */
 export function merge(cause: Cause, signs: Sign[]): Finding[] {
@@ -80,7 +85,7 @@ function explain(
   const rootFor = (node?: string): CauseReport | undefined =>
     links.find(({ nodes, effects: { here = [], anywhere = [] } }) => {
       const isHere = node === undefined || nodes.includes(node);
-      return isAmong(id, anywhere) || (isHere && isAmong(id, here));
+      return isAmong(id, [...anywhere, ...ALWAYS_FOLLOW]) || (isHere && isAmong(id, here));
     })?.root;
   const explained = new Map<CauseReport, string[]>();
   if (nodes.length === 0) {

@@ -2,6 +2,7 @@ import type { Service } from "../../contracts/anatomy.js";
 import type { CheckResult } from "../../contracts/check.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import type { ClusterEvidence, Evidence, LabOutline, MeshEvidence, NodeEvidence } from "../evidence/evidence.js";
+import type { RecordsEvidence } from "../evidence/records.js";
 import type { EtcdObservation } from "../gates/etcd-members.js";
 import { type Failure, isFailure } from "../observation.js";
 import * as read from "./readings.js";
@@ -47,6 +48,10 @@ export class Scene {
   /** For a cause that can do without it. */
   get clusterIfSeen(): ClusterEvidence | undefined {
     return isFailure(this.evidence.cluster) ? undefined : this.evidence.cluster;
+  }
+
+  get records(): RecordsEvidence {
+    return this.see(this.evidence.records, "the DNS records") ?? { lookups: [], taken: [] };
   }
 
   failedGate(id: string): CheckResult | undefined {
@@ -114,6 +119,11 @@ export class NodeScene {
     const states = this.lines("services").flatMap(read.serviceState);
     const planned = this.scene.lab.services[this.name] ?? [];
     return planned.map((service) => ({ ...service, ...states.find(({ name }) => name === service.name) }));
+  }
+
+  /** Whether it carries the mark of our own install. */
+  get isOurs(): boolean {
+    return this.scene.lab.owner !== undefined && this.found.said.owner === this.scene.lab.owner;
   }
 
   /** A field of `docker info`. */

@@ -18,7 +18,8 @@ export function certificatesOnNode(answer: string | Failure, { caFile }: Anatomy
 }
 
 export function certificatesIssued(state: string, anatomy: Anatomy): LabOutline["issued"] {
-  const pems = anatomy.certificatesIn(state);
+  const pems = anatomy.certificatesIn?.(state);
+  if (!pems) return undefined;
   const ca = describe("the CA", pems.ca);
   return ca && { ca, others: Object.entries(pems.others).flatMap(([name, pem]) => describe(name, pem) ?? []) };
 }

@@ -1,10 +1,13 @@
 import { z } from "zod";
 import type { Fleet } from "../../contracts/distro.js";
+import { hasKubernetes } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import type { KubernetesApi } from "../clients/kubernetes.js";
-import { isFailure } from "../observation.js";
+import { pendingRequests } from "../clients/signing-requests.js";
+import { attempt, isFailure } from "../observation.js";
 import { ask } from "./ask.js";
 import type { ClusterEvidence, KubernetesNode, Pod, Workload } from "./evidence.js";
+import { observeOperators } from "./operators.js";
 
 const OWN_NAMESPACES = /^(kube-system|ingress(-.*)?|calico-system|cattle-.*|openshift-.*)$/;
 const MOST_LOGS = 6;
@@ -32,7 +35,12 @@ const ending = z.object({ terminated: z.object({ exitCode: z.number() }).optiona
 const waiting = z.object({ reason: z.string().optional(), message: z.string().optional() }).optional();
 const containers = z
   .array(
-    z.object({ ready: z.boolean(), restartCount: z.number(), state: ending.extend({ waiting }), lastState: ending }),
+    z.object({
+      ready: z.boolean(),
+      restartCount: z.number(),
+      state: ending.extend({ waiting, running: z.object({}).optional() }),
+      lastState: ending,
+    }),
   )
   .default([]);
 const podSchema = z.object({
@@ -44,7 +52,10 @@ const workloadSchema = z.object({
   metadata,
   spec: z.object({
     replicas: z.number().optional(),
-    template: z.object({ metadata: z.object({ labels }), spec: z.object({ nodeSelector: labels }) }),
+    template: z.object({
+      metadata: z.object({ labels }),
+      spec: z.object({ nodeSelector: labels, containers: z.array(z.object({ image: z.string().default("") })) }),
+    }),
   }),
   status: z.object({ observedGeneration: z.number().optional(), desiredNumberScheduled: z.number().default(0) }),
 });
@@ -59,17 +70,32 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     `/api/v1/namespaces/kube-system/${kind}?fieldSelector=metadata.name%3D${name}`;
 
   const { items, now } = await api.list("/api/v1/namespaces", named, signal);
-  const namespaces = items.map(({ metadata }) => metadata.name).filter((name) => OWN_NAMESPACES.test(name));
-  const inOwn = async <T>(group: string, kind: string, schema: z.ZodType<T>): Promise<T[]> =>
-    (await Promise.all(namespaces.map((name) => list(`${group}/namespaces/${name}/${kind}`, schema)))).flat();
-  const [nodes, pods, deployments, daemonSets, [dns], [config], classes] = await Promise.all([
+  const { plan } = fleet;
+  const { openshift } = plan.cluster;
+  // OKD 3.11 keeps its router and registry in `default`.
+  const isOwn = (name: string): boolean =>
+    OWN_NAMESPACES.test(name) || (name === "default" && !!openshift && !openshift.vips);
+  const namespaces = items.map(({ metadata }) => metadata.name).filter(isOwn);
+  const inOwn = async <T extends z.infer<typeof named>>(
+    group: string,
+    kind: string,
+    schema: z.ZodType<T>,
+  ): Promise<T[]> => {
+    // OKD 4 has some seventy, and they hold most of what there is.
+    if (openshift?.vips)
+      return (await list(`${group}/${kind}`, schema)).filter(({ metadata }) => isOwn(metadata.namespace));
+    return (await Promise.all(namespaces.map((name) => list(`${group}/namespaces/${name}/${kind}`, schema)))).flat();
+  };
+  const [nodes, pods, deployments, daemonSets, [dns], [config], classes, operators, requests] = await Promise.all([
     list("/api/v1/nodes", nodeSchema),
     inOwn("/api/v1", "pods", podSchema),
     inOwn("/apis/apps/v1", "deployments", workloadSchema),
     inOwn("/apis/apps/v1", "daemonsets", workloadSchema),
-    list(inSystem("services", "kube-dns"), serviceSchema),
-    list(inSystem("configmaps", "coredns"), configSchema),
-    list("/apis/networking.k8s.io/v1/ingressclasses", named),
+    openshift ? [] : list(inSystem("services", "kube-dns"), serviceSchema),
+    openshift ? [] : list(inSystem("configmaps", "coredns"), configSchema),
+    hasKubernetes(plan, 19) ? list("/apis/networking.k8s.io/v1/ingressclasses", named) : [],
+    openshift?.vips && attempt(observeOperators(api, signal)),
+    openshift?.vips && attempt(pendingRequests(api, plan, signal)),
   ]);
 
   const names = new Map(nodes.map((node) => [node.metadata.name, plannedName(node, fleet)]));
@@ -88,6 +114,8 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     ],
     dns: dns && { selector: dns.spec.selector, address: dns.spec.clusterIP, corefile: config?.data.Corefile },
     ingressClasses: classes.map(({ metadata }) => metadata.name),
+    operators,
+    requests,
   };
 }
 
@@ -123,6 +151,7 @@ function toPod({ metadata, spec, status }: z.infer<typeof podSchema>, names: Map
     node: spec.nodeName && (names.get(spec.nodeName) ?? spec.nodeName),
     labels: metadata.labels,
     ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
+    started: all.some(({ state }) => state.running),
     ageSeconds: ageOf(metadata, now),
     restarts: Math.max(0, ...all.map(({ restartCount }) => restartCount)),
     reason: why?.reason,
@@ -146,6 +175,7 @@ function toWorkload(
     ageSeconds: ageOf(metadata, now),
     generation: metadata.generation,
     observedGeneration: status.observedGeneration,
+    blankImage: spec.template.spec.containers.some(({ image }) => image.trim() === "") || undefined,
   };
 }
 

@@ -1,25 +1,29 @@
 // All that the causes are judged from. It is plain JSON without secrets, and a stored format: bundles hold it.
-import type { Service } from "../../contracts/anatomy.js";
+import type { Anatomy, Service } from "../../contracts/anatomy.js";
 import type { CheckResult } from "../../contracts/check.js";
 import type { Plan, Size } from "../../contracts/plan.js";
+import type { Operator, Rollout } from "../clients/openshift.js";
+import type { PendingRequest } from "../clients/signing-requests.js";
 import type { EtcdObservation } from "../gates/etcd-members.js";
 import type { Failure } from "../observation.js";
+import type { RecordsEvidence } from "./records.js";
 
 export interface Evidence {
   format: 1;
   /**
-   * `admission` asks whether these machines may be touched, `preflight` whether an installer can work on them, and
-   * `doctor` why a cluster does not.
+   * `site` asks whether the network is ready for machines, `admission` whether these machines may be touched,
+   * `preflight` whether an installer can work on them, and `doctor` why a cluster does not.
    */
-  purpose: "admission" | "preflight" | "doctor";
+  purpose: "site" | "admission" | "preflight" | "doctor";
   /** By the workstation's clock, in ISO 8601. */
   takenAt: string;
   lab: LabOutline;
   nodes: Record<string, NodeEvidence | Failure>;
-  /** This and the next three are absent where they do not apply. */
+  /** This and the next four are absent where they do not apply. */
   mesh?: MeshEvidence | Failure;
   etcd?: EtcdObservation | Failure;
   cluster?: ClusterEvidence | Failure;
+  records?: RecordsEvidence | Failure;
   gates?: CheckResult[] | Failure;
 }
 
@@ -39,6 +43,11 @@ export interface LabOutline extends Pick<Plan, "name" | "os" | "nodes" | "networ
   smallestNode?: Size;
   /** The certificates that the installer hands out, where its state is at hand. */
   issued?: { ca: Certificate; others: Certificate[] };
+  /** What the nodes of our own cluster answer to `owner`, where the installer makes the CA itself. */
+  owner?: string;
+  own?: Anatomy["own"];
+  /** Present while our install is under way or has failed: the causes that any unfinished one shows. */
+  unfinished?: string[];
   /** IDs of causes, or their first part, that the user has turned off. */
   skip: string[];
 }
@@ -61,7 +70,7 @@ export interface NodeEvidence {
   /** `ca` is absent on a node that holds no cluster. */
   certificates?: { ca?: Certificate; others: Certificate[] } | Failure;
   /** Whether sshd forwards a port, and Docker's socket, for that account. Each is true, or why not. */
-  tunnels?: { port: true | Failure; docker: true | Failure };
+  tunnels?: { port: true | Failure; docker?: true | Failure };
   registry?: RegistryReply | Failure;
   /** How long each synced write took where etcd keeps its data. */
   syncMilliseconds?: number[] | Failure;
@@ -122,6 +131,16 @@ export interface ClusterEvidence {
   workloads: Workload[];
   dns?: { selector: Record<string, string>; address: string; corefile?: string };
   ingressClasses: string[];
+  /** Present on OKD 4. */
+  operators?: OperatorEvidence | Failure;
+  requests?: PendingRequest[] | Failure;
+}
+
+export interface OperatorEvidence {
+  all: Operator[];
+  etcd: Rollout;
+  /** The pods that have written a revision of etcd's manifest, and how long ago. */
+  installers: { node: string; revision: number; ageSeconds: number }[];
 }
 
 export interface KubernetesNode {
@@ -137,6 +156,8 @@ export interface Pod {
   node?: string;
   labels: Record<string, string>;
   ready: boolean;
+  /** Whether any of its containers runs. */
+  started?: boolean;
   ageSeconds: number;
   restarts: number;
   /** Kubernetes's word for why it does not run, such as CrashLoopBackOff or Unschedulable. */
@@ -158,4 +179,6 @@ export interface Workload {
   ageSeconds: number;
   generation: number;
   observedGeneration?: number;
+  /** Its image is still the placeholder that OpenShift's image trigger should replace. */
+  blankImage?: boolean;
 }

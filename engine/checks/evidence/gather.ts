@@ -3,6 +3,7 @@ import { clusterNodes, type NodePlan, nodesIn } from "../../contracts/plan.js";
 import type { Credentials } from "../clients/http.js";
 import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
 import { withDeadline } from "../deadline.js";
+import { lookUpFromNodes } from "../gates/dns-records.js";
 import { observeEtcd } from "../gates/etcd-members.js";
 import { attempt, type Failure, isFailure } from "../observation.js";
 import { observeCluster } from "./cluster.js";
@@ -70,14 +71,26 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     return probeMesh(request, signal);
   };
   const asksCluster = purpose === "doctor" && nodesIn(fleet.plan, "etcd").length > 0;
-  const [found, probed, etcd, cluster] = await Promise.all([
+  const [found, probed, etcd, cluster, lookups] = await Promise.all([
     Promise.all(nodes),
     purpose === "admission" ? undefined : attempt(mesh()),
     asksCluster ? attempt(observeEtcd(fleet, distro.etcd, signal)) : undefined,
     asksCluster ? attempt(readCluster(inquiry, signal)) : undefined,
+    asksCluster && fleet.plan.cluster.openshift?.vips ? lookUpFromNodes(fleet, signal) : undefined,
   ]);
+  const records = lookups && { lookups, taken: [] };
   signal.throwIfAborted();
-  return scrub({ format: 1, purpose, takenAt, lab, nodes: Object.fromEntries(found), mesh: probed, etcd, cluster });
+  return scrub({
+    format: 1,
+    purpose,
+    takenAt,
+    lab,
+    nodes: Object.fromEntries(found),
+    mesh: probed,
+    etcd,
+    cluster,
+    records,
+  });
 }
 
 /** An internal address that its node does not have may be a stranger's. The node's own address has taken our login. */

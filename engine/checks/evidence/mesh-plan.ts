@@ -13,7 +13,7 @@ const SENDERS_FROM_ANYWHERE = 2;
 export function planProbes(nodes: NodePlan[], ports: PortRule[]): PlannedProbe[] {
   const probes = ports.flatMap((row, rule) => {
     const { protocol } = row;
-    if (protocol === "any" || row.purpose === SSH) return [];
+    if (protocol === "any" || row.purpose === SSH || row.unprobed) return [];
     return receiversOf(row, nodes).flatMap((to) =>
       sendersOf(row, to, nodes).flatMap((from) =>
         samplesOf(row).map((port): PlannedProbe => ({ from: from.name, to: to.name, protocol, port, rule })),
@@ -26,7 +26,7 @@ export function planProbes(nodes: NodePlan[], ports: PortRule[]): PlannedProbe[]
 /** What the node must be able to listen on. */
 export function portsOn(node: NodePlan, ports: PortRule[]): [protocol: string, port: number][] {
   return ports
-    .filter((row) => row.purpose !== SSH && receiversOf(row, [node]).length > 0)
+    .filter((row) => row.purpose !== SSH && !row.unprobed && receiversOf(row, [node]).length > 0)
     .flatMap((row) => samplesOf(row).flatMap((port): [string, number][] => (port ? [[row.protocol, port]] : [])));
 }
 

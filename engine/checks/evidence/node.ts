@@ -36,17 +36,18 @@ export async function examine(
   const { plan, anatomy, node, host, user } = visit;
   const groups = [
     questions.systemQuestions(anatomy),
-    questions.networkQuestions(node, plan.nodes),
-    questions.dockerQuestions(anatomy, user),
+    questions.networkQuestions(node, plan),
+    questions.runtimeQuestions(anatomy, user),
+    ...(anatomy.questions ? [anatomy.questions(plan, node)] : []),
     ...(withLogs ? [questions.logQuestions(anatomy, node)] : []),
   ];
-  const pinged = attempt(pingDocker(host, signal));
+  const pinged = anatomy.docker === "tunnel" ? attempt(pingDocker(host, signal)) : undefined;
   const [answers, port, docker, registry, syncMilliseconds] = await Promise.all([
     Promise.all(groups.map((group) => ask(host, group, signal))),
     attempt(forwardsPorts(host, signal)),
     pinged,
-    pinged.then((ping) =>
-      isFailure(ping) ? ping : attempt(askRegistry(host, anatomy.firstImages(plan), plan.registry, signal)),
+    pinged?.then((ping) =>
+      isFailure(ping) ? ping : attempt(askRegistry(host, anatomy.firstImages?.(plan) ?? [], plan.registry, signal)),
     ),
     node.roles.includes("etcd")
       ? attempt(callAgent<number[]>(host, { call: "sync", folder: anatomy.etcdData }, signal))

@@ -1,6 +1,6 @@
 // What a node is asked, as scripts for `sh` that change nothing. The names are part of the bundle's format.
 import type { Anatomy } from "../../contracts/anatomy.js";
-import type { NodePlan } from "../../contracts/plan.js";
+import { hostnameOf, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 
 export type Questions = Record<string, string>;
@@ -8,7 +8,13 @@ export type Questions = Record<string, string>;
 const NAMES_LOOKED_UP = 8;
 
 /** Enough to tell which machine this is, and whether it holds a cluster. */
-export function identityQuestions({ certificates, etcdData, otherInstallers }: Anatomy): Questions {
+export function identityQuestions({
+  certificates,
+  certificateFiles,
+  etcdData,
+  otherInstallers,
+  owner,
+}: Anatomy): Questions {
   return {
     hostname: "uname -n",
     machineId: "cat /etc/machine-id 2>/dev/null || true",
@@ -18,8 +24,9 @@ export function identityQuestions({ certificates, etcdData, otherInstallers }: A
     links: "ip -d -o link show | grep -v ' veth .*bridge_slave' | cut -c 1-400",
     routes: "ip -4 route show",
     traces: `ls -d ${quote([`${etcdData}/member`, ...otherInstallers])} 2>/dev/null || true`,
-    certificates: `cd ${quote([certificates])} 2>/dev/null && set -- *.pem && [ -e "$1" ] || exit 0
+    certificates: `cd ${quote([certificates])} 2>/dev/null && set -- $(ls -d ${certificateFiles} 2>/dev/null) && [ $# != 0 ] || exit 0
       awk 'FNR == 1 && FILENAME !~ /-key/ { print "file " FILENAME } /BEGIN CERTIFICATE/, /END CERTIFICATE/' "$@"`,
+    ...(owner && { owner: `cat ${quote([owner.file])} 2>/dev/null || true` }),
   };
 }
 
@@ -43,8 +50,9 @@ export function systemQuestions({ etcdData }: Anatomy): Questions {
   };
 }
 
-export function networkQuestions(node: NodePlan, nodes: NodePlan[]): Questions {
-  const names = [node, ...nodes.filter((other) => other !== node)].slice(0, NAMES_LOOKED_UP).map(({ name }) => name);
+export function networkQuestions(node: NodePlan, plan: Plan): Questions {
+  const nearest = [node, ...plan.nodes.filter((other) => other !== node)].slice(0, NAMES_LOOKED_UP);
+  const names = nearest.map((one) => hostnameOf(plan, one));
   return {
     resolvers: "grep -sH ^nameserver /etc/resolv.conf /run/systemd/resolve/resolv.conf || true",
     names: `for name in ${quote(names)}; do
@@ -59,15 +67,18 @@ export function networkQuestions(node: NodePlan, nodes: NodePlan[]): Questions {
   };
 }
 
-export function dockerQuestions(anatomy: Anatomy, user: string): Questions {
+export function runtimeQuestions(anatomy: Anatomy, user: string): Questions {
   const fields = ["ServerVersion", "DockerRootDir", "HTTPProxy", "HTTPSProxy", "NoProxy"];
+  const socket = `id ${quote([user])}; stat -c 'the socket is %U:%G, mode %a' /var/run/docker.sock
+      runuser -u ${quote([user])} -- test -w /var/run/docker.sock && echo usable || echo unusable`;
+  const proxies = `${anatomy.listProxies}; true`;
+  if (!anatomy.docker) return { services: anatomy.listServices, proxies };
   return {
     // With a format, `docker info` succeeds without an engine.
     docker: `docker version >/dev/null && docker info --format '${fields.map((field) => `${field}={{.${field}}}`).join('{{"\\n"}}')}'`,
-    socket: `id ${quote([user])}; stat -c 'the socket is %U:%G, mode %a' /var/run/docker.sock
-      runuser -u ${quote([user])} -- test -w /var/run/docker.sock && echo usable || echo unusable`,
+    ...(anatomy.docker === "tunnel" && { socket }),
     services: `docker version >/dev/null || exit; ${anatomy.listServices}`,
-    proxies: `${anatomy.listProxies}; true`,
+    proxies,
   };
 }
 

@@ -13,8 +13,8 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
 
   observe: ({ fleet, access }, signal) =>
     Promise.all(
-      apiServers(fleet, access.credentials).map(async ({ node, server }) => {
-        return { node, answer: await attempt(send(server, { path: "/readyz" }, signal)) };
+      apiServers(fleet, access.credentials).map(async ({ node, server, readyPath }) => {
+        return { node, answer: await attempt(send(server, { path: readyPath }, signal)) };
       }),
     ),
 
@@ -25,6 +25,33 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
     const nodes = servers.filter(({ answer }) => unreadiness(answer) && !lacksOnlyEtcd(answer)).map(({ node }) => node);
     const fix = `Start kube-apiserver on ${listOf(nodes)}, or read its log there. If etcd fails too, mend it first.`;
     return { ...failOn(faults, nodes.length > 0 ? fix : "Mend etcd: the API servers wait for it."), nodes };
+  },
+};
+
+/** From every node, since each reaches the floating address by its own way. */
+export const apiVip: Gate<{ vip: string; answers: { node: string; answer: Answer }[] }> = {
+  id: "api.vip",
+  needs: ["api.ready"],
+  cheap: true,
+
+  async observe({ fleet, access }, signal) {
+    const vip = String(fleet.plan.cluster.openshift?.vips?.api);
+    const answers = apiServers(fleet, access.credentials).map(async ({ node, server, readyPath }) => {
+      return { node, answer: await attempt(send({ ...server, address: vip }, { path: readyPath }, signal)) };
+    });
+    return { vip, answers: await Promise.all(answers) };
+  },
+
+  judge({ vip, answers }) {
+    const faults = faultsOf(answers, ({ answer }) =>
+      unreadiness(answer)?.replace("the API server", `the API at ${vip}`),
+    );
+    if (faults.length === 0) return pass(`The API is ready at its VIP ${vip}`);
+    const verdict = failOn(
+      faults,
+      `Check that one node holds ${vip} and nothing else does, then read keepalived's log.`,
+    );
+    return faults.length === answers.length ? { ...verdict, nodes: [] } : verdict;
   },
 };
 
@@ -49,10 +76,10 @@ export const apiEndpoint: Gate<{ server: string; answer?: Answer }> = {
   needs: ["api.ready"],
   cheap: true,
 
-  async observe({ fleet, access: { server, credentials } }, signal) {
+  async observe({ fleet, access: { server, servername, credentials } }, signal) {
     if (isBehindBastion(fleet) && !fleet.endpoints.api) return { server };
     const { hostname, port } = new URL(server);
-    const direct = { address: hostname, port: Number(port || 443), tls: credentials };
+    const direct = { address: hostname, port: Number(port || 443), tls: credentials, servername };
     return { server, answer: await attempt(send(direct, { path: "/version" }, signal)) };
   },
 

@@ -14,7 +14,8 @@ const sliceSchema = z.object({ endpoints: z.array(endpointSchema).nullish() });
 
 export interface DnsObservation {
   service: { name: string; address: string };
-  readyEndpoints: number | Failure;
+  /** Absent on OKD, whose DNS is not that Service. */
+  readyEndpoints?: number | Failure;
   /** What nslookup printed in each node's pod. */
   lookups: { node: string; output: string | Failure }[];
 }
@@ -29,7 +30,7 @@ export const dnsService: Gate<DnsObservation> = {
     const [service, pods, readyEndpoints] = await Promise.all([
       probe.service(signal),
       runningPods(world, signal),
-      attempt(countEndpoints(api, signal)),
+      fleet.plan.cluster.openshift ? undefined : attempt(countEndpoints(api, signal)),
     ]);
     const lookups = pods.map(async ({ node, address }) => {
       const server = podServer(fleet.hosts.get(node), address);
@@ -44,6 +45,13 @@ export const dnsService: Gate<DnsObservation> = {
       return got === service.address ? undefined : `expected ${service.address} for ${service.name}, got: ${got}`;
     });
     if (faults.length === 0) return pass(`Pods on ${count(lookups.length, "node")} resolve a new Service's name`);
+    if (readyEndpoints === undefined) {
+      const verdict = failOn(
+        faults,
+        "Check the nodes' dnsmasq on OKD 3.11, and the pods of openshift-dns on later versions.",
+      );
+      return faults.length < lookups.length ? verdict : { ...verdict, nodes: [] };
+    }
     if (faults.length < lookups.length) {
       const nodes = listOf(faults.map(({ node }) => node));
       return failOn(faults, `Check kube-proxy on ${nodes}, and that every pod behind ${DNS_SERVICE} answers.`);

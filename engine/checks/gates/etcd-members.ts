@@ -2,7 +2,7 @@ import type { Verdict } from "../../contracts/check.js";
 import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
 import { nodesIn } from "../../contracts/plan.js";
 import { prevailing } from "../blame.js";
-import { askEtcd, type EtcdMember, type EtcdView } from "../clients/etcd.js";
+import { askEtcd, type EtcdMember, type EtcdView, hex } from "../clients/etcd.js";
 import { attempt, type Failure, isFailure } from "../observation.js";
 import { count, fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
 import type { Gate } from "./world.js";
@@ -125,9 +125,4 @@ export function runsOn({ peerURLs }: EtcdMember, { node, address }: Planned): bo
 function nodeOf(id: string, answers: Answer[]): string {
   const member = answers[0]?.members.find(({ ID }) => ID === id);
   return answers.find((answer) => member && runsOn(member, answer))?.node ?? hex(id);
-}
-
-/** As etcd's log and etcdctl write IDs. */
-export function hex(id: string): string {
-  return BigInt(id).toString(16);
 }

@@ -2,19 +2,13 @@ import type { CheckResult } from "../../contracts/check.js";
 import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, runTask, warn } from "../../contracts/events.js";
+import { readKubeconfig } from "../../workstation/kubeconfig.js";
 import type { Credentials } from "../clients/http.js";
-import { readKubeconfig } from "../clients/kubeconfig.js";
 import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
 import { NAMESPACE } from "../probe/manifests.js";
 import { ProbeWorkload } from "../probe/workload.js";
 import { isTurnedOff, runChecks } from "../runner.js";
-import { apiEndpoint, apiReady } from "./api.js";
-import { dnsService } from "./dns-service.js";
-import { etcdMembers } from "./etcd-members.js";
-import { ingressResponse, ingressUrl } from "./ingress.js";
-import { networkPods } from "./network-pods.js";
-import { networkProbe } from "./network-probe.js";
-import { nodesReady } from "./nodes-ready.js";
+import { gatesOf, PROBE_GATES, withNeeds } from "./list.js";
 import type { Gate } from "./world.js";
 
 export interface GatesRequest {
@@ -25,15 +19,12 @@ export interface GatesRequest {
   timeoutSeconds: number;
 }
 
-const PROBE_GATES: Gate[] = [networkProbe, networkPods, dnsService, ingressResponse, ingressUrl];
-const GATES: Gate[] = [etcdMembers, apiReady, apiEndpoint, nodesReady, ...PROBE_GATES];
-
 /** A failing gate is a result, not an error: see `gateError`. */
 export async function runGates(request: GatesRequest, context: Context): Promise<CheckResult[]> {
   let results: CheckResult[] = [];
   let failure: LabError | undefined;
   await runTask(context, { phase: "gates", title: "Run the health gates" }, async (task) => {
-    results = await observeCluster(request, task);
+    results = await observeCluster(request, gatesOf(request.fleet.plan), task);
     failure = gateError(results);
     // Only so that the task shows as failed.
     if (failure) throw failure;
@@ -44,17 +35,27 @@ export async function runGates(request: GatesRequest, context: Context): Promise
   return results;
 }
 
+/** Between the phases of an install. Throws unless these gates, and those that they need, pass in time. */
+export async function requireGates(request: GatesRequest, ids: string[], context: Context): Promise<void> {
+  const results = await observeCluster(request, withNeeds(gatesOf(request.fleet.plan), ids), context);
+  const failure = gateError(results);
+  if (!failure) return;
+  context.emit({ type: "checks", results });
+  throw failure;
+}
+
 /** For a cluster that we may only read: the gates that create nothing, once. The others are reported as skipped. */
 export async function runReadingGates(
   { fleet, etcd, credentials }: Pick<GatesRequest, "fleet" | "etcd"> & { credentials: Credentials },
   context: Context,
 ): Promise<CheckResult[]> {
-  const checks: Gate[] = [etcdMembers, apiReady, nodesReady];
+  const gates = gatesOf(fleet.plan);
+  const checks = gates.filter(({ id }) => !PROBE_GATES.includes(id) && id !== "api.endpoint");
   const api = new KubernetesApi(apiServers(fleet, credentials));
   const world = { fleet, etcd, access: { server: "", credentials }, api, probe: new ProbeWorkload(api, fleet.plan, 0) };
   const results = await runChecks({ checks, world, timeoutSeconds: 0, skip: [] }, context).finally(() => api.close());
   const summary = "Not run on a cluster that Labwright did not install";
-  return GATES.map(
+  return gates.map(
     ({ id }) => results.find((result) => result.id === id) ?? { id, status: "skipped", nodes: [], summary },
   );
 }
@@ -72,21 +73,20 @@ export function gateError(results: CheckResult[]): LabError | undefined {
   });
 }
 
-async function observeCluster(request: GatesRequest, context: Context): Promise<CheckResult[]> {
+async function observeCluster(request: GatesRequest, checks: Gate[], context: Context): Promise<CheckResult[]> {
   const { fleet, etcd, timeoutSeconds } = request;
-  const { skip } = fleet.plan.gates;
+  const isWhole = checks.length === gatesOf(fleet.plan).length;
+  // The runner warns of an entry that turns none of its checks off.
+  const skip = fleet.plan.gates.skip.filter((entry) => isWhole || checks.some(({ id }) => isTurnedOff(id, [entry])));
   const access = readKubeconfig(request.kubeconfig);
   const api = new KubernetesApi(apiServers(fleet, access.credentials));
   const probe = new ProbeWorkload(api, fleet.plan, timeoutSeconds);
-  const isOn = ({ id }: Gate): boolean => !isTurnedOff(id, skip);
+  const isOn = (id: string): boolean => checks.some((gate) => gate.id === id) && !isTurnedOff(id, skip);
   // A head start. What fails here is tried again by the gate that needs it, which says why.
   if (PROBE_GATES.some(isOn)) probe.deploy(context.signal).catch(() => {});
-  if (isOn(ingressResponse)) probe.ensureIngress(context.signal).catch(() => {});
+  if (isOn("ingress.response")) probe.ensureIngress(context.signal).catch(() => {});
   try {
-    return await runChecks(
-      { checks: GATES, world: { fleet, etcd, access, api, probe }, timeoutSeconds, skip },
-      context,
-    );
+    return await runChecks({ checks, world: { fleet, etcd, access, api, probe }, timeoutSeconds, skip }, context);
   } finally {
     await probe.remove().catch((error: unknown) => {
       warn(context, `The probe may still be in ${NAMESPACE}, until a later run removes it: ${messageOf(error)}`);

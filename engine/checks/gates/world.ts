@@ -1,6 +1,6 @@
 import type { Check } from "../../contracts/check.js";
 import type { EtcdAccess, Fleet } from "../../contracts/distro.js";
-import type { ApiAccess } from "../clients/kubeconfig.js";
+import type { ApiAccess } from "../../workstation/kubeconfig.js";
 import type { KubernetesApi } from "../clients/kubernetes.js";
 import type { RunningPod } from "../probe/pod-status.js";
 import type { ProbeWorkload } from "../probe/workload.js";

@@ -10,6 +10,7 @@ export const COLLECTIONS = {
   pods: `/api/v1/namespaces/${NAMESPACE}/pods`,
   services: `/api/v1/namespaces/${NAMESPACE}/services`,
   ingresses: `/apis/networking.k8s.io/v1/namespaces/${NAMESPACE}/ingresses`,
+  routes: `/apis/route.openshift.io/v1/namespaces/${NAMESPACE}/routes`,
 };
 
 export interface ProbeRun {
@@ -27,7 +28,7 @@ export interface Manifest {
 const FOLDER = "/probe";
 const NOBODY = 65534;
 
-/** Of the Service and the Ingress. Pods add a number. */
+/** Of the Service, and of the Ingress or Route. Pods add a number. */
 export function probeName({ nonce }: ProbeRun): string {
   return `labwright-probe-${nonce}`;
 }
@@ -79,4 +80,11 @@ export function ingressManifest(run: ProbeRun, host: string, ingressClassName: s
   const rules = [{ host, http: { paths: [{ path: "/nonce", pathType: "Exact", backend }] } }];
   const spec = { ingressClassName, rules };
   return { apiVersion: "networking.k8s.io/v1", kind: "Ingress", metadata: metadata(run), spec };
+}
+
+/** The router ends TLS with its own wildcard certificate. */
+export function routeManifest(run: ProbeRun, host: string): Manifest {
+  const to = { kind: "Service", name: probeName(run) };
+  const spec = { host, path: "/nonce", to, port: { targetPort: "http" }, tls: { termination: "edge" } };
+  return { apiVersion: "route.openshift.io/v1", kind: "Route", metadata: metadata(run), spec };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { KubernetesApi } from "../clients/kubernetes.js";
-import { COLLECTIONS, LIFETIME_ANNOTATION, PROBE_LABEL } from "./manifests.js";
+import { LIFETIME_ANNOTATION, PROBE_LABEL } from "./manifests.js";
 
 const objectSchema = z.object({
   metadata: z.object({
@@ -11,7 +11,7 @@ const objectSchema = z.object({
 });
 
 /** Removes what killed runs left. Age is by the API's clock, and a run that may still be going is left alone. */
-export async function sweepLeftovers(api: KubernetesApi): Promise<void> {
+export async function sweepLeftovers(api: KubernetesApi, collections: string[]): Promise<void> {
   const sweep = async (collection: string): Promise<void> => {
     const { items, now } = await api.list(`${collection}?labelSelector=${PROBE_LABEL}`, objectSchema);
     const expired = items.filter(({ metadata: { creationTimestamp, annotations } }) => {
@@ -19,5 +19,5 @@ export async function sweepLeftovers(api: KubernetesApi): Promise<void> {
     });
     await Promise.all(expired.map(({ metadata }) => api.delete(`${collection}/${metadata.name}`)));
   };
-  await Promise.all(Object.values(COLLECTIONS).map(sweep));
+  await Promise.all(collections.map(sweep));
 }

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
-import { clusterNodes, type Plan } from "../../contracts/plan.js";
+import { clusterNodes, hostnameOf, type Plan } from "../../contracts/plan.js";
 import type { KubernetesApi } from "../clients/kubernetes.js";
 import { COLLECTIONS, ingressManifest, type Manifest, NAMESPACE, podManifest } from "./manifests.js";
-import { PROBE_LABEL, probeName, type ProbeRun, serviceManifest } from "./manifests.js";
+import { PROBE_LABEL, probeName, type ProbeRun, routeManifest, serviceManifest } from "./manifests.js";
 import { podSchema, type ProbePod, summarisePod } from "./pod-status.js";
 import { sweepLeftovers } from "./sweep.js";
 
@@ -19,7 +19,7 @@ const classSchema = z.object({
 const serviceSchema = z.object({ spec: z.object({ clusterIP: z.string() }) });
 const eventSchema = z.object({ message: z.string().optional() });
 
-/** One run's pods, Service and Ingress. Each is made on first need, and again if that failed. */
+/** One run's pods, Service and Ingress or Route. Each is made on first need, and again if that failed. */
 export class ProbeWorkload {
   readonly nonce = randomBytes(6).toString("hex");
   readonly ingressHost: string;
@@ -37,14 +37,17 @@ export class ProbeWorkload {
     timeoutSeconds: number,
   ) {
     this.run = { nonce: this.nonce, lifetimeSeconds: Math.ceil(timeoutSeconds) + SPARE_SECONDS };
-    this.ingressHost = `${this.nonce}.probe.${plan.network.domain}`;
+    const apps = plan.cluster.openshift?.appsDomain;
+    this.ingressHost = apps ? `${probeName(this.run)}.${apps}` : `${this.nonce}.probe.${plan.network.domain}`;
   }
 
   /** Creates the pods. The Service and the sweep start beside them, and do not make this fail. */
   async deploy(signal: AbortSignal): Promise<void> {
     await this.api.reach(signal);
     this.ensureService().catch(() => {});
-    if (!this.removed) this.sweeping ??= sweepLeftovers(this.api).catch(() => {});
+    const { pods, services, routes, ingresses } = COLLECTIONS;
+    const used = [pods, services, this.plan.cluster.openshift ? routes : ingresses];
+    if (!this.removed) this.sweeping ??= sweepLeftovers(this.api, used).catch(() => {});
     await Promise.all(this.plannedPods().map((pod) => this.ensurePod(pod)));
   }
 
@@ -76,6 +79,7 @@ export class ProbeWorkload {
   async ensureIngress(signal: AbortSignal): Promise<void> {
     await this.deploy(signal);
     await this.ensureService();
+    if (this.plan.cluster.openshift) return this.ensure(COLLECTIONS.routes, routeManifest(this.run, this.ingressHost));
     const known = this.creations.get(`${COLLECTIONS.ingresses}/${probeName(this.run)}`);
     if (known) return known;
     const { items } = await this.api.list("/apis/networking.k8s.io/v1/ingressclasses", classSchema, signal);
@@ -116,7 +120,8 @@ export class ProbeWorkload {
   }
 
   private ensurePod(pod: { name: string; node: string }): Promise<void> {
-    return this.ensure(COLLECTIONS.pods, podManifest(this.run, pod, this.plan.gates.image));
+    const node = hostnameOf(this.plan, { name: pod.node });
+    return this.ensure(COLLECTIONS.pods, podManifest(this.run, { ...pod, node }, this.plan.gates.image));
   }
 
   private ensureService(): Promise<void> {

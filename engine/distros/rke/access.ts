@@ -6,7 +6,7 @@ import { startJumpServer } from "../../host/jump-server.js";
 import { reveal } from "../../workstation/secrets.js";
 import type { Access } from "./cluster-file.js";
 import type { RkeState } from "./state.js";
-import type { Workspace } from "./workspace.js";
+import type { Workspace } from "../../workstation/workspace.js";
 
 const SSH_PORT = 22;
 

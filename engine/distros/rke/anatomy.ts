@@ -18,19 +18,17 @@ const inspect = (format: string): string =>
 
 export const anatomy: Anatomy = {
   servicesOn,
+  docker: "tunnel",
   listServices: inspect("{{.Name}} {{.State.Status}} {{.RestartCount}} {{.State.ExitCode}} {{.State.StartedAt}}"),
   listProxies: `${inspect('{{$name := .Name}}{{range .Config.Env}}{{$name}} {{.}}{{"\\n"}}{{end}}')} | grep -iE '^[^ ]+ (https?|no)_proxy='`,
   showLog: (service) => `docker logs --tail 60 ${quote([service])}`,
-  control(action, service) {
-    const name = quote([service]);
-    const thaw = `{ docker unpause ${name} >/dev/null 2>&1 || true; }`;
-    const command = { start: "start", stop: "stop -t 2", freeze: "pause" }[action];
-    return `${thaw} && docker ${command} ${name} >/dev/null`;
-  },
+  start: (service) => control("start", service),
+  halt: (how, service) => control(how === "stop" ? "stop -t 2" : "pause", service),
   // The container has the data folder under another path.
   snapshotEtcd: (path) =>
     `docker exec etcd etcdctl snapshot save /var/lib/rancher/etcd/snapshot.db && mv /var/lib/etcd/snapshot.db ${quote([path])}`,
   certificates: CERTIFICATES,
+  certificateFiles: "*.pem",
   caFile: `${CERTIFICATES}/kube-ca.pem`,
   etcdData: "/var/lib/etcd",
   // kubeadm, K3s and RKE2 use some of the folders that `remove` empties.
@@ -52,6 +50,11 @@ export const anatomy: Anatomy = {
     return { ca: all["kube-ca"] ?? "", others: omit(all, ["kube-ca"]) };
   },
 };
+
+function control(command: string, service: string): string {
+  const name = quote([service]);
+  return `{ docker unpause ${name} >/dev/null 2>&1 || true; } && docker ${command} ${name} >/dev/null`;
+}
 
 function servicesOn({ roles }: NodePlan): Service[] {
   if (roles.length === 0) return [];

@@ -14,7 +14,7 @@ export const distro: Distro = {
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
   anatomy,
-  prepare: async (context) => void (await ensureProgram("rke", context)),
+  prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
   createIdentity,
   install,
   inspect: missingContainers,

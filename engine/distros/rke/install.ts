@@ -3,6 +3,7 @@ import type { Fleet, Installation, InstallRequest } from "../../contracts/distro
 import { LabError } from "../../contracts/error.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
 import { clusterNodes, nodesIn, type Plan } from "../../contracts/plan.js";
+import { withWorkspace } from "../../workstation/workspace.js";
 import { throughBastion, withAccess } from "./access.js";
 import { clusterSettings, renderClusterFile, type ClusterSettings } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";
@@ -10,11 +11,13 @@ import { missingContainers, overlayInterface } from "./nodes.js";
 import { runRke } from "./program.js";
 import { digestOf, keepOnNodes, newestState, parseInstalled, parseRkeState } from "./state.js";
 import type { Installed, RkeState } from "./state.js";
-import { CLUSTER_FILE, STATE_FILE, withWorkspace } from "./workspace.js";
+
+const CLUSTER_FILE = "cluster.yml";
+const STATE_FILE = "cluster.rkestate";
 
 export function createIdentity(plan: Plan, context: Context): Promise<string> {
   return runTask(context, { phase: "install", title: "Make the cluster's certificates" }, (context) =>
-    withWorkspace(plan.name, async (workspace) => {
+    withWorkspace(plan.name, "rke", async (workspace) => {
       const nodes = Object.fromEntries(plan.nodes.map((node) => [node.name, { user: plan.user, port: 22 }]));
       await workspace.write(CLUSTER_FILE, renderClusterFile(clusterSettings(plan), { nodes }));
       // An empty state file means a new cluster. With none, rke would dial the nodes to look for one of version 0.1.
@@ -76,7 +79,7 @@ export async function install(fleet: Fleet, request: InstallRequest, context: Co
  * clusters, with the same certificates; rke's own half-written state would wait for nodes that cannot become Ready.
  */
 function rkeUp(fleet: Fleet, settings: ClusterSettings, from: RkeState, context: Context): Promise<RkeState> {
-  return withWorkspace(fleet.plan.name, (workspace) =>
+  return withWorkspace(fleet.plan.name, "rke", (workspace) =>
     withAccess(fleet, workspace, async (access) => {
       await workspace.write(CLUSTER_FILE, renderClusterFile(settings, access));
       await workspace.write(STATE_FILE, JSON.stringify(throughBastion(from, access)));

@@ -1,14 +1,12 @@
-import { appendFileSync } from "node:fs";
-import { join } from "node:path";
 import { execa } from "execa";
 import { LabError } from "../../contracts/error.js";
 import { progress, type Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
-import { labFolder } from "../../workstation/paths.js";
+import { installerLog } from "../../workstation/installer-log.js";
 import { ensureProgram } from "../../workstation/programs.js";
 import { redact, reveal } from "../../workstation/secrets.js";
 import { isMilestone, parseLogLine } from "./log.js";
-import type { Workspace } from "./workspace.js";
+import type { Workspace } from "../../workstation/workspace.js";
 
 // rke has no deadline of its own for a dial or a health request.
 const LIMIT_MINUTES = 60;
@@ -17,8 +15,7 @@ const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TE?MP(DIR)?|SSH_AUTH_SOCK|
 
 /** Runs rke in the workspace. Its output is streamed to the lab's `rke.log`. */
 export async function runRke(args: string[], plan: Plan, workspace: Workspace, context: Context): Promise<void> {
-  const logFile = join(labFolder(plan.name), "rke.log");
-  const log = (line: string): void => appendFileSync(logFile, `${line}\n`, { mode: 0o600 });
+  const log = installerLog(plan.name, "rke");
   const rke = execa(await ensureProgram("rke", context), args, {
     cwd: workspace.folder,
     env: environmentFor(plan),
@@ -31,12 +28,12 @@ export async function runRke(args: string[], plan: Plan, workspace: Workspace, c
     timeout: LIMIT_MINUTES * 60_000,
   });
 
-  log(`$ rke ${args.join(" ")}`);
+  log.write(`$ rke ${args.join(" ")}`);
   let last = "it printed nothing";
   for await (const raw of rke.iterable({ from: "all" })) {
     const text = redact(raw);
     const line = parseLogLine(text);
-    log(text);
+    log.write(text);
     last = line.message || last;
     if (isMilestone(line)) progress(context, withNames(line.message, plan));
   }
@@ -49,7 +46,7 @@ export async function runRke(args: string[], plan: Plan, workspace: Workspace, c
     code: timedOut ? "rke.timeout" : "rke.failed",
     subject: "rke",
     message: `rke ${timedOut ? `did not finish in ${LIMIT_MINUTES} minutes` : "failed"}: ${withNames(last, plan)}`,
-    fix: `Mend what it names and run \`labwright up\` again; the cluster keeps its CA. The whole log is ${logFile}.`,
+    fix: `Mend what it names and run \`labwright up\` again; the cluster keeps its CA. The whole log is ${log.file}.`,
   });
 }
 

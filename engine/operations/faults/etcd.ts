@@ -1,4 +1,5 @@
-import { askEtcd, type EtcdMember, etcdServer, tellEtcd } from "../../checks/clients/etcd.js";
+import { etcdServer, tellEtcd } from "../../checks/clients/etcd-gateway.js";
+import { askEtcd, type EtcdMember } from "../../checks/clients/etcd.js";
 import { runsOn } from "../../checks/gates/etcd-members.js";
 import { control, dropping, type Exercise, halting, onNode, portFor, type Stage } from "./exercise.js";
 
@@ -64,6 +65,7 @@ async function members({ fleet, node, distro, signal }: Stage): Promise<EtcdMemb
 }
 
 async function tell({ fleet, node, distro, signal }: Stage, path: string, json: object): Promise<void> {
+  if ("etcdctl" in distro.etcd) throw new Error("The exercises need etcd's JSON gateway.");
   await tellEtcd(
     await etcdServer(fleet.hosts.get(node.name), node.internalAddress, distro.etcd, signal),
     path,

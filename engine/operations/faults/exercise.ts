@@ -43,7 +43,9 @@ export function control(stage: Stage, action: "start" | "stop" | "freeze", part:
   const { anatomy } = stage.distro;
   const service = anatomy.servicesOn(stage.node).find((found) => found.part === part);
   if (!service) throw new Error(`${stage.node.name} runs no ${part}.`);
-  return onNode(stage, anatomy.control(action, service.name));
+  const script = action === "start" ? anatomy.start(service.name) : anatomy.halt?.(action, service.name);
+  if (!script) throw new Error(`${service.name} cannot be halted.`);
+  return onNode(stage, script);
 }
 
 export function halting(action: "stop" | "freeze", part: Part): Actions {

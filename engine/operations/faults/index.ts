@@ -1,7 +1,7 @@
 import { sample } from "es-toolkit";
 import { closest } from "fastest-levenshtein";
 import { loadDistro } from "../../catalogue.js";
-import { readKubeconfig } from "../../checks/clients/kubeconfig.js";
+import { readKubeconfig } from "../../workstation/kubeconfig.js";
 import { apiServers, KubernetesApi } from "../../checks/clients/kubernetes.js";
 import type { Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
@@ -26,6 +26,13 @@ type Lab = Omit<Fleet, "hosts"> & { kubeconfig: string };
 /** Without an ID, one is drawn at random, and so is its node. Otherwise the node is by default the last that fits. */
 export async function inject(lab: Lab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
   const { plan } = lab;
+  if (!(await loadDistro(plan.cluster.kind)).anatomy.halt) {
+    throw refusal(
+      "fault.unfit",
+      `There are no exercises for a cluster of ${plan.cluster.kind}.`,
+      "Use a lab with `cluster: rke`.",
+    );
+  }
   const earlier = injectedInto(plan.name);
   const obstacle = (exercise: Exercise): string | undefined => {
     if (earlier.some(({ id }) => id === exercise.id)) return "is injected already";

@@ -8,6 +8,7 @@ import { baselineRepairs } from "./baseline.js";
 import { leftoverRepairs } from "./leftovers.js";
 import type { Case, Repair } from "./repair.js";
 import { serviceRepairs } from "./services.js";
+import { signingRepairs } from "./signing-requests.js";
 import { staleMemberRepairs } from "./stale-members.js";
 
 export type { Repair };
@@ -25,7 +26,9 @@ export function findRepairs(
       baselineRepairs(patient, context),
     ]);
     const found: Case = { patient, distro, evidence, diagnosis: judge(evidence) };
-    const others = leftovers ? leftoverRepairs(found) : [...serviceRepairs(found), ...staleMemberRepairs(found)];
+    const others = leftovers
+      ? leftoverRepairs(found)
+      : [...serviceRepairs(found), ...staleMemberRepairs(found), ...signingRepairs(found)];
     return { repairs: [...drift, ...others], diagnosis: found.diagnosis };
   });
 }

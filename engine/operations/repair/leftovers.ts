@@ -11,8 +11,8 @@ tar -C / -czf "$backup.part" "$@" && tar -tzf "$backup.part" >/dev/null && mv "$
 
 /** Never on a lab whose own cluster is installed, and never what another installer made, which we cannot remove whole. */
 export function leftoverRepairs({ patient, distro, evidence, diagnosis }: Case): Repair[] {
-  if (patient.kubeconfig !== undefined) return [];
   const { anatomy } = distro;
+  if (patient.kubeconfig !== undefined || !anatomy.halt) return [];
   const named = diagnosis.causes
     .flatMap((cause) => [cause, ...cause.consequences])
     .filter(({ id }) => CAUSES.includes(id));
@@ -37,7 +37,7 @@ export function leftoverRepairs({ patient, distro, evidence, diagnosis }: Case):
         const asEtcd = { ...node, roles: ["etcd" as const] };
         const etcd = anatomy.servicesOn(asEtcd).filter(({ part }) => part === "etcd");
         for (const service of etcd)
-          await runScript(host, `${anatomy.control("stop", service.name)} || true`, [], options);
+          await runScript(host, `${anatomy.halt?.("stop", service.name)} || true`, [], options);
         await runScript(host, BACK_UP, [backup, ...folders], options);
         await distro.remove({ ...fleet, plan: { ...fleet.plan, nodes: [asEtcd] } }, context);
       },

@@ -6,7 +6,7 @@ import type { Patient } from "../patient.js";
 
 /** Safe to kill and to repeat. */
 export interface Repair {
-  id: "baseline" | "service" | "etcd-member" | "leftovers";
+  id: "baseline" | "service" | "etcd-member" | "leftovers" | "certificate-requests";
   nodes: string[];
   title: string;
   details: string[];

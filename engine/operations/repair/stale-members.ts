@@ -1,6 +1,6 @@
-import { etcdServer, tellEtcd } from "../../checks/clients/etcd.js";
+import { hex, removeMember } from "../../checks/clients/etcd.js";
 import { strangersIn } from "../../checks/diagnosis/causes/etcd.js";
-import { hex, runsOn } from "../../checks/gates/etcd-members.js";
+import { runsOn } from "../../checks/gates/etcd-members.js";
 import { isFailure } from "../../checks/observation.js";
 import { runScript } from "../../host/commands.js";
 import { backupPath, BACKUPS, type Case, type Repair } from "./repair.js";
@@ -25,14 +25,9 @@ export function staleMemberRepairs({ patient, distro, evidence, diagnosis }: Cas
       deletes: { what: `the etcd member ${hex(ID)}`, backup },
       async apply({ hosts }, { signal }) {
         const host = hosts.get(through.node);
-        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.anatomy.snapshotEtcd(backup)}`;
+        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.anatomy.snapshotEtcd(backup, through.address)}`;
         await runScript(host, script, [], { signal, timeoutSeconds: 600 });
-        await tellEtcd(
-          await etcdServer(host, through.address, distro.etcd, signal),
-          "/v3/cluster/member/remove",
-          { ID },
-          signal,
-        );
+        await removeMember(host, through.address, distro.etcd, ID, signal);
       },
     };
   });

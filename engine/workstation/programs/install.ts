@@ -58,7 +58,7 @@ async function fromRelease(
 }
 
 /** Reads the output of `sha256sum`, or a file that holds only the digest. */
-function checksumOf(asset: string, listing: string): string | undefined {
+export function checksumOf(asset: string, listing: string): string | undefined {
   const lines = [...listing.matchAll(/^([0-9a-f]{64})(?: +\*?(\S+))?\s*$/gim)];
   return lines.find(([, , name]) => name === undefined || name === asset)?.[1];
 }

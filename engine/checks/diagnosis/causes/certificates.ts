@@ -10,7 +10,6 @@ const DAY = 86_400_000;
 // The evidence takes a while to gather, and an installer to start.
 const LEEWAY = 30_000;
 const UNKNOWN_SIGNER = /unable to verify|self.signed|unknown ca|signature failure|unable to get (local )?issuer/i;
-const WIPE = "If that cluster is of no use, `labwright repair --leftovers` backs it up and removes it.";
 
 export const staleCa: Cause = {
   id: "certificates.stale-ca",
@@ -28,7 +27,7 @@ export const staleCa: Cause = {
     const isDoctor = scene.evidence.purpose === "doctor";
     const expected = issued ?? (isDoctor ? prevailing(held.map(({ ca }) => ca.fingerprint)) : undefined);
     const inFiles = held
-      .filter(({ ca }) => ca.fingerprint !== expected)
+      .filter(({ node, ca }) => ca.fingerprint !== expected && (isDoctor || !node.isOurs))
       .map(({ node, ca }): Sign => ({
         nodes: [node.name],
         problem: "holds the CA of another cluster",
@@ -41,7 +40,7 @@ export const staleCa: Cause = {
         ],
         fix: scene.lab.installed
           ? "Put the cluster's CA back on NODES, from another node, and restart the services there."
-          : `Bring back the state file that made that CA, or use other machines. ${WIPE}`,
+          : `Bring back the state that made that CA, or use other machines. ${wipe(scene.lab)}`,
       }));
     return inFiles.length > 0 || !isDoctor ? inFiles : servedWithOldCa(scene);
   },
@@ -83,7 +82,11 @@ export const expired: Cause = {
       (days: number) =>
       (certificate: Certificate, now: number): string | undefined =>
         Date.parse(certificate.notAfter) < now + days * DAY ? `is valid until ${certificate.notAfter}` : undefined;
-    const fix = "If the clocks are right, run `rke cert rotate` on a cluster of your own, or `labwright recreate`.";
+    const renew =
+      scene.lab.distro === "okd3"
+        ? "the playbook redeploy-certificates.yml"
+        : "`rke cert rotate` on a cluster of your own";
+    const fix = `If the clocks are right, run ${scene.lab.distro === "okd" ? "" : `${renew}, or `}\`labwright recreate\`.`;
     const past = byDate(scene, endsWithin(0), { problem: "certificates have expired", fix });
     return past.length > 0
       ? past
@@ -122,8 +125,8 @@ export const leftovers: Cause = {
   hint: "Were these machines used before?",
   proof: "fault",
   leadsTo: { here: ["network.port-in-use"] },
-  find({ nodes, evidence: { purpose } }) {
-    const hasCluster = nodes.some((node) => node.certificates?.ca);
+  find({ nodes, lab, evidence: { purpose } }) {
+    const hasCluster = nodes.some((node) => node.certificates?.ca ?? node.isOurs);
     return nodes.flatMap((node): Sign[] => {
       const traces = node.lines("traces").filter((path) => !(hasCluster && path.endsWith("/member")));
       if (traces.length === 0) return [];
@@ -132,7 +135,7 @@ export const leftovers: Cause = {
         nodes: [node.name],
         problem: isEtcdAlone ? "holds the etcd data of an earlier cluster" : "holds a cluster of another installer",
         evidence: traces.map((path) => `${node.name} has ${path}`),
-        fix: isEtcdAlone ? WIPE : "Use other machines, or remove that cluster with the tool that installed it.",
+        fix: isEtcdAlone ? wipe(lab) : "Use other machines, or remove that cluster with the tool that installed it.",
       };
       return [{ ...sign, warning: purpose === "doctor" && hasCluster }];
     });
@@ -140,11 +143,11 @@ export const leftovers: Cause = {
 };
 
 /** The files were replaced, and the process that read the old ones still runs. */
-function servedWithOldCa({ etcd }: Scene): Sign[] {
+function servedWithOldCa({ etcd, lab }: Scene): Sign[] {
   return etcd.flatMap(({ node, view }): Sign[] => {
     if (!isFailure(view) || !UNKNOWN_SIGNER.test(view.error)) return [];
     const problem = "etcd serves a certificate that the node's own CA did not sign";
-    const fix = `Restart etcd on NODES, so that it reads its files again. If it stays so, the files are of two clusters. ${WIPE}`;
+    const fix = `Restart etcd on NODES, so that it reads its files again. If it stays so, the files are of two clusters. ${wipe(lab)}`;
     return [{ nodes: [node], problem, evidence: [`${node}: ${view.error}`], fix }];
   });
 }
@@ -167,6 +170,14 @@ function byDate(
     ];
     return [{ nodes: [node.name], evidence, ...texts }];
   });
+}
+
+function wipe({ distro }: Scene["lab"]): string {
+  const how =
+    distro === "rke"
+      ? "`labwright repair --leftovers` backs it up and removes it"
+      : "uninstall it with the tool that installed it";
+  return `If that cluster is of no use, ${how}.`;
 }
 
 function short(fingerprint: string): string {

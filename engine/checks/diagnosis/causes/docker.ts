@@ -4,9 +4,12 @@ import type { Cause, Sign } from "../cause.js";
 import type { NodeScene } from "../scene.js";
 import { NO_NODE } from "./effects.js";
 
+const WITH_DOCKER = ["rke", "okd3"];
+
 export const down: Cause = {
   id: "docker.down",
   area: "docker",
+  distros: WITH_DOCKER,
   title: "Docker does not run",
   explanation:
     "`docker info` fails or hangs, even for root. Every part of an RKE cluster is a Docker container, so the whole node is lost with it.",
@@ -26,6 +29,7 @@ export const down: Cause = {
 export const snap: Cause = {
   id: "docker.snap",
   area: "docker",
+  distros: WITH_DOCKER,
   title: "Docker is a snap",
   explanation:
     "Ubuntu's installer offers it. Its confinement keeps containers from the host's folders, so etcd fails with `read-only file system`.",
@@ -47,6 +51,7 @@ export const snap: Cause = {
 export const version: Cause = {
   id: "docker.version",
   area: "docker",
+  distros: WITH_DOCKER,
   title: "Docker's version does not fit",
   explanation:
     "rke refuses a Docker series that its Kubernetes version does not list. Versions that differ between nodes are a warning, and so is any version under a cluster that already runs.",
@@ -59,7 +64,7 @@ export const version: Cause = {
     const fix = `Install Docker ${lab.docker ?? "of one version"} on NODES, and hold it.`;
     const unfit = found.filter(({ version }) => lab.dockerSeries?.every((series) => !version.startsWith(`${series}.`)));
     if (unfit.length > 0) {
-      const problem = `Kubernetes ${lab.version} does not accept this Docker`;
+      const problem = `${lab.distro === "rke" ? "Kubernetes" : "OKD"} ${lab.version} does not accept this Docker`;
       return [{ nodes: unfit.map(({ name }) => name), problem, evidence, fix, warning: purpose === "doctor" }];
     }
     if (uniq(found.map(({ version }) => version)).length <= 1) return [];
@@ -72,6 +77,7 @@ export const version: Cause = {
 export const socket: Cause = {
   id: "docker.socket",
   area: "docker",
+  distros: WITH_DOCKER,
   title: "The SSH user may not use Docker",
   explanation:
     "rke opens Docker's socket as the user who logs in, and never uses sudo. It reports `Can't retrieve Docker Info` or `ssh: rejected`.",

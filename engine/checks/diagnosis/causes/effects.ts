@@ -17,6 +17,7 @@ export const NO_API_SERVER: Effects = {
   here: [
     "api.ready",
     "api.endpoint",
+    "api.vip",
     "service.crashing",
     "controllers.not-working",
     "node.not-ready",
@@ -32,6 +33,7 @@ export const NO_ETCD_MEMBER: Effects = {
     "etcd.members",
     "api.ready",
     "api.endpoint",
+    "api.vip",
     "service.crashing",
     "cluster.not-installed",
   ],

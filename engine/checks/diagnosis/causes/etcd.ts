@@ -1,7 +1,7 @@
 import { uniqBy } from "es-toolkit";
 import { prevailing } from "../../blame.js";
-import type { EtcdMember, EtcdView } from "../../clients/etcd.js";
-import { type EtcdObservation, hex, runsOn } from "../../gates/etcd-members.js";
+import { type EtcdMember, type EtcdView, hex } from "../../clients/etcd.js";
+import { type EtcdObservation, runsOn } from "../../gates/etcd-members.js";
 import { isFailure } from "../../observation.js";
 import type { Cause, Sign } from "../cause.js";
 import { NO_CLUSTER } from "./effects.js";

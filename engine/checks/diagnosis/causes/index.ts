@@ -5,17 +5,22 @@ import * as clocks from "./clocks.js";
 import * as docker from "./docker.js";
 import * as etcd from "./etcd.js";
 import * as identity from "./identity.js";
+import { installerCauses } from "./installers.js";
 import * as kernel from "./kernel.js";
 import * as kubernetes from "./kubernetes.js";
 import * as names from "./names.js";
 import * as nodes from "./nodes.js";
+import * as okdCluster from "./okd-cluster.js";
+import * as okd3 from "./okd3-hosts.js";
 import * as overlay from "./overlay.js";
 import * as ports from "./ports.js";
 import { noProxy } from "./proxy.js";
 import { rangeOverlap } from "./ranges.js";
+import * as records from "./records.js";
 import { registryCauses } from "./registry.js";
 import * as resources from "./resources.js";
 import * as services from "./services.js";
+import { staticPodStuck } from "./static-pods.js";
 
 export const unknown: Cause = {
   id: "unknown",
@@ -34,7 +39,7 @@ export const CAUSES: Cause[] = [
   ...[identity.foreignAddress, identity.duplicateMachine, identity.duplicateHostname, identity.dynamicAddress],
   ...[clocks.skew, clocks.workstation],
   ...[resources.missingFlags, resources.tooSmall, resources.readOnlyDisk, resources.fullDisk, resources.slowDisk],
-  ...[kernel.cgroups, kernel.swap, kernel.forwardingOff, kernel.bridgeFilterOff],
+  ...[kernel.cgroups, kernel.swap, okd3.selinux, kernel.forwardingOff, kernel.bridgeFilterOff],
   ...[docker.down, docker.snap, docker.version, docker.socket, docker.forwarding],
   ...[
     certificates.staleCa,
@@ -42,15 +47,17 @@ export const CAUSES: Cause[] = [
     certificates.expired,
     certificates.missingName,
     certificates.leftovers,
+    okdCluster.pendingRequests,
   ],
-  ...[names.wrongAddress, names.dnsLoop, noProxy, rangeOverlap],
+  ...[names.wrongAddress, okd3.networkManager, okd3.wildcardSearch, names.dnsLoop, noProxy, rangeOverlap],
+  ...[records.missing, records.wildcard, records.addressTaken, okd3.defaultRoute],
   ...[identity.wrongNic, ports.sourceNat, ports.portInUse, ports.portBlocked, ports.overlayBlocked, ports.narrowPath],
-  ...registryCauses,
-  ...[kubernetes.staticPodStuck, ...services.stoppedServices],
+  ...[...registryCauses, okd3.ansibleVersion, ...installerCauses],
+  ...[staticPodStuck, ...services.stoppedServices],
   ...[etcd.foreignData, etcd.noSpace, etcd.staleMember, etcd.noQuorum, services.crashing, services.notInstalled],
   ...[kubernetes.controllersNotWorking, overlay.pluginMissing, kubernetes.nodeNotReady],
   ...[overlay.overlayDown, overlay.checksumOffload, overlay.forwardRejected],
   ...[addOns.noDnsPods, addOns.dnsSelector, addOns.corefile, addOns.noIngressClass, addOns.ingressNotScheduled],
-  ...[kubernetes.imagePull, kubernetes.crashLoop],
+  ...[okd3.noInfraNode, kubernetes.imagePull, kubernetes.crashLoop, okdCluster.operatorDegraded, services.unfinished],
   unknown,
 ];

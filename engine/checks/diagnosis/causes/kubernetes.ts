@@ -1,54 +1,33 @@
+import { compact } from "es-toolkit";
 import type { Pod } from "../../evidence/evidence.js";
 import type { Cause, Sign } from "../cause.js";
 import { lines } from "../readings.js";
-import { NO_CLUSTER, NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
+import { NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
 
-const RECREATED = /Pod was deleted and then recreated, skipping status update.* pod="([^"]+)".* podUID="?([\w-]+)/;
 // Longer than it takes another controller manager to become the leader.
 const UNATTENDED_SECONDS = 60;
 const CANNOT_PULL = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
-
-export const staticPodStuck: Cause = {
-  id: "kubelet.static-pod-stuck",
-  area: "services",
-  title: "A kubelet never starts a replaced static pod",
-  explanation:
-    "Kubelets of 1.22 and 1.23 can kill the old pod of a replaced manifest and never start the new one, while the API still shows the old containers. On OpenShift that leaves 2 of 3 etcd members, and the operator's message names other nodes first. It is no fault of etcd, the disk or the network.",
-  hint: "The manifest is there. Is there a sandbox for it? What did kubelet log when the file changed?",
-  proof: "recording",
-  leadsTo: { here: ["etcd.stopped", "api.stopped"], anywhere: [...(NO_CLUSTER.anywhere ?? []), "pod.crash-loop"] },
-  find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
-      if (node.lines("staticPods").length === 0) return [];
-      const line = node.lines("log kubelet").findLast((line) => RECREATED.test(line.slice(0, 2000)));
-      const [, pod, uid] = RECREATED.exec(line ?? "") ?? [];
-      if (!line || !uid || node.said("sandboxes")?.includes(uid) !== false) return [];
-      const evidence = [`${node.name}: ${line}`, `${node.name} has no sandbox for ${uid}`];
-      const fix = "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, mended in later patch releases.";
-      return [{ nodes: [node.name], problem: `the kubelet never started the new static pod ${pod}`, evidence, fix }];
-    }),
-};
 
 export const controllersNotWorking: Cause = {
   id: "controllers.not-working",
   area: "kubernetes",
   title: "No controller acts on the cluster's workloads",
   explanation:
-    "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`. A working controller sets that even when no node fits, so labels and selectors cannot be the cause. OKD 3.11 shows it as a timeout in the wait for the sync DaemonSet.",
+    "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`, or still has the blank image that OpenShift's image trigger should fill in. A working controller acts even when no node fits, so labels and selectors cannot be the cause. OKD 3.11 shows it as a timeout in the wait for the sync DaemonSet.",
   hint: "Has any controller ever looked at the workload? See its status.",
-  proof: "recording",
+  proof: "fault",
   leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },
   find(scene) {
     const ignored = (scene.cluster?.workloads ?? []).filter(
-      (found) => !found.observedGeneration && found.ageSeconds > UNATTENDED_SECONDS,
+      (found) => (!found.observedGeneration || found.blankImage) && found.ageSeconds > UNATTENDED_SECONDS,
     );
     if (ignored.length === 0) return [];
     const masters = scene.nodes.filter(({ plan }) => plan.roles.includes("controlplane"));
     const evidence = [
-      ...ignored.map(
-        ({ kind, namespace, name, ageSeconds }) =>
-          `${kind} ${namespace}/${name} is ${ageSeconds} s old, and has no observedGeneration`,
-      ),
+      ...ignored.map(({ kind, namespace, name, ageSeconds, observedGeneration, blankImage }) => {
+        const lacks = compact([!observedGeneration && "no observedGeneration", blankImage && "a blank image"]);
+        return `${kind} ${namespace}/${name} is ${ageSeconds} s old, and has ${lacks.join(" and ")}`;
+      }),
       ...masters.flatMap((node) =>
         node.services.flatMap(({ part, name }) => (part === "controllers" ? node.quote(`log ${name}`, /./) : [])),
       ),

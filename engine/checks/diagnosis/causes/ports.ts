@@ -7,7 +7,7 @@ import type { Cause, Effects, Sign } from "../cause.js";
 import type { NodeScene, Scene } from "../scene.js";
 import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
-const IN_CONTAINER = /[0-9a-f]{64}(\.scope)?$/;
+const IN_CONTAINER = /[0-9a-f]{64}(\.scope)?(\/container)?$/;
 const VXLAN_BYTES = 50;
 
 export const portInUse: Cause = {
@@ -22,7 +22,7 @@ export const portInUse: Cause = {
   find({ nodes, mesh, lab }) {
     const signs = nodes.flatMap((node) =>
       mesh.holders
-        .filter((holder) => holder.node === node.name && isStranger(holder, node))
+        .filter((holder) => holder.node === node.name && isStranger(holder, node, lab.own?.processes))
         .map((holder) => ({
           holder,
           row: lab.ports.find(({ protocol, port }) => protocol === holder.protocol && port === holder.port),
@@ -125,11 +125,14 @@ export const sourceNat: Cause = {
   },
 };
 
-function isStranger({ process, cgroup = "" }: Holder, node: NodeScene): boolean {
+function isStranger({ process, cgroup = "" }: Holder, node: NodeScene, own: string[] = []): boolean {
   if (process === "labwright-probe") return false;
-  if (!node.certificates?.ca) return true;
+  if (!node.certificates?.ca && !node.isOurs) return true;
   // kubelet may move itself out of its container's cgroup.
-  return process === "docker-proxy" || (process !== undefined && process !== "kubelet" && !IN_CONTAINER.test(cgroup));
+  return (
+    process === "docker-proxy" ||
+    (process !== undefined && !["kubelet", ...own].includes(process) && !IN_CONTAINER.test(cgroup))
+  );
 }
 
 function blockedPorts(scene: Scene, wanted: (row: PortRule) => boolean): Sign[] {

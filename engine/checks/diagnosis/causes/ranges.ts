@@ -16,9 +16,11 @@ export const rangeOverlap: Cause = {
   find: ({ nodes, lab }) =>
     (["pods", "services"] as const).flatMap((kind) => {
       const range = toRange(lab.network[kind]);
-      const internal = lab.nodes.map(({ internalAddress }) => ` via ${internalAddress} `);
+      // OVN routes Services through a link-local address of its own.
+      const internal = [...lab.nodes.map(({ internalAddress }) => ` via ${internalAddress} `), " via 169.254."];
       return nodes.flatMap((node): Sign[] => {
-        const isForeign = (device = ""): boolean => !OF_THE_CLUSTER.test(device);
+        const isForeign = (device = ""): boolean =>
+          !OF_THE_CLUSTER.test(device) && !lab.own?.devices.some((start) => device.startsWith(start));
         const addresses = node.addresses.filter((own) => isForeign(own.device) && overlap(range, toRange(own.range)));
         // Without an overlay, the route to a peer's pods goes by way of that peer.
         const routes = node.routes.filter(

@@ -53,6 +53,7 @@ const TROUBLES: Record<Trouble, Texts> = {
 export const registryCauses: Cause[] = Object.entries(TROUBLES).map(([trouble, { problem, fix, ...texts }]) => ({
   id: `registry.${trouble}`,
   area: "registry",
+  distros: ["rke"],
   ...texts,
   hopelessIn: "install",
   // It sets the proxy and the mirror's CA.

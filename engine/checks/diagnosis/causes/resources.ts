@@ -49,13 +49,14 @@ export const tooSmall: Cause = {
   hint: "How much memory does each node have?",
   proof: "recording",
   leadsTo: NO_NODE,
-  find: ({ nodes, lab: { smallestNode: least } }) =>
+  find: ({ nodes, lab }) =>
     nodes.flatMap((node): Sign[] => {
+      const least = node.plan.smallest ?? lab.smallestNode;
       const cpus = Number(node.lines("cpu")[1]);
       const memoryMiB = Math.round(Number(/\d+/.exec(node.said("memory") ?? "")?.[0]) / 1024);
       if (!least || !(cpus < least.cpus || memoryMiB < least.memoryMiB * USABLE_MEMORY)) return [];
       const evidence = [`${node.name} has ${cpus} CPUs and ${memoryMiB} MiB`];
-      const fix = `Give NODES at least ${least.cpus} CPUs and ${least.memoryMiB} MiB.`;
+      const fix = `Give NODES at least ${least.cpus} CPUs and ${least.memoryMiB} MiB${node.plan.smallest ? ", or lower `cluster.minimum` on purpose" : ""}.`;
       return [{ nodes: [node.name], problem: "the machine is too small", evidence, fix }];
     }),
 };

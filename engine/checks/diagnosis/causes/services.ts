@@ -65,7 +65,8 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
     scene.nodes.flatMap((node) =>
       node.services.flatMap(({ name, state = "missing", ...service }): Sign[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
-        if (state === "missing" && !isInstalled(scene)) return [];
+        // OKD 3.11 starts its other nodes long after its masters.
+        if (state === "missing" && !(scene.lab.distro === "okd3" ? scene.lab.installed : isInstalled(scene))) return [];
         const sign = {
           nodes: [node.name],
           problem: `${name} ${STATES[state] ?? "is stopped"}`,
@@ -89,7 +90,7 @@ export const crashing: Cause = {
   explanation: "It is restarted again and again, and no deeper cause was found. The end of its log is the evidence.",
   hint: "Which container on which node has only just started?",
   proof: "fault",
-  find: ({ nodes }) =>
+  find: ({ nodes, lab }) =>
     nodes.flatMap((node) =>
       node.services
         .filter(({ state, restarts = 0, startedAt = 0 }) => {
@@ -102,7 +103,7 @@ export const crashing: Cause = {
           nodes: [node.name],
           problem: `${name} keeps crashing`,
           evidence: [`${node.name}: ${name} was restarted ${restarts} times`, ...node.quote(`log ${name}`, /./, 3)],
-          fix: `Mend what its log names. On NODES, \`docker logs ${name}\` shows all of it.`,
+          fix: `Mend what its log names. ${lab.distro === "rke" ? `On NODES, \`docker logs ${name}\` shows all of it` : "`labwright bundle` saves more of it"}.`,
           leadsTo: PARTS[part].leadsTo,
         })),
     ),
@@ -131,6 +132,29 @@ export const notInstalled: Cause = {
       },
     ];
   },
+};
+
+export const unfinished: Cause = {
+  id: "cluster.unfinished",
+  area: "services",
+  distros: ["okd3", "okd"],
+  title: "The install has not finished",
+  explanation:
+    "It is under way, or has failed or been interrupted, and nothing was found that would keep it from going on.",
+  hint: "Has the installer run to its end?",
+  proof: "fault",
+  leadsTo: together(NO_CLUSTER, { anywhere: ["api", "dns"] }),
+  find: ({ lab }) =>
+    lab.unfinished
+      ? [
+          {
+            nodes: [],
+            problem: "the install has not finished",
+            evidence: [],
+            fix: "Run `labwright up`, which carries on where it stopped.",
+          },
+        ]
+      : [],
 };
 
 function takesClusterDown({ lab, nodes }: Scene, part: Part): boolean {

@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
 import type { ProxyPlan } from "../contracts/plan.js";
-import { reveal } from "../workstation/secrets.js";
+import { reveal } from "./secrets.js";
 
 /** With the credentials, encoded so that the URL is safe between double quotes. For files that only root can read. */
 export function proxyUrl({ url, user, password }: ProxyPlan): string {

@@ -1,22 +1,23 @@
 import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { labFolder } from "../../workstation/paths.js";
-import { isAlive } from "../../workstation/processes.js";
+import { labFolder } from "./paths.js";
+import { isAlive } from "./processes.js";
 
-export const CLUSTER_FILE = "cluster.yml";
-export const STATE_FILE = "cluster.rkestate";
-
-/** A private folder for the files that rke insists on, which hold keys in clear. */
+/** A private folder for the files that an installer insists on, which hold keys in clear. */
 export interface Workspace {
   folder: string;
-  /** Returns the name, which is its path for rke, and the same in every run. */
+  /** Returns the name, which is its path from the folder, and the same in every run. */
   write(name: string, content: string): Promise<string>;
   read(name: string): Promise<string>;
 }
 
 /** The folder lasts only as long as `work`. One that a killed run left is removed here. */
-export async function withWorkspace<T>(lab: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const parent = join(labFolder(lab), "rke");
+export async function withWorkspace<T>(
+  lab: string,
+  installer: string,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const parent = join(labFolder(lab), installer);
   await mkdir(parent, { recursive: true, mode: 0o700 });
   for (const entry of await readdir(parent)) {
     if (!isAlive(parseInt(entry))) await rm(join(parent, entry), { recursive: true, force: true });

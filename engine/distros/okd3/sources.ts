@@ -1,0 +1,86 @@
+// Tries every URL and image from the guests, before a playbook finds one dead half an hour in.
+import { KnownCause } from "../../contracts/cause.js";
+import type { Fleet } from "../../contracts/distro.js";
+import { type Context, progress } from "../../contracts/events.js";
+import type { Host } from "../../contracts/host.js";
+import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
+import { endOf, scriptCommand } from "../../host/commands.js";
+import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
+import { reveal } from "../../workstation/secrets.js";
+import { imagesOn } from "./images.js";
+import { osMirrorOf, sourcesOf } from "./options.js";
+
+const PULL_SECONDS = 1800;
+// The login is in a folder that lasts only as long as the pull.
+const PULL = `
+docker inspect --type image "$1" >/dev/null 2>&1 && exit
+folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT && cat >"$folder/config.json" && docker --config "$folder" pull "$1" >/dev/null`;
+
+interface Miss {
+  node: string;
+  /** The key of the lab file that moves it. */
+  key: string;
+  what: string;
+  why: string;
+}
+
+export async function probeSources({ plan, hosts }: Fleet, nodes: NodePlan[], context: Context): Promise<void> {
+  const probes = nodes.flatMap((node) =>
+    Object.entries(urlsFor(plan, node)).map(async ([key, url]): Promise<Miss[]> => {
+      const options = { input: curlSettings(plan, url), signal: context.signal };
+      const curl =
+        "curl --fail --silent --show-error --location --range 0-0 --max-time 25 --output /dev/null --config -";
+      const { exitCode, stderr } = await hosts.get(node.name).run(curl.split(" "), options);
+      return exitCode === 0 ? [] : [{ node: node.name, key, what: url, why: endOf(stderr) }];
+    }),
+  );
+  refuse((await Promise.all(probes)).flat());
+  refuse((await Promise.all(nodes.map((node) => pullImages(hosts.get(node.name), plan, node, context)))).flat());
+}
+
+/** For curl's standard input, since the proxy's password must be in no argument. */
+export function curlSettings({ proxy }: Plan, url: string): string {
+  const through = proxy && !bypassesProxy(url, proxy) ? proxyUrl(proxy) : "";
+  return `globoff\nurl = "${url}"\nproxy = "${through}"\n`;
+}
+
+function urlsFor(plan: Plan, node: NodePlan): Record<string, string> {
+  const { playbooks, ansible, origin, epel, epelRelease } = sourcesOf(plan);
+  const index = "repodata/repomd.xml";
+  return {
+    "mirrors.os": `${osMirrorOf(plan)}/7.9.2009/os/x86_64/${index}`,
+    "cluster.sources.origin": `${origin}/${index}`,
+    "cluster.sources.epel": `${epel}/${index}`,
+    "cluster.sources.epelRelease": epelRelease,
+    ...(node === nodesIn(plan, "controlplane")[0] && {
+      "cluster.sources.playbooks": playbooks,
+      "cluster.sources.ansible": ansible,
+    }),
+  };
+}
+
+/** Only a pull shows that Docker 1.13 can read what the registry serves. */
+async function pullImages(host: Host, plan: Plan, node: NodePlan, context: Context): Promise<Miss[]> {
+  const { url = "", user, password } = plan.registry ?? {};
+  const auth = password && reveal({ value: Buffer.from(`${user}:${reveal(password)}`).toString("base64") });
+  const input = JSON.stringify({ auths: auth ? { [url.replace(/\/.*/, "")]: { auth } } : {} });
+  for (const image of imagesOn(plan, node)) {
+    progress(context, `${node.name} pulls ${image}`);
+    const options = { input, signal: context.signal, timeoutSeconds: PULL_SECONDS };
+    const { exitCode, stderr } = await host.run(scriptCommand(PULL, [image]), options);
+    if (exitCode !== 0) return [{ node: node.name, key: "registry", what: image, why: endOf(stderr) }];
+  }
+  return [];
+}
+
+function refuse(misses: Miss[]): void {
+  if (misses.length === 0) return;
+  const all = (field: keyof Miss): string[] => [...new Set(misses.map((miss) => miss[field]))];
+  throw new KnownCause("preflight", {
+    id: "sources.unreachable",
+    nodes: all("node"),
+    summary: `${all("node").join(", ")}: cannot fetch ${all("what").join(", ")}`,
+    evidence: misses.map(({ node, what, why }) => `${node}: ${what}: ${why}`),
+    fix: `Check the nodes' DNS and their way out, or set \`proxy\`. If the source is gone, point ${all("key").join(" and ")} at a mirror.`,
+  });
+}
