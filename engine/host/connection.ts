@@ -116,7 +116,8 @@ export class Connection {
         if (socket.destroyed) throw errors.disconnected(this.peer);
         this.#hostKey = link.hostKey;
         this.#open = { client: link.client, socket };
-        socket.once("close", () => this.#drop(link.client));
+        // Through a bastion, a node that reboots ends the tunnel and does not close it.
+        for (const event of ["end", "close"]) socket.once(event, () => this.#drop(link.client));
         return link;
       } catch (error) {
         socket.destroy();

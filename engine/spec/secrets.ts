@@ -13,6 +13,8 @@ const FORMS = new Map([
 
 // Matched against keys in lower case without separators, so that `secret_key` and `secretKey` are one.
 const SECRET_KEY = /(password|passphrase|token|secretkey|secretaccesskey|clientsecret|sshkey|privatekey|userkey)$/;
+// rke's `ssh_key` is a private key, and OKD's `sshKey` a public one.
+const PUBLIC_KEY = /^(ssh|ecdsa|sk)-\S+ AAAA/;
 
 export function isSecretReference(value: unknown): value is Secret {
   if (!isPlainObject(value)) return false;
@@ -30,6 +32,7 @@ export function findLiteralSecrets(value: unknown, path: Path): Finding[] {
   return search(value, path, (found, key) => {
     if (typeof found === "string" && /-----BEGIN [A-Z ]*PRIVATE KEY-----/.test(found)) return true;
     const filled = typeof found === "number" || (typeof found === "string" && found !== "");
+    if (typeof found === "string" && PUBLIC_KEY.test(found)) return false;
     return filled && (key === "secret" || SECRET_KEY.test(key.toLowerCase().replace(/[-_]/g, "")));
   });
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
@@ -15,13 +14,13 @@ const ASSETS = { "openshift-install": "openshift-install-linux", oc: "openshift-
 /** The verified archive of each program, by the program's name. They are for Linux, whatever the workstation is. */
 export async function ensureArchives(plan: Plan, context: Context): Promise<Record<string, string>> {
   const release = `${optionsOf(plan).releaseUrl ?? RELEASES}/${plan.cluster.release}`;
+  // Asked each time, so that an archive from another releaseUrl is not taken from the cache.
+  const checksums = await getText(`${release}/sha256sum.txt`, context);
   const archives: Record<string, string> = {};
   for (const [program, prefix] of Object.entries(ASSETS)) {
     const asset = `${prefix}-${plan.cluster.release}.tar.gz`;
-    // A download gets this name only once it has been verified.
     const to = (archives[program] = join(cacheFolder(), "downloads", asset));
-    if (existsSync(to)) continue;
-    const sha256 = checksumOf(asset, await getText(`${release}/sha256sum.txt`, context));
+    const sha256 = checksumOf(asset, checksums);
     if (!sha256) {
       const [message, fix] = [
         `${release}/sha256sum.txt has no checksum for ${asset}.`,

@@ -31,8 +31,10 @@ const FORGET_KEY = `keys=$(getent passwd "$1" | cut -d: -f6)/.ssh/authorized_key
 const ADMIT_KEY = `set -e; ${FORGET_KEY}; [ -z "$(tail -c 1 "$keys")" ] || echo >>"$keys"; printf '%s\\n' "$2" >>"$keys"`;
 const INSTALL_ANSIBLE = `
 rpm=$1; shift
-case $(ansible-playbook --version 2>/dev/null) in "ansible-playbook 2.9."*) ;; *) set -- "$rpm" "$@" ;; esac
-rpm --quiet -q "$@" 2>/dev/null || yum -y install "$@" >&2 || exit
+case $(ansible-playbook --version 2>/dev/null) in
+  "ansible-playbook 2.9."*) rpm --quiet -q "$@" || yum -y install "$@" ;;
+  *) yum -y install "$rpm" "$@" ;;
+esac >&2 || exit
 ansible-playbook --version`;
 
 /** Marks the nodes as ours, lets the master in, and points yum at the archives. */

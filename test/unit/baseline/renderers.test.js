@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { enforcing } from "../../../engine/baseline/steps/selinux.js";
 import { withBlock } from "../../../engine/baseline/blocks.js";
 import { systems } from "../../../engine/baseline/os/descriptions.js";
 import { SYSTEMS } from "../../../engine/baseline/os/index.js";
 import { dnf } from "../../../engine/baseline/packages/dnf.js";
 import { upstreamVersion } from "../../../engine/baseline/packages/operations.js";
-import { bypassesProxy, proxyUrl } from "../../../engine/baseline/proxy.js";
+import { bypassesProxy, proxyUrl } from "../../../engine/workstation/proxy.js";
 import { dockerProxyFiles, registryFiles } from "../../../engine/baseline/steps/docker-service.js";
 import { withoutSwap } from "../../../engine/baseline/steps/kernel.js";
 import { renderHosts } from "../../../engine/baseline/steps/names.js";
@@ -23,8 +24,8 @@ const show = ({ path, mode = "", content }) =>
   `==> ${[path, mode].join(" ").trim()}\n${typeof content === "string" ? content : content("[main]\ngpgcheck=1\n")}`;
 
 describe("systems", () => {
-  test("each one that a lab file may name has a baseline", () => {
-    expect(SYSTEMS.map(({ name }) => name)).toEqual(systems.map(({ name }) => name));
+  test("each one that a lab file may name has a baseline, but for the one that OKD brings", () => {
+    expect([...SYSTEMS.map(({ name }) => name), "scos"]).toEqual(systems.map(({ name }) => name));
   });
 
   test.each(SYSTEMS)("the package sources of $name", async ({ name, packages, sources, dockerRepository: docker }) => {
@@ -147,4 +148,10 @@ describe("the proxy", () => {
     const { content } = dnf.proxyFile({ proxy: { ...proxy, password: { value: "x\ngpgcheck=0" } } });
     expect(() => content("[main]\n")).toThrow(/line break/);
   });
+});
+
+test("SELinux's file keeps its comments, and gains what it lacks", () => {
+  const wanted = "# SELINUX=disabled is one choice\nSELINUX=enforcing\nSELINUXTYPE=targeted\n";
+  expect(enforcing("# SELINUX=disabled is one choice\nSELINUX=permissive")).toBe(wanted);
+  expect(enforcing(wanted)).toBe(wanted);
 });

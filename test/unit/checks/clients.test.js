@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { askEtcd } from "../../../engine/checks/clients/etcd.js";
 import { send } from "../../../engine/checks/clients/http.js";
-import { readKubeconfig } from "../../../engine/checks/clients/kubeconfig.js";
+import { readKubeconfig } from "../../../engine/workstation/kubeconfig.js";
 import { KubernetesApi } from "../../../engine/checks/clients/kubernetes.js";
 import { expectNonce } from "../../../engine/checks/probe/calls.js";
 
@@ -47,7 +47,7 @@ const replying =
     response.writeHead(status).end(body);
 
 function apiOver(...servers) {
-  const api = new KubernetesApi(servers.map((server, index) => ({ node: `n${index}`, server })));
+  const api = new KubernetesApi(servers.map((server, index) => ({ node: `n${index}`, server, readyPath: "/readyz" })));
   onTestFinished(() => api.close());
   return api;
 }

@@ -9,6 +9,7 @@ const plan = {
     { name: "b", roles: ["worker"] },
     { name: "spare", roles: [] },
   ],
+  cluster: {},
   network: { domain: "lab.test" },
   gates: { image: "box:1" },
 };

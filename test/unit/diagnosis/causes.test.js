@@ -31,8 +31,22 @@ const offloading = says({ offload: "ens192 tx-udp_tnl-segmentation: on" });
 const swapping = says({ swap: "/swap.img file 2097148 0 -2" });
 const onLoopback = says({ resolvers: "/etc/resolv.conf:nameserver 127.0.0.1" });
 const leased = saysInstead("addresses", "scope global eth0", "scope global dynamic eth0");
+const onOkd3 = (edit) => (evidence) => {
+  evidence.lab.distro = "okd3";
+  evidence.cluster.nodes[0].labels["node-role.kubernetes.io/infra"] = "true";
+  const sound = { selinux: "Enforcing", networkManager: "GENERAL.STATE:100 (connected)", wildcards: "", ansible: "" };
+  for (const { said } of Object.values(evidence.nodes)) Object.assign(said, sound);
+  edit(evidence);
+};
 
 const FAULTS = [
+  ["kernel.selinux", onOkd3(says({ selinux: "Disabled" }))],
+  ["names.wildcard-search", onOkd3(says({ wildcards: "172.28.0.12.nip.io" }))],
+  ["identity.default-route", onOkd3(saysInstead("routes", /^default .*/m, "default via 10.0.2.2 dev eth1"))],
+  [
+    "ansible.version",
+    onOkd3(all(asPreflight, says({ ansible: "ansible 2.10.7" }), (evidence) => (evidence.lab.installed = false))),
+  ],
   ["node.still-starting", says({ firstBoot: "activating", docker: { error: "Cannot connect to the Docker daemon" } })],
   ["clock.skew", has({ clock: { ahead: -300, within: 0.05 } })],
   ["clock.workstation", all(asPreflight, clocksAhead(-5 * 3600), (evidence) => (evidence.lab.installed = false)), []],
@@ -83,6 +97,7 @@ const FAULTS = [
 ];
 
 const WARNINGS = [
+  ["kernel.selinux", onOkd3(says({ selinux: "Permissive" }))],
   ["identity.dynamic-address", leased],
   ["clock.skew", has({ clock: { ahead: 5, within: 0.05 } })],
   ["clock.workstation", clocksAhead(600)],
@@ -97,6 +112,7 @@ const WARNINGS = [
 ];
 
 const HARMLESS = [
+  ["Ansible 2.9", onOkd3(says({ ansible: "ansible 2.9.27" }))],
   ["a slow reading of a clock", has({ clock: { ahead: 4, within: 4 } })],
   ["one slow write", has({ syncMilliseconds: [2, 900, 3] })],
   ["a reserved lease", all(leased, (evidence) => (evidence.lab.network.dhcp = true))],
@@ -160,6 +176,7 @@ test("every cause is proven as the docs say", () => {
   const real = [...onGuests, ...EXERCISES.map(({ cause }) => cause)].join();
   const recorded = [
     textOf("unit/diagnosis", "founding-cases.test.js"),
+    textOf("unit/okd", "follow.test.js"),
     ...[...FAULTS, ...WARNINGS].map(([id]) => id),
   ].join();
   expect(

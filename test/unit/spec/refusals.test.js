@@ -22,7 +22,7 @@ test.each([
   [{ colour: "red" }, "colour", /keys here are: version, name/],
   [{ target: "desktop" }, "target", /local, existing or vsphere/],
   [{ target: { kind: "local", ports: { api: 6443, http: 6443 } } }, "target.ports.http", /api has this one/],
-  [{ cluster: "okd" }, "cluster", /rke or none/],
+  [{ cluster: "k3s" }, "cluster", /rke, okd3, okd or none/],
   [{ cluster: { kind: "none", version: "1.30" } }, "cluster.version", /Remove/],
   [{ os: "ubuntu-24.04" }, "os", /no image of ubuntu-24.04.*debian-13/],
   [{ nodes: 0 }, "nodes", /from 1 to 5000/],

@@ -14,7 +14,8 @@ describe("init", () => {
     const folder = scratchFolder();
     const [yaml, json] = ["lab.yaml", "lab.json"].map((name) => join(folder, name));
     for (const file of [yaml, json]) writeLab({ file, preset, name: "007" });
-    expect(planFromFile(yaml)).toMatchObject({ name: "007", target: { kind: preset.split("-")[0] }, warnings: [] });
+    const kind = preset.startsWith("okd-") ? "vsphere" : preset.split("-")[0];
+    expect(planFromFile(yaml)).toMatchObject({ name: "007", target: { kind }, warnings: [] });
     expect(planFromFile(json)).toEqual(planFromFile(yaml));
     const schema = /\$schema=(.*)/.exec(readFileSync(yaml, "utf8"))[1];
     expect(resolve(folder, decodeURI(schema))).toBe(packagePath("lab.schema.json"));
