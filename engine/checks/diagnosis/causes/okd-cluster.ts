@@ -1,4 +1,4 @@
-import { describeCondition } from "../../clients/openshift.js";
+import { describeCondition, unmet } from "../../clients/openshift.js";
 import type { Cause, Sign } from "../cause.js";
 import { NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
@@ -51,7 +51,7 @@ export const operatorDegraded: Cause = {
   distros: ["okd"],
   title: "An operator is unavailable or degraded",
   explanation:
-    "It says so itself, and no deeper cause was found. Of several, the one that the others depend on comes first. Its own message is the evidence.",
+    "It says so itself, and no deeper cause was found. Of several, the one that the others depend on comes first. Its own message is the evidence. During the install, one that is still progressing does not count.",
   hint: "List the cluster operators. Which of the failing ones do the others need?",
   proof: "fault",
   find(scene) {
@@ -64,7 +64,8 @@ export const operatorDegraded: Cause = {
         const bad = conditions.filter(({ type, status }) =>
           ["Available False", "Degraded True"].includes(`${type} ${status}`),
         );
-        if (bad.length === 0) return [];
+        const isStarting = scene.lab.unfinished && !unmet(conditions, { Progressing: "True", Degraded: "False" });
+        if (bad.length === 0 || isStarting) return [];
         const sign = {
           nodes: [],
           problem: `the operator ${name} is ${bad.some(({ type }) => type === "Available") ? "unavailable" : "degraded"}`,
