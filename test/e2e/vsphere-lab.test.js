@@ -1,6 +1,7 @@
 // The whole way, once: real `pulumi up`, the simulator, real cloud-init, the baseline, real rke and the gates.
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { distroContract } from "../contract/distro.js";
 import { localRkeSettings } from "../support/guests.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit } from "../support/local-lab.js";
@@ -48,6 +49,8 @@ test("`pulumi up` ends with every gate passed, and no login left open", async ()
   expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
   expect((await site.vcenter.state()).logins).toBe(0);
 });
+
+distroContract("rke", () => lab);
 
 test("cloud-init gave each guest its name, its address and a machine ID of its own, without a complaint", async () => {
   const machineIds = new Set([TEMPLATE_MACHINE_ID]);

@@ -38,7 +38,9 @@ function pieceSettings(iso, host, members) {
     POD_RANGE: clusterNetwork[0].cidr,
     NODE_PREFIX_LENGTH: clusterNetwork[0].hostPrefix,
     SERVICE_RANGE: serviceNetwork[0],
-    TUNNEL_DEVICE: "genev_sys_6081",
+    // These two carry the pods' addresses and routes, as OVN's management port does.
+    TUNNEL_DEVICE: "ovn-tunnel",
+    POD_BRIDGE: "ovn-k8s-mp0",
     TUNNEL_PORT: 6081,
     ROUTER_NAMESPACE: "openshift-ingress",
     PKI,

@@ -24,7 +24,7 @@ export class Machine {
   powerOn() {
     return this.#inTurn(async () => {
       if (this.running) return;
-      const files = { ...systemFiles(), ...liveFiles(this.iso, this.host) };
+      const files = { ...systemFiles(), ...liveFiles(this.iso, this.host), ...cpuCount(this.vm) };
       if (this.#guest) await this.#net.start(this.#guest);
       else this.#guest = await this.#net.startGuest({ image: imageOf(IMAGE_NAME), name: this.vm.id, files });
       this.running = true;
@@ -81,4 +81,10 @@ export class Machine {
     this.#turn = result.catch(() => {});
     return result;
   }
+}
+
+/** A container would count this machine's CPUs, and not its VM's. */
+function cpuCount({ cpus }) {
+  const content = `#!/bin/sh\n[ "$1" = _NPROCESSORS_ONLN ] && echo ${cpus} || exec /usr/bin/getconf "$@"\n`;
+  return { "/usr/local/bin/getconf": { content, mode: 0o755 } };
 }
