@@ -41,5 +41,9 @@ export function sendEvents(address: string, onClose: () => void): (event: LabEve
   const socket = connect(address).on("error", () => socket.destroy());
   socket.on("close", onClose).resume();
   const redacted = (_key: string, value: unknown): unknown => (typeof value === "string" ? redact(value) : value);
-  return (event) => socket.writable && socket.write(`${JSON.stringify(event, redacted)}\t\n`);
+  return (event) => {
+    // An installer can report faster than the verb reads, and the queue would grow with its output.
+    if (event.type === "progress" && socket.writableNeedDrain) return;
+    if (socket.writable) socket.write(`${JSON.stringify(event, redacted)}\t\n`);
+  };
 }

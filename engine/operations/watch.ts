@@ -20,6 +20,7 @@ const STAGES = {
 const PATIENCE = { growth: 2, longestSeconds: 60 };
 // Beside an install of half an hour, looks cost little. Two of them and this pause stay within 30 s.
 const SLOW_INSTALL_PATIENCE_SECONDS = 8;
+const REMEMBERED_EVENTS = 10_000;
 
 /**
  * Runs a stage of `up` under the doctor's eye. When it reports nothing new for a while, the doctor looks, and ends it
@@ -41,6 +42,7 @@ export async function watched<T>(
       // A retry differs from the try before only in its numbers.
       const gist = JSON.stringify(event).replace(/\d+/g, "");
       if (!heard.has(gist)) news.at = performance.now();
+      if (heard.size >= REMEMBERED_EVENTS) heard.clear();
       heard.add(gist);
       if (event.type === "checks") gates = event.results;
       context.emit(event);

@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [vsphere]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [okd] [vsphere]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -19,12 +19,13 @@ console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 if (wanted("rke")) await besideRke(Number(values.runs));
-if (wanted("causes")) await timeToCause();
+if (wanted("causes")) await withNoWayOut("time-to-cause.js");
+if (wanted("okd")) await withNoWayOut("okd.js");
 if (wanted("vsphere")) await vsphere();
 
-/** With no way out, since it gives rke addresses that belong to nobody here. */
-async function timeToCause() {
-  const script = fileURLToPath(new URL("time-to-cause.js", import.meta.url));
+/** These give the installers addresses that belong to nobody here. */
+async function withNoWayOut(name) {
+  const script = fileURLToPath(new URL(name, import.meta.url));
   const run = execa({ stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
   await run`unshare --net sh -c ${'ip link set lo up && exec "$@"'} sh ${process.execPath} ${script}`;
 }
