@@ -20,7 +20,11 @@ console.log(
 );
 if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("causes")) await withNoWayOut("time-to-cause.js");
-if (wanted("okd")) await withNoWayOut("okd.js");
+if (wanted("okd")) {
+  const prepare = fileURLToPath(new URL("../support/prepare.js", import.meta.url));
+  await execa(process.execPath, [prepare, "--matrix"], { stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
+  await withNoWayOut("okd.js");
+}
 if (wanted("vsphere")) await vsphere();
 
 /** These give the installers addresses that belong to nobody here. */

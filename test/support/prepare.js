@@ -1,7 +1,9 @@
-// prepare.js [FOLDER...]: all that the tests need from the network. Each part is cached, and they run side by side.
+// prepare.js [--matrix] [FOLDER...]: all that the tests need from the network. Each part is cached, and they run side by side.
 // A setup.js anywhere below this folder is one more part. Naming folders leaves out the others' setup.js.
+// With --matrix, so is a matrix-setup.js.
 import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { parseArgs } from "node:util";
 import { createReporter } from "../../dist/engine/report/terminal.js";
 import { runTask } from "../../dist/engine/contracts/events.js";
 import { connectEngine, PRIVATE } from "../../dist/engine/targets/local/engine.js";
@@ -34,9 +36,13 @@ async function part(title, work) {
 }
 
 function setupFiles() {
-  const folders = process.argv.slice(2);
+  const { values, positionals: folders } = parseArgs({
+    options: { matrix: { type: "boolean" } },
+    allowPositionals: true,
+  });
+  const names = values.matrix ? ["setup.js", "matrix-setup.js"] : ["setup.js"];
   return readdirSync(new URL(".", import.meta.url), { recursive: true }).filter(
-    (path) => basename(path) === "setup.js" && (folders.length === 0 || folders.includes(dirname(path))),
+    (path) => names.includes(basename(path)) && (folders.length === 0 || folders.includes(dirname(path))),
   );
 }
 

@@ -18,7 +18,8 @@ const run = execa({ cwd: ROOT, stdio: "inherit", reject: false, extendEnv: false
 
 if (!process.argv.includes("--no-setup")) {
   const env = { ...process.env, LABWRIGHT_ENGINE: "private" };
-  if ((await run({ env })`${process.execPath} test/support/prepare.js`).failed) process.exit(1);
+  const flags = vitestArguments.includes("matrix") ? ["--matrix"] : [];
+  if ((await run({ env })`${process.execPath} test/support/prepare.js ${flags}`).failed) process.exit(1);
 }
 
 const before = recordHostState();
