@@ -15,7 +15,7 @@ export interface Preset {
 
 export function listPresets(): Preset[] {
   return readdirSync(packagePath("stacks", "labs"))
-    .flatMap((file) => /^([a-z0-9-]+)\.yaml$/.exec(file)?.[1] ?? [])
+    .flatMap((file) => /^([a-z][a-z0-9.-]*)\.yaml$/.exec(file)?.[1] ?? [])
     .sort()
     .map((name) => {
       const text = readFileSync(packagePath("stacks", "labs", `${name}.yaml`), "utf8");

@@ -10,6 +10,11 @@ import { writeLab } from "../../../scripts/init/write-lab.js";
 import { labFile, refusal, scratchFolder } from "./labs.js";
 
 describe("init", () => {
+  test("has the presets that the docs name", () => {
+    const names = ["existing", "local", "okd-3.11", "okd-compact", "vsphere-centos", "vsphere-ubuntu"];
+    expect(listPresets().map(({ name }) => name)).toEqual(names);
+  });
+
   test.each(listPresets().map(({ name }) => name))("writes a valid %s lab, as YAML and as JSON", (preset) => {
     const folder = scratchFolder();
     const [yaml, json] = ["lab.yaml", "lab.json"].map((name) => join(folder, name));
