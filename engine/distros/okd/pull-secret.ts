@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
 import type { Plan } from "../../contracts/plan.js";
+import { registryAuths } from "../../workstation/registry-auths.js";
 import { reveal } from "../../workstation/secrets.js";
 import { optionsOf } from "./options.js";
 
@@ -12,11 +13,7 @@ const PLACEHOLDER = { fake: { auth: Buffer.from("no:login").toString("base64") }
 export function pullSecretOf(plan: Plan): string {
   const { pullSecret } = optionsOf(plan);
   const given = pullSecret ? parse(reveal(pullSecret)) : { auths: {} };
-  const { url = "", user, password } = plan.registry ?? {};
-  const mirror = password && {
-    [url.replace(/\/.*/, "")]: { auth: Buffer.from(`${user}:${reveal(password)}`).toString("base64") },
-  };
-  const auths = { ...given.auths, ...mirror };
+  const auths = { ...given.auths, ...registryAuths(plan) };
   for (const { auth } of Object.values(auths)) reveal({ value: auth });
   return JSON.stringify({ ...given, auths: Object.keys(auths).length > 0 ? auths : PLACEHOLDER });
 }

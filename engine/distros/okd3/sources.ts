@@ -6,7 +6,7 @@ import type { Host } from "../../contracts/host.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { endOf, scriptCommand } from "../../host/commands.js";
 import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
-import { reveal } from "../../workstation/secrets.js";
+import { registryAuths } from "../../workstation/registry-auths.js";
 import { imagesOn } from "./images.js";
 import { osMirrorOf, sourcesOf } from "./options.js";
 
@@ -61,9 +61,7 @@ function urlsFor(plan: Plan, node: NodePlan): Record<string, string> {
 
 /** Only a pull shows that Docker 1.13 can read what the registry serves. */
 async function pullImages(host: Host, plan: Plan, node: NodePlan, context: Context): Promise<Miss[]> {
-  const { url = "", user, password } = plan.registry ?? {};
-  const auth = password && reveal({ value: Buffer.from(`${user}:${reveal(password)}`).toString("base64") });
-  const input = JSON.stringify({ auths: auth ? { [url.replace(/\/.*/, "")]: { auth } } : {} });
+  const input = JSON.stringify({ auths: registryAuths(plan) });
   for (const image of imagesOn(plan, node)) {
     progress(context, `${node.name} pulls ${image}`);
     const options = { input, signal: context.signal, timeoutSeconds: PULL_SECONDS };
