@@ -22,36 +22,11 @@ type cloner struct {
 
 func (c cloner) CloneVMTask(ctx *simulator.Context, request *types.CloneVM_Task) soap.HasFault {
 	source := ctx.Map.Get(c.self).(*simulator.VirtualMachine)
-	place := request.Folder.Value + "/" + request.Name
-	c.v.Lock()
-	reserved := c.v.cloning[place]
-	c.v.cloning[place] = true
-	c.v.Unlock()
-	injected := c.v.injected(cloneTask, "fail", "fail-late")
-
-	task := simulator.CreateTask(source, "clone", func(*simulator.Task) (types.AnyType, types.BaseMethodFault) {
-		if reserved {
-			return nil, &types.DuplicateName{Name: request.Name, Object: request.Folder}
-		}
-		defer func() {
-			c.v.Lock()
-			defer c.v.Unlock()
-			delete(c.v.cloning, place)
-		}()
-		if injected == "fail" {
-			return nil, withMessage(&types.NoDiskSpace{}, "Insufficient disk space on datastore.")
-		}
-		result, fault := clone(ctx, source, request)
-		if fault == nil && injected == "fail-late" {
-			return nil, withMessage(&types.HostCommunication{}, "An error occurred while communicating with the remote host.")
-		}
-		return result, fault
+	started := c.v.startNewVM(ctx, newVM{
+		method: cloneTask, taskID: "clone", event: "cloning",
+		entity: source, folder: request.Folder, name: request.Name,
+		build: func() (types.AnyType, types.BaseMethodFault) { return clone(ctx, source, request) },
 	})
-	if !reserved {
-		task.Info.Name = cloneTask
-	}
-	started := task.Run(ctx)
-	announce(map[string]any{"event": "cloning", "name": request.Name})
 	return &methods.CloneVM_TaskBody{Res: &types.CloneVM_TaskResponse{Returnval: started}}
 }
 

@@ -20,37 +20,11 @@ type creator struct {
 
 func (c creator) CreateVMTask(ctx *simulator.Context, request *types.CreateVM_Task) soap.HasFault {
 	folder := ctx.Map.Get(c.self).(*simulator.Folder)
-	name := request.Config.Name
-	place := c.self.Value + "/" + name
-	c.v.Lock()
-	reserved := c.v.cloning[place]
-	c.v.cloning[place] = true
-	c.v.Unlock()
-	injected := c.v.injected(createTask, "fail", "fail-late")
-
-	task := simulator.CreateTask(folder, "createVm", func(*simulator.Task) (types.AnyType, types.BaseMethodFault) {
-		if reserved {
-			return nil, &types.DuplicateName{Name: name, Object: c.self}
-		}
-		defer func() {
-			c.v.Lock()
-			defer c.v.Unlock()
-			delete(c.v.cloning, place)
-		}()
-		if injected == "fail" {
-			return nil, withMessage(&types.NoDiskSpace{}, "Insufficient disk space on datastore.")
-		}
-		result, fault := create(ctx, folder, request)
-		if fault == nil && injected == "fail-late" {
-			return nil, withMessage(&types.HostCommunication{}, "An error occurred while communicating with the remote host.")
-		}
-		return result, fault
+	started := c.v.startNewVM(ctx, newVM{
+		method: createTask, taskID: "createVm", event: "creating",
+		entity: folder, folder: c.self, name: request.Config.Name,
+		build: func() (types.AnyType, types.BaseMethodFault) { return create(ctx, folder, request) },
 	})
-	if !reserved {
-		task.Info.Name = createTask
-	}
-	started := task.Run(ctx)
-	announce(map[string]any{"event": "creating", "name": name})
 	return &methods.CreateVM_TaskBody{Res: &types.CreateVM_TaskResponse{Returnval: started}}
 }
 
