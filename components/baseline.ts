@@ -14,6 +14,8 @@ export interface BaselineArgs {
 export class Baseline extends pulumi.ComponentResource {
   /** The same machines, logging in as the lab user, with their host keys pinned. */
   readonly machines: pulumi.Output<Machine[]>;
+  /** Secret. The lab user's key is made from it, and it lasts as long as the lab. */
+  readonly seed: pulumi.Output<string>;
   /** Changes whenever the baseline has been applied. */
   readonly revision: pulumi.Output<string>;
 
@@ -21,6 +23,7 @@ export class Baseline extends pulumi.ComponentResource {
     super("labwright:index:Baseline", name, {}, options);
     const setup = declare("nodeSetup", name, { plan, machines: pulumi.secret(machines) }, { parent: this });
     this.machines = setup.prepared;
+    this.seed = setup.seed;
     this.revision = setup.revision;
     this.registerOutputs({});
   }

@@ -1,3 +1,4 @@
+export { Addons, type AddonsArgs } from "./addons.js";
 export { Baseline, type BaselineArgs } from "./baseline.js";
 export { Cluster, type ClusterArgs } from "./cluster.js";
 export { HealthGates, type HealthGatesArgs } from "./health-gates.js";

@@ -6,6 +6,7 @@ import type { NodePlan, Plan } from "../engine/contracts/plan.js";
 import { urlsOf, type Urls } from "../engine/contracts/urls.js";
 import { lockVersions, planFromFile } from "../engine/operations/load-lab.js";
 import { formatError } from "../engine/report/format.js";
+import { Addons } from "./addons.js";
 import { Baseline } from "./baseline.js";
 import { Cluster } from "./cluster.js";
 import { HealthGates } from "./health-gates.js";
@@ -17,7 +18,7 @@ class Planned {
   constructor(readonly plan: Plan) {}
 }
 
-/** A whole lab: machines, baseline, cluster and gates. */
+/** A whole lab: machines, baseline, cluster, gates and add-ons. */
 export class Lab extends pulumi.ComponentResource {
   readonly nodes: pulumi.Output<NodePlan[]>;
   /** Secret. What depends on it waits for the gates. Undefined for a lab with no cluster. */
@@ -44,28 +45,31 @@ export class Lab extends pulumi.ComponentResource {
     const baseline = plan.media ? undefined : new Baseline(name, { plan, machines: booted.machines }, child);
     this.nodes = pulumi.output(plan.nodes);
 
-    if (plan.cluster.version === undefined) {
-      this.kubeconfig = pulumi.output<string | undefined>(undefined);
-      this.urls = pulumi.output({});
-      this.gates = pulumi.output<CheckResult[]>([]);
-    } else {
-      const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
-      const cluster = new Cluster(
+    const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
+    const goesWith = ownsMachines(plan) ? scope : undefined;
+    const cluster =
+      plan.cluster.version === undefined ? undefined : new Cluster(name, { ...fleet, identity, goesWith }, child);
+    if (cluster) booted.removeMediaAfter(cluster);
+    const running = { ...fleet, machines: (cluster ?? fleet).machines };
+    const triggers = [baseline?.revision ?? [], cluster?.revision ?? []].flat();
+    const gates = cluster && new HealthGates(name, { ...running, kubeconfig: cluster.kubeconfig, triggers }, child);
+    const addons =
+      plan.addons &&
+      new Addons(
         name,
-        { ...fleet, identity, goesWith: ownsMachines(plan) ? scope : undefined },
+        {
+          ...running,
+          kubeconfig: gates?.kubeconfig,
+          // Rancher runs only on nodes that have a baseline.
+          seed: baseline?.seed ?? "",
+          goesWith: plan.addons.rancher?.node ? goesWith : cluster,
+        },
         child,
       );
-      booted.removeMediaAfter(cluster);
-      const triggers = [...(baseline ? [baseline.revision] : []), cluster.revision];
-      const gates = new HealthGates(
-        name,
-        { ...fleet, machines: cluster.machines, kubeconfig: cluster.kubeconfig, triggers },
-        child,
-      );
-      this.kubeconfig = gates.kubeconfig;
-      this.urls = endpoints.apply((known) => urlsOf(plan, known));
-      this.gates = gates.results;
-    }
+
+    this.kubeconfig = gates?.kubeconfig ?? pulumi.output<string | undefined>(undefined);
+    this.urls = cluster || addons ? endpoints.apply((known) => urlsOf(plan, known)) : pulumi.output({});
+    this.gates = pulumi.all([gates?.results ?? [], addons?.results ?? []]).apply((all) => all.flat());
     this.registerOutputs({ nodes: this.nodes, urls: this.urls });
   }
 }

@@ -1,3 +1,4 @@
+import type { Registration } from "../engine/contracts/addons.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import type { Machine } from "../engine/contracts/host.js";
 import type { NetworkPlan, NodePlan, Plan } from "../engine/contracts/plan.js";
@@ -8,6 +9,9 @@ interface OnFleet {
   machines: Machine[];
   endpoints: Endpoints;
 }
+
+/** A lab that has only Rancher's container has no kubeconfig. */
+type WithAddons = OnFleet & { kubeconfig?: string; seed: string };
 
 /** The inputs and outputs of each resource, shared by the components, the provider and the verbs. A stored format. */
 export interface Shapes {
@@ -40,6 +44,13 @@ export interface Shapes {
     outputs: { state: string; kubeconfig: string; pinned?: Machine[] };
   };
   gates: { inputs: OnFleet & { kubeconfig: string; triggers: unknown }; outputs: { results: CheckResult[] } };
+  addonFootprint: { inputs: WithAddons; outputs: object };
+  /** `manifests` holds the digests of those that have been applied. */
+  addons: { inputs: WithAddons; outputs: { manifests: string[]; results: CheckResult[] } };
+  registration: {
+    inputs: WithAddons & { kubeconfig: string };
+    outputs: { registration: Registration; results: CheckResult[] };
+  };
 }
 
 /** What the provider adds to every resource. */
@@ -66,4 +77,7 @@ export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "sec
   footprint: {},
   installation: { state: "secret", kubeconfig: "secret", pinned: "secret" },
   gates: { results: "plain" },
+  addonFootprint: {},
+  addons: { manifests: "plain", results: "plain" },
+  registration: { registration: "secret", results: "plain" },
 };

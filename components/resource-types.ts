@@ -10,6 +10,9 @@ export const TYPES = {
   footprint: "labwright:index:ClusterFootprint",
   installation: "labwright:index:Installation",
   gates: "labwright:index:Gates",
+  addonFootprint: "labwright:index:AddonFootprint",
+  addons: "labwright:index:AddonSet",
+  registration: "labwright:index:Registration",
 } as const;
 
 export type ResourceKind = keyof typeof TYPES;

@@ -10,6 +10,7 @@ import { none } from "./distros/none/description.js";
 import { okd, type OkdOptions } from "./distros/okd/description.js";
 import { okd3, type Okd3Options } from "./distros/okd3/description.js";
 import { rke } from "./distros/rke/description.js";
+import { rke2, type Rke2Options } from "./distros/rke2/description.js";
 import { existing } from "./targets/existing/description.js";
 import { local } from "./targets/local/description.js";
 import { vsphere } from "./targets/vsphere/description.js";
@@ -18,7 +19,7 @@ const targets = [local, existing, vsphere];
 
 export const catalogue: Catalogue = {
   targets,
-  distros: [rke, okd3, okd, none],
+  distros: [rke, rke2, okd3, okd, none],
   systems,
   defaults: { target: local.kind, distro: rke.kind, docker: "26.1" },
 };
@@ -31,7 +32,7 @@ type SpecOf<Description> = Description extends { kind: infer Kind; settings: inf
 export type TargetSpec = SpecOf<(typeof targets)[number]>;
 
 /** The keys of `cluster` that only some distros have. */
-export type ClusterOptions = Okd3Options & OkdOptions;
+export type ClusterOptions = Rke2Options & Okd3Options & OkdOptions;
 
 export function kubernetesOf(kind: string): KubernetesDescription | undefined {
   return catalogue.distros.find((distro) => distro.kind === kind)?.kubernetes;

@@ -43,15 +43,19 @@ function describe({ plan, urls, kubeconfig, checks }: RunningLab, file: string):
       " ",
     );
   const nodes = plan.nodes.map(({ name, address, roles }) => [name, address, roles.join(",") || "spare"]);
-  const places = Object.entries({ kubeconfig, api: urls.api, url: urls.http, console: urls.console }).filter(
-    ([, place]) => place,
-  );
+  const places = Object.entries({
+    kubeconfig,
+    api: urls.api,
+    url: urls.http,
+    console: urls.console,
+    rancher: urls.rancher,
+  }).filter(([, place]) => place);
   return [
     checks.length > 0 && formatChecks(checks, process.stdout),
     `The lab ${plan.name} is up.`,
     formatTable(nodes),
     places.length > 0 && formatTable(places as string[][]),
-    urls.console && `\`${labwright("logins")}\` shows the console's users and passwords.`,
+    (urls.console ?? urls.rancher) && `\`${labwright("logins")}\` shows the console's users and passwords.`,
     `Next: ${kubeconfig ? `${labwright("kubectl")} -- get nodes` : `${labwright("ssh")} ${plan.nodes[0]?.name}`}`,
   ]
     .filter(Boolean)

@@ -7,8 +7,8 @@ import { LabError, messageOf, type LabErrorFields } from "../engine/contracts/er
 import type { Context } from "../engine/contracts/events.js";
 import { packagePath } from "../engine/workstation/paths.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
-import { prepareHome, PROJECT, type StackLocation } from "./location.js";
-import { pulumiFailure } from "./pulumi-failure.js";
+import { prepareHome, PROJECT, type StackLocation } from "../components/state/location.js";
+import { pulumiFailure } from "../components/state/pulumi-failure.js";
 import { pastDeadLocks } from "./stack-lock.js";
 
 /** Refreshes, then updates: a machine that was deleted or stopped behind our back is mended. */

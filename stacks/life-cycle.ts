@@ -2,15 +2,20 @@ import type { CheckResult } from "../engine/contracts/check.js";
 import { LabError } from "../engine/contracts/error.js";
 import { warn, type Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
-import { urlsOf, type Urls } from "../engine/contracts/urls.js";
-import { lossesBetween } from "../engine/operations/changes.js";
+import type { Urls } from "../engine/contracts/urls.js";
+import { lossesBetween, refuseImpossibleChange } from "../engine/operations/changes.js";
 import { planFromFile } from "../engine/operations/load-lab.js";
 import { requireDisk } from "../engine/workstation/capacity.js";
 import { homeFolder } from "../engine/workstation/paths.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
-import { readDeployment, requireDeployment, type Deployment } from "./deployment.js";
+import {
+  readDeployment,
+  requireDeployment,
+  type Deployment,
+  urlsOfDeployment,
+} from "../components/state/deployment.js";
 import { writeKubeconfig } from "./kubeconfig-file.js";
-import { locateStack } from "./location.js";
+import { locateStack } from "../components/state/location.js";
 
 const ROOM_FOR_STATE = 20 * 2 ** 20;
 
@@ -32,6 +37,8 @@ export async function up(file: string, confirm: Confirm, context: Context): Prom
   await requireDisk(homeFolder(), ROOM_FOR_STATE, "the lab's state");
   // Loading Pulumi's SDK takes a second, in which the state is read.
   const [deployed, { updateStack }] = await Promise.all([readDeployment(plan.name, context), loadStack(context)]);
+  // Before the question, to which no answer would help.
+  if (deployed?.scope) refuseImpossibleChange(deployed.plan, plan);
   const losses = deployed ? lossesBetween(deployed.plan, plan) : [];
   if (losses.length > 0) await confirm(`This change ${losses.join(", ")}. The data there is lost.`);
 
@@ -65,12 +72,13 @@ export async function destroy(
 }
 
 async function describe(lab: string, context: Context): Promise<RunningLab> {
-  const { plan, installation, gates } = await requireDeployment(lab, context);
+  const deployed = await requireDeployment(lab, context);
+  const { plan, installation, gates, addons, registration } = deployed;
   return {
     plan,
-    urls: installation ? urlsOf(plan, installation.endpoints) : {},
+    urls: urlsOfDeployment(deployed),
     kubeconfig: installation && (await writeKubeconfig(lab, installation.kubeconfig)),
-    checks: gates?.results ?? [],
+    checks: [gates, addons, registration].flatMap((proven) => proven?.results ?? []),
   };
 }
 

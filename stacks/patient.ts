@@ -8,7 +8,7 @@ import type { Plan } from "../engine/contracts/plan.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
 import { planFromFile } from "../engine/operations/load-lab.js";
 import { type Patient, requireDistro } from "../engine/operations/patient.js";
-import { type Deployment, notUp, readDeployment } from "./deployment.js";
+import { addonAccessOf, type Deployment, notUp, readDeployment } from "../components/state/deployment.js";
 
 /** The lab that a file names, however far it has come. Machines that the user has need no `up` at all. */
 export async function findPatient(file: string, context: Context): Promise<Patient> {
@@ -34,6 +34,7 @@ export function patientOf(deployed: Deployment): Patient {
     },
     state: identity,
     kubeconfig: installation?.kubeconfig,
+    addons: addonAccessOf(deployed),
   };
 }
 

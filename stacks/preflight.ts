@@ -4,7 +4,7 @@ import type { Context } from "../engine/contracts/events.js";
 import { planFromFile } from "../engine/operations/load-lab.js";
 import { preflight } from "../engine/operations/preflight.js";
 import { checkSite } from "../engine/operations/site.js";
-import { readDeployment } from "./deployment.js";
+import { readDeployment } from "../components/state/deployment.js";
 import { findPatient } from "./patient.js";
 
 /** Machines that boot an ISO cannot be asked before the install, so their network is. */

@@ -3,9 +3,9 @@ import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Machine } from "../engine/contracts/host.js";
 import { planFromFile } from "../engine/operations/load-lab.js";
-import { requireDeployment, type Deployment } from "./deployment.js";
+import { requireDeployment, type Deployment } from "../components/state/deployment.js";
 
-export { requireCluster } from "./deployment.js";
+export { addonAccessOf, requireCluster } from "../components/state/deployment.js";
 
 /** The lab that a file names, as it was last brought up. */
 export function runningLab(file: string, context: Context): Promise<Deployment> {

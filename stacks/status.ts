@@ -2,10 +2,10 @@ import { openTarget } from "../engine/catalogue.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { NodePlan } from "../engine/contracts/plan.js";
 import type { MachineStatus } from "../engine/contracts/target.js";
-import { urlsOf, type Urls } from "../engine/contracts/urls.js";
+import type { Urls } from "../engine/contracts/urls.js";
 import { withHosts } from "../engine/host/hosts.js";
 import { planFromFile } from "../engine/operations/load-lab.js";
-import { readDeployment, type Deployment } from "./deployment.js";
+import { readDeployment, type Deployment, urlsOfDeployment } from "../components/state/deployment.js";
 
 type MachineState = "running" | "stopped" | "unreachable" | "missing";
 
@@ -14,14 +14,14 @@ export interface LabStatus {
   exists: boolean;
   nodes: (Pick<NodePlan, "name" | "address" | "roles"> & { state: MachineState; instanceId?: string })[];
   urls: Urls;
-  versions?: { kubernetes?: string; okd?: string; docker?: string };
+  versions?: { kubernetes?: string; okd?: string; docker?: string; rancher?: string };
 }
 
 export async function labStatus(file: string, context: Context): Promise<LabStatus> {
   const { name } = planFromFile(file);
   const deployment = await readDeployment(name, context);
   if (!deployment) return { name, exists: false, nodes: [], urls: {} };
-  const { plan, machines, installation } = deployment;
+  const { plan, machines } = deployment;
   const listed = await listMachines(deployment, context);
 
   const nodes = await withHosts(machines, (hosts) => {
@@ -40,9 +40,14 @@ export async function labStatus(file: string, context: Context): Promise<LabStat
       }),
     );
   });
-  const urls = installation ? urlsOf(plan, installation.endpoints) : {};
+  const urls = urlsOfDeployment(deployment);
   const { kubernetes, version, release, openshift } = plan.cluster;
-  const versions = { kubernetes: kubernetes ?? version, okd: openshift && release, docker: plan.docker };
+  const versions = {
+    kubernetes: kubernetes ?? version,
+    okd: openshift && release,
+    docker: plan.docker,
+    rancher: plan.addons?.rancher?.version,
+  };
   return { name, exists: true, nodes, urls, versions };
 }
 

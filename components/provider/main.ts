@@ -4,6 +4,8 @@ import { packageVersion } from "../../engine/workstation/paths.js";
 import { isAlive } from "../../engine/workstation/processes.js";
 import { EVENTS_VARIABLE, sendEvents } from "../event-channel.js";
 import { LabProvider } from "./provider.js";
+import { addonFootprint } from "./resources/addon-footprint.js";
+import { addons } from "./resources/addons.js";
 import { footprint } from "./resources/footprint.js";
 import { gates } from "./resources/gates.js";
 import { identity } from "./resources/identity.js";
@@ -12,6 +14,7 @@ import { machine } from "./resources/machine.js";
 import { mediaRemoval } from "./resources/media-removal.js";
 import { media } from "./resources/media.js";
 import { nodeSetup } from "./resources/node-setup.js";
+import { registration } from "./resources/registration.js";
 import { scope } from "./resources/scope.js";
 import { site } from "./resources/site.js";
 
@@ -26,7 +29,21 @@ const { showInPulumi } = await import("./status-lines.js");
 const verb = process.env[EVENTS_VARIABLE];
 const sendToVerb = verb ? sendEvents(verb, () => void provider.cancel()) : undefined;
 const listen = sendToVerb ? (_urn: string, event: LabEvent) => sendToVerb(event) : showInPulumi;
-const resources = { scope, site, media, mediaRemoval, machine, nodeSetup, identity, footprint, installation, gates };
+const resources = {
+  scope,
+  site,
+  media,
+  mediaRemoval,
+  machine,
+  nodeSetup,
+  identity,
+  footprint,
+  installation,
+  gates,
+  addonFootprint,
+  addons,
+  registration,
+};
 const provider: LabProvider = new LabProvider(packageVersion(), resources, listen);
 
 // Pulumi puts us in a process group of our own, so its death does not reach us or the installer.

@@ -16,9 +16,9 @@ export type Settings = Record<string, unknown>;
 
 /** What a target that brings its own images has for one distro. */
 export interface Supply {
-  /** The only exact Kubernetes versions that there are images for. */
-  versions: string[];
-  probeImage: string;
+  /** The only exact Kubernetes versions that there are images for. Absent where the distro brings its own. */
+  versions?: string[];
+  probeImage?: string;
   /** Installer settings that select those images. The user's are merged over them. */
   settings(lab: {
     name: string;
@@ -54,6 +54,8 @@ export interface TargetDescription {
   };
   /** Keys of its settings that only a lab whose machines boot an ISO may leave out. */
   cloneSettings?: string[];
+  /** The workstation reaches the lab only through 127.0.0.1, and the lab's own DNS can answer for a name. */
+  onLoopback?: boolean;
   defaultOs: string;
   defaultSize: Size;
   /** Present if machines boot from the target's own images, which limits the lab to what those hold. */

@@ -23,6 +23,8 @@ export interface Installation {
 
 /** Where an etcd node keeps the files that a client of its JSON gateway needs. */
 export interface EtcdGateway extends ClientFiles {
+  /** Where the node reaches it, if not at its own address. */
+  address?: string;
   port: number;
 }
 
@@ -33,6 +35,8 @@ export interface Proof {
   kubeconfig: string;
   /** IDs. The gates that these need run too. */
   gates: string[];
+  /** The nodes that are there so far, if not all. */
+  nodes?: string[];
   /** By default, as long as the lab's gates may take. */
   timeoutSeconds?: number;
 }
@@ -44,6 +48,8 @@ export interface InstallRequest {
   previous?: string;
   /** Called once, and only if the installer has to run. It throws to keep it from running. */
   preflight?(): Promise<void>;
+  /** Uninstalls a node that has left the plan. Otherwise that happens after the install. */
+  release?(node: string, context: Context): Promise<void>;
   /** For gates between the phases of an install. Throws unless they pass in time. */
   prove(proof: Proof, context: Context): Promise<void>;
 }

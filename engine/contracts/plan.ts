@@ -1,3 +1,4 @@
+import type { AddonsPlan, RancherPlan } from "./addons.js";
 import type { Secret } from "./secret.js";
 
 export const ROLES = ["etcd", "controlplane", "worker", "infra"] as const;
@@ -44,6 +45,9 @@ export interface PortRule {
   unprobed?: boolean;
 }
 
+/** The purpose of the port through which RKE2's nodes join. */
+export const SUPERVISOR = "RKE2 supervisor";
+
 export interface NetworkPlan {
   /** Absent where the machines already have addresses and the lab file names no subnet. */
   subnet?: string;
@@ -69,6 +73,8 @@ export interface ClusterPlan {
   settings: Record<string, unknown>;
   /** The distro's own keys of `cluster`. May hold Secrets. */
   options?: Record<string, unknown>;
+  /** Of CoreDNS's Service and ConfigMap, where they are not `kube-dns` and `coredns`. */
+  dnsName?: string;
   openshift?: OpenShiftPlan;
 }
 
@@ -85,7 +91,7 @@ export interface OpenShiftPlan {
 }
 
 /** What a distro wants of the baseline, beyond what every node gets. */
-export type HostNeed = "full-hostname" | "selinux" | "network-manager";
+export type HostNeed = "full-hostname" | "selinux" | "network-manager" | "tar";
 
 export interface ProxyPlan {
   /** Without credentials. */
@@ -130,6 +136,8 @@ export interface Plan<Settings = Record<string, unknown>> {
   /** The exact version, such as `26.1.5`. Absent where the lab has no Docker. */
   docker?: string;
   gates: GatesPlan;
+  /** Absent where the lab has none. */
+  addons?: AddonsPlan;
   /** IDs of causes, or their first part, that only warn in preflight. */
   preflight?: { skip: string[] };
   proxy?: ProxyPlan;
@@ -155,6 +163,11 @@ export function clusterNodes(plan: Pick<Plan, "nodes">): NodePlan[] {
   return plan.nodes.filter((node) => node.roles.length > 0);
 }
 
+/** Those that serve it on port 443. */
+export function rancherNodes(plan: Pick<Plan, "nodes">, { node }: RancherPlan): NodePlan[] {
+  return node ? plan.nodes.filter(({ name }) => name === node) : nodesIn(plan, "ingress");
+}
+
 export function apiPortOf({ cluster }: Pick<Plan, "cluster">): number {
   return cluster.openshift?.apiPort ?? 6443;
 }
@@ -166,5 +179,9 @@ export function hostnameOf(plan: Pick<Plan, "hostNeeds" | "network">, { name }: 
 
 /** Whether the cluster's Kubernetes is 1.`minor` or later. */
 export function hasKubernetes({ cluster }: Pick<Plan, "cluster">, minor: number): boolean {
-  return Number((cluster.kubernetes ?? cluster.version)?.split(".")[1]) >= minor;
+  return minorOf(cluster.kubernetes ?? cluster.version ?? "") >= minor;
+}
+
+export function minorOf(version: string): number {
+  return Number(version.split(".")[1]);
 }

@@ -1,23 +1,57 @@
 import { loadDistro } from "../catalogue.js";
+import { blockedAddonGates, runAddonGates } from "../checks/gates/addons.js";
 import { requireGates, runGates } from "../checks/gates/index.js";
+import { unregistered } from "../checks/gates/registration.js";
+import type { AddonAccess } from "../contracts/addons.js";
 import type { CheckResult } from "../contracts/check.js";
 import type { Fleet, Proof } from "../contracts/distro.js";
 import type { Context } from "../contracts/events.js";
 import { withFleet } from "./fleet.js";
 
+/** Without a kubeconfig, it has only the gates of Rancher's container. */
+interface Access {
+  kubeconfig?: string;
+  addons?: AddonAccess;
+}
+
 /** Runs the gates until they pass or the time is up. Zero seconds means once. */
-export async function checkLab(
-  lab: Omit<Fleet, "hosts"> & { kubeconfig: string },
+export function checkLab(
+  lab: Omit<Fleet, "hosts"> & Access,
   timeoutSeconds: number,
   context: Context,
 ): Promise<CheckResult[]> {
-  const { etcd } = await loadDistro(lab.plan.cluster.kind);
-  return withFleet(lab, (fleet) => runGates({ fleet, kubeconfig: lab.kubeconfig, etcd, timeoutSeconds }, context));
+  return withFleet(lab, (fleet) => checkFleet(fleet, lab, timeoutSeconds, context));
+}
+
+/** The add-ons' gates run once the cluster's have passed. */
+export async function checkFleet(
+  fleet: Fleet,
+  { kubeconfig, addons }: Access,
+  timeoutSeconds: number,
+  context: Context,
+): Promise<CheckResult[]> {
+  const until = performance.now() + timeoutSeconds * 1000;
+  const results =
+    kubeconfig === undefined
+      ? []
+      : await runGates(
+          { fleet, kubeconfig, etcd: (await loadDistro(fleet.plan.cluster.kind)).etcd, timeoutSeconds },
+          context,
+        );
+  if (!addons) return results;
+  const failed = results.filter(({ status }) => status === "fail").map(({ id }) => id);
+  if (failed.length > 0) return [...results, ...blockedAddonGates(fleet.plan, addons, failed)];
+  const left = Math.max(until - performance.now(), 0) / 1000;
+  const later = await runAddonGates({ fleet, kubeconfig, access: addons, timeoutSeconds: left }, context);
+  return [...results, ...later, ...(addons.registration ? [] : unregistered(fleet.plan))];
 }
 
 /** Some of the gates, in the middle of an install. Throws unless they pass in time. */
 export async function proveLab(lab: Omit<Fleet, "hosts">, proof: Proof, context: Context): Promise<void> {
   const { etcd } = await loadDistro(lab.plan.cluster.kind);
   const { kubeconfig, gates, timeoutSeconds = lab.plan.gates.timeoutSeconds } = proof;
-  await withFleet(lab, (fleet) => requireGates({ fleet, kubeconfig, etcd, timeoutSeconds }, gates, context));
+  const nodes = lab.plan.nodes.filter(({ name }) => proof.nodes?.includes(name) ?? true);
+  await withFleet({ ...lab, plan: { ...lab.plan, nodes } }, (fleet) =>
+    requireGates({ fleet, kubeconfig, etcd, timeoutSeconds }, gates, context),
+  );
 }

@@ -1,19 +1,20 @@
-import { once } from "es-toolkit";
+import { once, pick } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
-import { readCredentials } from "../checks/clients/credentials.js";
 import type { Credentials } from "../checks/clients/http.js";
 import { readKubeconfig } from "../workstation/kubeconfig.js";
 import { type Diagnosis, judge } from "../checks/diagnosis/judge.js";
 import type { Evidence } from "../checks/evidence/evidence.js";
 import { gatherEvidence, reachFleet } from "../checks/evidence/gather.js";
 import { scrub } from "../checks/evidence/scrub.js";
-import { runGates, runReadingGates } from "../checks/gates/index.js";
+import { runReadingGates } from "../checks/gates/index.js";
 import { attempt } from "../checks/observation.js";
 import type { CheckResult } from "../contracts/check.js";
 import type { Distro, Fleet } from "../contracts/distro.js";
 import { messageOf } from "../contracts/error.js";
 import { type Context, runTask } from "../contracts/events.js";
 import { nodesIn } from "../contracts/plan.js";
+import { readCredentials } from "../host/credential-files.js";
+import { checkFleet } from "./check-lab.js";
 import { withFleet } from "./fleet.js";
 import { outlineOf, type Patient } from "./patient.js";
 
@@ -28,8 +29,29 @@ const GRACE_MS = 1000;
 
 export function diagnose(patient: Patient, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
   return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
-    judge(await examine(patient, { purpose: "doctor", gates }, context)),
+    patient.plan.cluster.version === undefined && Array.isArray(gates)
+      ? judgeGates(patient, gates)
+      : judge(await examine(patient, { purpose: "doctor", gates }, context)),
   );
+}
+
+/** A lab with no cluster has nothing to examine, and only the gates of Rancher's container. */
+function judgeGates({ plan }: Patient, gates: CheckResult[]): Diagnosis {
+  const lab = {
+    ...pick(plan, ["name", "os", "network", "ports"]),
+    target: plan.target.kind,
+    distro: plan.cluster.kind,
+  };
+  const outline = { ...lab, nodes: [], prepared: true, installed: false, services: {}, skip: [] };
+  const evidence: Evidence = {
+    format: 1,
+    purpose: "doctor",
+    takenAt: new Date().toISOString(),
+    lab: outline,
+    nodes: {},
+    gates,
+  };
+  return { ...judge(evidence), checks: gates };
 }
 
 /** Changes nothing that outlasts it. */
@@ -56,7 +78,7 @@ export async function examine(patient: Patient, { purpose, gates }: Examination,
     const running = attempt(
       patient.kubeconfig === undefined
         ? credentials().then((credentials) => runReadingGates({ ...request, credentials }, quiet))
-        : runGates({ ...request, kubeconfig: patient.kubeconfig, timeoutSeconds: 0 }, quiet),
+        : checkFleet(reached.fleet, patient, 0, quiet),
     );
     let timer: NodeJS.Timeout | undefined;
     // Even after an interruption, the gates need the connections to take their probe away.

@@ -1,6 +1,7 @@
 import { loadDistro } from "../catalogue.js";
 import type { Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
+import { rancherImages } from "../plan/rancher-charts.js";
 
 export interface NeededImage {
   /** Where to get it. */
@@ -10,11 +11,15 @@ export interface NeededImage {
 }
 
 export async function imagesOf(plan: Plan, context: Context): Promise<NeededImage[]> {
-  if (plan.cluster.version === undefined) return [];
-  const distro = await loadDistro(plan.cluster.kind);
-  const pulled = new Set([...(await distro.images(plan, context)), plan.gates.image]);
+  const cluster =
+    plan.cluster.version === undefined
+      ? []
+      : [...(await (await loadDistro(plan.cluster.kind)).images(plan, context)), plan.gates.image];
+  const pulled = new Set([...cluster, ...rancherImages(plan)]);
   const prefix = plan.registry && `${plan.registry.url}/`;
   return [...pulled].map((name) =>
-    prefix && name.startsWith(prefix) ? { image: name.slice(prefix.length), mirror: name } : { image: name },
+    prefix && name.startsWith(prefix)
+      ? { image: name.slice(prefix.length).replace(/^jetstack\//, "quay.io/$&"), mirror: name }
+      : { image: name },
   );
 }

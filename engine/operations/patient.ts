@@ -2,6 +2,7 @@ import { kubernetesOf } from "../catalogue.js";
 import type { BaselineRequest } from "../baseline/index.js";
 import { certificatesIssued } from "../checks/evidence/certificates.js";
 import type { LabOutline } from "../checks/evidence/evidence.js";
+import type { AddonAccess } from "../contracts/addons.js";
 import type { Distro, Fleet } from "../contracts/distro.js";
 import { LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
@@ -16,6 +17,8 @@ export interface Patient extends Omit<Fleet, "hosts"> {
   state?: string;
   /** Of a cluster that we installed. Any other is only read. Secret. */
   kubeconfig?: string;
+  /** For the gates of its add-ons, once `up` has come to them. Secret. */
+  addons?: AddonAccess;
 }
 
 export function outlineOf(
@@ -33,6 +36,7 @@ export function outlineOf(
     installed: kubeconfig !== undefined,
     services: Object.fromEntries(nodes.map((node) => [node.name, anatomy.servicesOn(node)])),
     clusterDomain: kubernetes?.clusterDomain(cluster.settings),
+    dnsName: cluster.dnsName,
     dockerSeries: kubernetes?.dockerSeries?.(cluster.version ?? ""),
     smallestNode: kubernetes?.smallestNode,
     issued: state === undefined ? undefined : certificatesIssued(state, anatomy),

@@ -11,6 +11,7 @@ export const lockSchema = z.strictObject({
   version: z.literal(1),
   kubernetes: entry.optional(),
   docker: entry.optional(),
+  rancher: entry.optional(),
 });
 
 export type Lock = z.output<typeof lockSchema>;

@@ -3,12 +3,14 @@ import type { ClusterPlan, GatesPlan, Plan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { toSeconds } from "../spec/units.js";
+import { planAddons } from "./addons.js";
 import { checkDistro, chooseSystem } from "./fit.js";
 import type { Lock } from "./lock.js";
 import { planNetwork } from "./network.js";
 import { ingressRoleOf, planNodes } from "./nodes.js";
 import { planPorts } from "./ports.js";
-import { planProxy } from "./proxy.js";
+import { planProxy, withDirectHosts } from "./proxy.js";
+import { planRancher } from "./rancher.js";
 import { chooseDocker, chooseKubernetes } from "./versions.js";
 
 const DEFAULT_USER = "lab";
@@ -54,9 +56,18 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     mirrors: draft.mirrors ?? {},
     warnings: findings.warnings,
   };
+  const { rancher, entry } = planRancher(draft, plan, lock, findings) ?? {};
+  const addons = planAddons(draft, plan, rancher, findings);
+  if (addons) plan.addons = addons;
+  if (rancher) plan.proxy &&= withDirectHosts(plan, [rancher.hostname]).proxy;
   return {
     plan: draft.distro.kubernetes?.finishPlan?.(plan, findings) ?? plan,
-    lock: { version: 1, ...(kubernetes && { kubernetes: kubernetes.entry }), ...(docker && { docker }) },
+    lock: {
+      version: 1,
+      ...(kubernetes && { kubernetes: kubernetes.entry }),
+      ...(docker && { docker }),
+      ...(entry && { rancher: entry }),
+    },
   };
 }
 

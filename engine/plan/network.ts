@@ -1,5 +1,5 @@
 import type { Objections, Path } from "../contracts/description.js";
-import type { NetworkPlan } from "../contracts/plan.js";
+import type { NetworkPlan, Plan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { isAssignable, overlap, toAddress, toNumber, toRange } from "../spec/ipv4.js";
@@ -81,4 +81,14 @@ function checkRanges(draft: Draft, network: NetworkPlan, findings: Findings): vo
       findings.refuse({ path: ["network", blamed.key], message, fix }, `network.${other.key}`);
     }
   });
+}
+
+/** What an installed cluster cannot change, as a phrase that follows "cannot". */
+export function networkChange(
+  { network: old }: Plan,
+  { network: next }: Plan,
+  keys: (keyof NetworkPlan)[] = ["domain", "pods", "services"],
+): string | undefined {
+  const key = keys.find((key) => old[key] !== next[key]);
+  return key && `change network.${key}`;
 }

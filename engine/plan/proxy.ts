@@ -16,3 +16,7 @@ export function planProxy(draft: Draft, plan: Pick<Plan, "nodes" | "network" | "
   ];
   return { ...draft.proxy, noProxy: uniq(compact(noProxy)) };
 }
+
+export function withDirectHosts({ proxy }: Plan, hosts: string[]): Pick<Plan, "proxy"> {
+  return proxy ? { proxy: { ...proxy, noProxy: uniq([...proxy.noProxy, ...hosts]) } } : {};
+}

@@ -2,7 +2,7 @@ import type { Path } from "../contracts/description.js";
 import { type NodePlan, type Role, ROLES, type Size } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
-import type { NodeSpec, SizeSpec } from "../spec/node-schema.js";
+import { type NodeSpec, size as sizeSchema, type SizeSpec } from "../spec/node-schema.js";
 import { toMiB } from "../spec/units.js";
 
 const AMOUNTS = [
@@ -58,5 +58,17 @@ export function applySize(base: Size, spec: SizeSpec | undefined): Size {
     cpus: spec?.cpus ?? base.cpus,
     memoryMiB: spec?.memory ? toMiB(spec.memory) : base.memoryMiB,
     diskGiB: spec?.disk ? Math.ceil(toMiB(spec.disk) / 1024) : base.diskGiB,
+  };
+}
+
+export const minimum = sizeSchema.optional().describe("Lowers the least size that the nodes of RKE2 and OKD may have.");
+
+/** A minimum that the user has set never raises what a role needs. */
+export function lowered(least: Size, asked: SizeSpec | undefined): Size {
+  const { cpus, memoryMiB, diskGiB } = applySize(least, asked);
+  return {
+    cpus: Math.min(cpus, least.cpus),
+    memoryMiB: Math.min(memoryMiB, least.memoryMiB),
+    diskGiB: Math.min(diskGiB, least.diskGiB),
   };
 }

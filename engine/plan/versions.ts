@@ -93,6 +93,9 @@ export function chooseDocker(request: DockerRequest, findings: Findings): LockEn
     if (draft.docker) findings.refuse(finding, "cluster.kind");
     return undefined;
   }
+  const hasOwnRuntime = draft.distro.kubernetes && !draft.distro.kubernetes.dockerSeries;
+  if (hasOwnRuntime && !draft.docker && draft.rancher?.install !== "docker") return undefined;
+
   const accepted = kubernetesVersion ? draft.distro.kubernetes?.dockerSeries?.(kubernetesVersion) : undefined;
   const packaged = system.docker.filter((version) => draft.target.images?.docker.includes(version) ?? true);
   const usable = packaged.filter((version) => accepted?.includes(seriesOf(version)) ?? true);

@@ -1,6 +1,7 @@
 import { difference, sumBy } from "es-toolkit";
 import { LabError } from "../contracts/error.js";
-import type { Plan, Size } from "../contracts/plan.js";
+import { type Plan, rancherNodes, type Size } from "../contracts/plan.js";
+import { isAddress } from "../spec/ipv4.js";
 import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
 import { cpuNeedOf } from "../targets/vsphere/cpu-level.js";
 import {
@@ -77,6 +78,7 @@ function network(plan: Plan, settings: VsphereSettings): string {
     ["Addresses", dhcp ? "a DHCP reservation for each MAC above" : "static; keep them out of any DHCP range"],
     ["DNS servers", dns.join(", ")],
     ...clusterAddresses(plan),
+    ...rancherRecord(plan),
     ["DNS records", "optional, for the names above; the VMs find each other without them"],
     ["Between the VMs", "all traffic"],
     [`From ${settings.bastion?.address ?? "workstations"}`, [...new Set(open)].join(", ")],
@@ -93,6 +95,12 @@ function clusterAddresses({ cluster: { openshift } }: Plan): string[][] {
     ["Required DNS records", `${openshift.apiName} A ${api}`],
     ["", `*.${openshift.appsDomain} A ${ingress}`],
   ];
+}
+
+function rancherRecord(plan: Plan): string[][] {
+  const rancher = plan.addons?.rancher;
+  if (!rancher || isAddress(rancher.hostname)) return [];
+  return [["Must resolve", `${rancher.hostname} A ${rancherNodes(plan, rancher)[0]?.address}`]];
 }
 
 function labPrivileges(settings: VsphereSettings, granted: Privileges): string {

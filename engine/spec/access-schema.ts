@@ -62,6 +62,10 @@ export const registry = z.union([
 
 export const sourceUrl = httpUrl("https://mirror.example.test/okd", "Use a server that needs no login.");
 
+export const releaseUrl = sourceUrl
+  .optional()
+  .describe("Holds a folder for each release of RKE2 or OKD, with its files and their checksums.");
+
 const mirrorUrl = httpUrl("https://mirror.example.test/ubuntu", "Use a mirror that needs no login.");
 
 export const mirrors = z.strictObject({

@@ -1,7 +1,14 @@
 import { mapValues, omit, omitBy } from "es-toolkit/object";
 import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
-import type { Catalogue, DistroDescription, Settings, TargetDescription } from "../contracts/description.js";
+import type {
+  Catalogue,
+  DistroDescription,
+  Finding,
+  Path,
+  Settings,
+  TargetDescription,
+} from "../contracts/description.js";
 import { type LabSchema, labSchema } from "./lab-schema.js";
 import { type Reading, salvage } from "./salvage.js";
 import { findLiteralSecrets, isSecretReference } from "./secrets.js";
@@ -10,11 +17,12 @@ type Parsed = z.output<LabSchema>;
 type LongForm<Key extends keyof Parsed> = Exclude<Parsed[Key], string>;
 
 /** The sound part of a lab's settings: every key in its long form, every path absolute. */
-export interface Draft extends Omit<Parsed, "target" | "cluster" | "proxy" | "registry"> {
+export interface Draft extends Omit<Parsed, "target" | "cluster" | "proxy" | "registry" | "rancher"> {
   target: TargetDescription;
   targetSettings: Settings;
   distro: DistroDescription;
   cluster: { version?: string; settings: Settings; options: Settings };
+  rancher?: Exclude<Parsed["rancher"], boolean>;
   proxy?: LongForm<"proxy">;
   registry?: LongForm<"registry">;
 }
@@ -40,6 +48,10 @@ export function readDraft(settings: Settings, catalogue: Catalogue, reading: Dra
   const own = cluster?.settings ?? {};
   for (const finding of findLiteralSecrets(own, ["cluster", "settings"])) reading.findings.refuse(finding);
 
+  const rancher = lab.rancher === true ? {} : lab.rancher || undefined;
+  const inValues = (lab.charts ?? []).flatMap(({ values }, index) => checkValues(values, ["charts", index, "values"]));
+  for (const finding of [...inValues, ...findLiteralSecrets(rancher, ["rancher"])]) reading.findings.refuse(finding);
+
   return {
     ...lab,
     target,
@@ -48,12 +60,27 @@ export function readDraft(settings: Settings, catalogue: Catalogue, reading: Dra
     cluster: {
       version: cluster?.version,
       settings: resolveFiles(distro.kubernetes?.resolvePaths(own, resolve) ?? own, resolve),
-      options: resolveFiles(omit(cluster ?? {}, ["kind", "version", "settings"]), resolve),
+      options: resolveFiles(omit(cluster ?? {}, ["kind", "version", "settings"]), resolve, /Folder$/),
     },
+    rancher: resolveFiles(rancher, resolve),
+    register: resolveFiles(lab.register, resolve),
+    charts: lab.charts?.map((chart) => ({
+      ...resolveFiles(chart, resolve, /^(path|valuesFile)$/),
+      values: resolveFiles(chart.values, resolve),
+    })),
+    manifests: lab.manifests?.map(resolve),
     nodes: resolveFiles(lab.nodes, resolve, /File$/),
     proxy: resolveFiles(expand(lab.proxy, "url"), resolve),
     registry: resolveFiles(expand(lab.registry, "url"), resolve, /File$/),
   };
+}
+
+/** A chart may have a key that only looks like a secret's, and a file of values is taken as it is. */
+function checkValues(values: unknown, path: Path): Finding[] {
+  const otherwise = "If it is no secret, put it in a valuesFile.";
+  if (isSecretReference(values))
+    return [{ path, message: "These values read as a reference to a secret.", fix: otherwise }];
+  return findLiteralSecrets(values, path).map((finding) => ({ ...finding, fix: `${finding.fix} ${otherwise}` }));
 }
 
 function expand<Long, Key extends string>(value: string | Long, key: Key): Long | Record<Key, string> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Catalogue } from "../contracts/description.js";
 import { mirrors, proxy, registry } from "./access-schema.js";
+import { charts, manifests, rancher, register } from "./addon-schema.js";
 import { address, dnsLabel, domainName, flag, hostName, line, range, textOf, wholeNumber } from "./fields.js";
 import { labSize, nodes } from "./node-schema.js";
 import { duration, opening } from "./units.js";
@@ -104,6 +105,10 @@ export function labSchema(catalogue: Catalogue) {
     proxy: proxy.optional().describe("An HTTP proxy for packages, Docker and the installer: a URL, or a map."),
     registry: registry.optional().describe("A registry that mirrors the cluster's images: its host, or a map."),
     mirrors: mirrors.optional().describe("Base URLs of package mirrors."),
+    rancher: rancher.optional().describe("Installs Rancher: true, or a map."),
+    register: register.optional().describe("Registers the cluster with another lab's Rancher."),
+    charts: charts.optional().describe("Helm charts to install once the gates have passed, in their order."),
+    manifests: manifests.optional().describe("Files and folders of manifests to apply after the charts."),
   });
 }
 

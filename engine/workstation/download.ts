@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { LabError } from "../contracts/error.js";
 import { progress, type Context } from "../contracts/events.js";
 import { formatBytes, requireDisk } from "./capacity.js";
+import { sha256Of } from "./checksums.js";
 import { get, publicUrl, retryTransient } from "./http.js";
 import { withLock } from "./lock.js";
 
@@ -70,10 +70,4 @@ async function append({ url, to }: DownloadRequest, partial: string, context: Co
       await file.close();
     }
   });
-}
-
-async function sha256Of(file: string, { signal }: Context): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(file, { signal, highWaterMark: 2 ** 20 })) hash.update(chunk as Buffer);
-  return hash.digest("hex");
 }

@@ -1,8 +1,9 @@
 import type { Context } from "../contracts/events.js";
-import { kubectl, pulumi, rke, type ProgramName } from "./programs/definitions.js";
+import { hasKubernetes, type Plan } from "../contracts/plan.js";
+import { helm, kubectl, pulumi, rke, type ProgramName } from "./programs/definitions.js";
 import { provide } from "./programs/provide.js";
 
-const DEFINITIONS = { kubectl, pulumi, rke };
+const DEFINITIONS = { helm, kubectl, pulumi, rke };
 
 /**
  * The path of an executable whose version fits. Pulumi's is always `<root>/bin/pulumi`. `kubernetes` is the cluster's
@@ -14,4 +15,15 @@ export function ensureProgram(
   options: { kubernetes?: string } = {},
 ): Promise<string> {
   return provide(DEFINITIONS[name](process, options.kubernetes), context);
+}
+
+export function ensureKubectl(plan: Plan, context: Context): Promise<string> {
+  return ensureProgram("kubectl", context, { kubernetes: kubectlVersionFor(plan) });
+}
+
+/** Undefined for the default one. Before 1.18, kubectl could not be told which name a certificate has. */
+function kubectlVersionFor(plan: Plan): string | undefined {
+  const { kubernetes, version } = plan.cluster;
+  if (!kubernetes) return version;
+  return hasKubernetes(plan, 18) ? `${kubernetes}.0` : undefined;
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { cloneDeepWith } from "es-toolkit/object";
 import { LabError, messageOf } from "../contracts/error.js";
 import type { Secret } from "../contracts/secret.js";
 
@@ -21,6 +22,11 @@ export function reveal(secret: Secret): string {
   const forms = [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)];
   for (const form of forms) if (form.length >= SHORTEST_MASKED) revealed.add(form);
   return text;
+}
+
+/** A copy with each secret's text in its place. */
+export function revealAll<T>(settings: T): T {
+  return cloneDeepWith(settings, (value) => (isSecret(value) ? reveal(value) : undefined));
 }
 
 export function redact(text: string): string {

@@ -3,7 +3,7 @@ import type { CauseReport } from "../../engine/contracts/cause.js";
 import type { CheckResult } from "../../engine/contracts/check.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatChecks } from "../../engine/report/format.js";
-import type { Deployment } from "../../stacks/deployment.js";
+import type { Deployment } from "../../components/state/deployment.js";
 import { defineVerb, perform, type CommonOptions, type Run } from "../verb.js";
 
 const SECONDS_IN = { "": 1, s: 1, m: 60, h: 3600 };
@@ -13,13 +13,19 @@ export function register(program: Command): void {
     .option("--timeout <time>", "keep trying for this long, such as 90, 90s or 5m", parseSeconds)
     .action((options: CommonOptions & { timeout?: number }) =>
       perform(options, async (run) => {
-        const { requireCluster, runningLab } = await import("../../stacks/running-lab.js");
+        const { addonAccessOf, requireCluster, runningLab } = await import("../../stacks/running-lab.js");
         const [lab, { checkLab }, { gateError }] = await Promise.all([
           runningLab(options.file, run),
           import("../../engine/operations/check-lab.js"),
           import("../../engine/checks/gates/index.js"),
         ]);
-        const checks = await checkLab({ ...requireCluster(lab), machines: lab.machines }, options.timeout ?? 0, run);
+        const isOnlyRancher = lab.plan.cluster.version === undefined && lab.setup && lab.plan.addons?.rancher;
+        const running = isOnlyRancher ? { plan: lab.plan, endpoints: lab.site?.endpoints ?? {} } : requireCluster(lab);
+        const checks = await checkLab(
+          { ...running, machines: lab.machines, addons: addonAccessOf(lab) },
+          options.timeout ?? 0,
+          run,
+        );
         const failure = gateError(checks);
         const text = formatChecks(checks, process.stdout);
         if (!failure) return { json: { checks, causes: [], timings: run.timings() }, text };

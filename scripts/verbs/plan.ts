@@ -28,7 +28,7 @@ function formatPlan(plan: Plan): string {
     .join("\n\n");
 }
 
-function summaryRows({ name, target, os, cluster, docker, network, proxy, registry }: Plan): string[][] {
+function summaryRows({ name, target, os, cluster, docker, network, proxy, registry, addons }: Plan): string[][] {
   const rows = {
     Lab: name,
     Target: target.kind,
@@ -37,6 +37,12 @@ function summaryRows({ name, target, os, cluster, docker, network, proxy, regist
     OKD: cluster.openshift && cluster.release,
     Kubernetes: cluster.kubernetes ?? (cluster.version && `${cluster.version} (${cluster.release})`),
     Docker: docker,
+    Rancher:
+      addons?.rancher &&
+      `${addons.rancher.version} at https://${addons.rancher.hostname}${addons.rancher.node ? `, on ${addons.rancher.node}` : ""}`,
+    Charts: addons?.charts.map(({ name }) => name).join(", "),
+    Manifests: addons?.manifests.join(", "),
+    "Registered with": addons?.register && ("lab" in addons.register ? addons.register.lab : addons.register.url),
     Subnet: network.subnet,
     Gateway: network.gateway,
     DNS: network.dns.join(", "),

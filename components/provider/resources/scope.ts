@@ -1,13 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { hostname, userInfo } from "node:os";
 import { loadDistro } from "../../../engine/catalogue.js";
-import { LabError } from "../../../engine/contracts/error.js";
 import { runTask } from "../../../engine/contracts/events.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { newSeed } from "../../../engine/host/keys.js";
-import { obstacleBetween } from "../../../engine/operations/changes.js";
+import { prepareAddons } from "../../../engine/operations/addons/prepare.js";
+import { refuseImpossibleChange } from "../../../engine/operations/changes.js";
 import { requireAdmission } from "../../../engine/operations/preflight.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
+import { checkRancherLab } from "../other-lab.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
 
@@ -15,6 +16,8 @@ import { targetOf } from "../targets.js";
 export const scope: ResourceType<"scope"> = {
   async apply({ plan }, previous, call) {
     if (plan.cluster.version !== undefined) await (await loadDistro(plan.cluster.kind)).prepare(plan, call);
+    await prepareAddons(plan, call);
+    if (plan.addons?.register) await checkRancherLab(plan, call);
     const owner = `${userInfo().username}@${hostname()}`;
     const mark = previous?.mark ?? { labId: randomBytes(6).toString("hex"), lab: plan.name, owner };
     const target = await targetOf(plan.target, mark);
@@ -47,25 +50,6 @@ export const scope: ResourceType<"scope"> = {
   },
 
   refuseChange({ plan: old }, { plan }) {
-    if (!plan) return;
-    const refusal = { category: "input", subject: old.name } as const;
-    if (plan.name !== old.name || plan.target.kind !== old.target.kind) {
-      const message = `The lab ${old.name} runs on ${old.target.kind}, and cannot become ${plan.name} on ${plan.target.kind}.`;
-      throw new LabError({
-        ...refusal,
-        code: "lab.cannot-move",
-        message,
-        fix: "Undo the edit, or destroy the lab first.",
-      });
-    }
-    const obstacle = obstacleBetween(old, plan);
-    if (!obstacle) return;
-    const fix = "Undo the edit, or run `labwright recreate`, which deletes the lab's data.";
-    throw new LabError({
-      ...refusal,
-      code: "lab.cannot-change",
-      message: `The lab ${old.name} cannot ${obstacle}.`,
-      fix,
-    });
+    if (plan) refuseImpossibleChange(old, plan);
   },
 };

@@ -40,6 +40,7 @@ export function toolsStep(subject: Subject): Step {
     "sudo",
     system.firewall,
     ...(time ? [time.package] : []),
+    ...(plan.hostNeeds?.includes("tar") ? ["tar"] : []),
     ...(facts.vmxnet3 ? ["ethtool"] : []),
     ...(plan.hostNeeds?.includes("network-manager") ? ["NetworkManager"] : []),
   ];

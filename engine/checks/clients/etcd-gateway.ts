@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { EtcdGateway } from "../../contracts/distro.js";
 import type { Host } from "../../contracts/host.js";
+import { readCredentials } from "../../host/credential-files.js";
 import { attempt, type Failure } from "../observation.js";
-import { readCredentials } from "./credentials.js";
 import { describeReply, parseJson, send, type Server } from "./http.js";
 
 // The JSON gateway writes 64-bit IDs as decimal strings, and leaves out every field that is zero, false or empty.
@@ -67,5 +67,10 @@ export async function etcdServer(
   access: EtcdGateway,
   signal: AbortSignal,
 ): Promise<Server> {
-  return { from, address, port: access.port, tls: await readCredentials(from, access, signal) };
+  return {
+    from,
+    address: access.address ?? address,
+    port: access.port,
+    tls: await readCredentials(from, access, signal),
+  };
 }

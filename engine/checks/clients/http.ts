@@ -18,7 +18,8 @@ export interface Server {
   port: number;
   /** A Unix socket on `from`, which takes the place of the address and port. */
   socket?: string;
-  tls?: Credentials | { ca: string[] };
+  /** `unverified` is only for fetching a CA, and must carry no secret. */
+  tls?: Credentials | { ca: string[] } | "unverified";
   /** The name to ask for, and to expect in the certificate, if not the address. */
   servername?: string;
   /** Without it, each request has a connection of its own. */
@@ -102,8 +103,9 @@ export async function open(server: Server, signal?: AbortSignal): Promise<Duplex
   });
   if (!tls) return socket;
   try {
-    const servername = server.servername ?? (isIP(address) ? undefined : address);
-    const secured = connectTls({ ...tls, socket, host: address, servername, rejectUnauthorized: true });
+    const host = server.servername ?? address;
+    const trust = tls === "unverified" ? { rejectUnauthorized: false } : { ...tls, rejectUnauthorized: true };
+    const secured = connectTls({ ...trust, socket, host, servername: isIP(host) ? undefined : host });
     return secured.on("error", () => {}).on("close", () => socket.destroy());
   } catch (error) {
     socket.destroy();

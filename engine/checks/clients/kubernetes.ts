@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { apiPortOf, hasKubernetes, nodesIn } from "../../contracts/plan.js";
+import { readKubeconfig } from "../../workstation/kubeconfig.js";
 import { unlessAborted } from "../deadline.js";
 import { excerpt, listOf } from "../verdicts.js";
 import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson } from "./http.js";
@@ -27,6 +28,11 @@ export function apiServers({ plan, hosts }: Fleet, tls: Credentials): ApiServer[
   }));
 }
 
+/** The caller closes it. */
+export function openApi(fleet: Fleet, kubeconfig: string): KubernetesApi {
+  return new KubernetesApi(apiServers(fleet, readKubeconfig(kubeconfig).credentials));
+}
+
 /** The Kubernetes API, through whichever server is ready first. It moves on when that one fails. */
 export class KubernetesApi {
   private readonly lifetime = new AbortController();
@@ -44,8 +50,13 @@ export class KubernetesApi {
   }
 
   /** The items, and the server's clock in milliseconds. */
-  async list<T>(path: string, item: z.ZodType<T>, signal?: AbortSignal): Promise<{ items: T[]; now: number }> {
-    const reply = await this.call({ path }, [], signal);
+  async list<T>(
+    path: string,
+    item: z.ZodType<T>,
+    signal?: AbortSignal,
+    headers?: Request["headers"],
+  ): Promise<{ items: T[]; now: number }> {
+    const reply = await this.call({ path, headers }, [], signal);
     return { items: parseJson(reply, z.object({ items: z.array(item) })).items, now: reply.date };
   }
 

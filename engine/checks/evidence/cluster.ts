@@ -71,7 +71,7 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
 
   const { items, now } = await api.list("/api/v1/namespaces", named, signal);
   const { plan } = fleet;
-  const { openshift } = plan.cluster;
+  const { openshift, dnsName } = plan.cluster;
   // OKD 3.11 keeps its router and registry in `default`.
   const isOwn = (name: string): boolean =>
     OWN_NAMESPACES.test(name) || (name === "default" && !!openshift && !openshift.vips);
@@ -91,8 +91,8 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     inOwn("/api/v1", "pods", podSchema),
     inOwn("/apis/apps/v1", "deployments", workloadSchema),
     inOwn("/apis/apps/v1", "daemonsets", workloadSchema),
-    openshift ? [] : list(inSystem("services", "kube-dns"), serviceSchema),
-    openshift ? [] : list(inSystem("configmaps", "coredns"), configSchema),
+    openshift ? [] : list(inSystem("services", dnsName ?? "kube-dns"), serviceSchema),
+    openshift ? [] : list(inSystem("configmaps", dnsName ?? "coredns"), configSchema),
     hasKubernetes(plan, 19) ? list("/apis/networking.k8s.io/v1/ingressclasses", named) : [],
     openshift?.vips && attempt(observeOperators(api, signal)),
     openshift?.vips && attempt(pendingRequests(api, plan, signal)),

@@ -39,6 +39,8 @@ export interface LabOutline extends Pick<Plan, "name" | "os" | "nodes" | "networ
   services: Record<string, Service[]>;
   /** The domain of the cluster's own names. */
   clusterDomain?: string;
+  /** Of CoreDNS's Service and ConfigMap, where they are not the usual ones. */
+  dnsName?: string;
   dockerSeries?: string[];
   smallestNode?: Size;
   /** The certificates that the installer hands out, where its state is at hand. */

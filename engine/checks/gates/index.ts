@@ -8,6 +8,7 @@ import { apiServers, KubernetesApi } from "../clients/kubernetes.js";
 import { NAMESPACE } from "../probe/manifests.js";
 import { ProbeWorkload } from "../probe/workload.js";
 import { isTurnedOff, runChecks } from "../runner.js";
+import { ADDON_GATES } from "./addons.js";
 import { gatesOf, PROBE_GATES, withNeeds } from "./list.js";
 import type { Gate } from "./world.js";
 
@@ -77,7 +78,9 @@ async function observeCluster(request: GatesRequest, checks: Gate[], context: Co
   const { fleet, etcd, timeoutSeconds } = request;
   const isWhole = checks.length === gatesOf(fleet.plan).length;
   // The runner warns of an entry that turns none of its checks off.
-  const skip = fleet.plan.gates.skip.filter((entry) => isWhole || checks.some(({ id }) => isTurnedOff(id, [entry])));
+  const skip = fleet.plan.gates.skip.filter(
+    (entry) => (isWhole && !ADDON_GATES.includes(entry)) || checks.some(({ id }) => isTurnedOff(id, [entry])),
+  );
   const access = readKubeconfig(request.kubeconfig);
   const api = new KubernetesApi(apiServers(fleet, access.credentials));
   const probe = new ProbeWorkload(api, fleet.plan, timeoutSeconds);

@@ -1,5 +1,6 @@
 import type { Host } from "../../contracts/host.js";
 import { describeReply, send, type Server } from "../clients/http.js";
+import { excerpt } from "../verdicts.js";
 import { LIMIT_SECONDS, PROBE_PORT } from "./scripts.js";
 
 /** A probe pod, reached from its own node, so that driving it depends on neither the overlay nor the kubelet. */
@@ -16,11 +17,17 @@ export async function expectNonce(server: Server, nonce: string, signal: AbortSi
 /** Has the pod fetch from an address or resolve a name, and returns what it printed. */
 export async function askPod(
   pod: Server,
-  query: [nonce: string, verb: "fetch" | "resolve", target: string],
+  query: [nonce: string, verb: "fetch" | "resolve" | "lookup", target: string],
   signal: AbortSignal,
 ): Promise<string> {
   const request = { path: `/cgi-bin/probe?${query.join(",")}`, timeoutSeconds: 2 * LIMIT_SECONDS + 2 };
   const reply = await send(pod, request, signal);
   if (reply.status !== 200) throw new Error(`the probe pod answered ${describeReply(reply)}`);
   return reply.body;
+}
+
+/** The addresses that follow a name (the one before it is the server's), else nslookup's complaint. */
+export function answerIn(output: string): string {
+  const addresses = [...output.matchAll(/^Name:.*\nAddress:\s*(\S+)/gm)].map(([, address]) => address);
+  return addresses.join(", ") || excerpt(output.replace(/^(Server|Address):.*$/gm, "")) || "no answer";
 }

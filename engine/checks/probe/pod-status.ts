@@ -13,6 +13,16 @@ export const podSchema = z.object({
     reason: z.string().optional(),
     message: z.string().optional(),
     podIP: z.string().optional(),
+    conditions: z
+      .array(
+        z.object({
+          type: z.string(),
+          status: z.string(),
+          reason: z.string().optional(),
+          message: z.string().optional(),
+        }),
+      )
+      .optional(),
     containerStatuses: z.array(z.object({ state: stateSchema, lastState: stateSchema.optional() })).default([]),
   }),
 });

@@ -20,8 +20,8 @@ exec httpd -f -p ${PROBE_PORT} -h www
 `;
 
 /**
- * The query is `NONCE,fetch,ADDRESS` or `NONCE,resolve,SERVICE.NAMESPACE`. Output goes through files, because the
- * watcher that `timeout` leaves behind would hold a pipe open for another second.
+ * The query is `NONCE,fetch,ADDRESS`, `NONCE,resolve,SERVICE.NAMESPACE` or `NONCE,lookup,NAME`. Output goes through
+ * files, because the watcher that `timeout` leaves behind would hold a pipe open for another second.
  */
 export const CGI_SCRIPT = `refuse() { printf 'Status: 400 Bad Request\\r\\n\\r\\n'; exit; }
 case $QUERY_STRING in *[!a-z0-9.,-]*) refuse ;; esac
@@ -32,6 +32,7 @@ END
 case $verb in
   fetch) echo "$target" | grep -Eqx '([0-9]{1,3}[.]){3}[0-9]{1,3}' || refuse ;;
   resolve) echo "$target" | grep -Eqx '[a-z][a-z0-9.-]*' || refuse ;;
+  lookup) echo "$target" | grep -Eqx '[a-z0-9][a-z0-9.-]*' || refuse ;;
   *) refuse ;;
 esac
 out=$(mktemp -d ../../call.XXXXXX)
@@ -49,6 +50,9 @@ if [ "$verb" = fetch ]; then
     limited wget -q -Y off -O "$out/$file" "http://$target:${PROBE_PORT}/$file" || { head -n 1 "$out/log"; break; }
     sha256sum <"$out/$file" | cut -d ' ' -f 1
   done
+elif [ "$verb" = lookup ]; then
+  limited nslookup -type=a "$target."
+  cat "$out/log"
 else
   # nslookup applies the search path only to names without a dot, so the cluster's domain is taken from it here.
   suffix=$(grep '^search' /etc/resolv.conf | tr -s ' \\t' '\\n' | grep '^svc[.]' | head -n 1)

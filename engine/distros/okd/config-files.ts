@@ -1,11 +1,11 @@
-import { cloneDeepWith, toMerged } from "es-toolkit";
-import { stringify } from "yaml";
+import { toMerged } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
 import { HOST_PREFIX } from "../../plan/openshift.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { proxyUrl } from "../../workstation/proxy.js";
-import { isSecret, reveal } from "../../workstation/secrets.js";
+import { revealAll } from "../../workstation/secrets.js";
+import { toGoYaml } from "../../workstation/yaml.js";
 import { pullSecretOf } from "./pull-secret.js";
 
 // Only a name within these files: the ISO finds the NIC by its MAC.
@@ -15,19 +15,13 @@ export const REPOSITORIES = ["okd/scos-release", "okd/scos-content"];
 
 /** By file name. They hold secrets. */
 export function renderConfigFiles(plan: Plan, publicKey: string): Record<string, string> {
-  const own = cloneDeepWith(plan.cluster.settings, (value) => (isSecret(value) ? reveal(value) : undefined)) as Record<
-    string,
-    Settings | undefined
-  >;
+  const own = revealAll(plan.cluster.settings) as Record<string, Settings | undefined>;
   const { sshKey, ...ownInstall } = own.installConfig ?? {};
   const keys = [publicKey, ...(typeof sshKey === "string" ? [sshKey] : [])].join("\n");
   const platform = Object.keys(ownInstall.platform ?? {})[0] ?? "baremetal";
-  // Go reads YAML 1.1, in which a MAC can be a number.
-  const render = (config: Settings): string =>
-    stringify(config, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false });
   return {
-    "install-config.yaml": render(toMerged({ ...installConfig(plan, platform), sshKey: keys }, ownInstall)),
-    "agent-config.yaml": render(toMerged(agentConfig(plan), own.agentConfig ?? {})),
+    "install-config.yaml": toGoYaml(toMerged({ ...installConfig(plan, platform), sshKey: keys }, ownInstall)),
+    "agent-config.yaml": toGoYaml(toMerged(agentConfig(plan), own.agentConfig ?? {})),
   };
 }
 

@@ -1,16 +1,14 @@
 import { z } from "zod";
 import type { Plan } from "../../contracts/plan.js";
-import { minimum } from "../../plan/openshift.js";
-import { sourceUrl } from "../../spec/access-schema.js";
+import { minimum } from "../../plan/sizes.js";
+import { releaseUrl } from "../../spec/access-schema.js";
 import { address, secret, textOf } from "../../spec/fields.js";
 
 export const options = z.strictObject({
   apiVip: address.optional().describe("The floating address of OKD's API. By default, the one after the last node's."),
   ingressVip: address.optional().describe("The floating address of OKD's Routes. By default, the one after that."),
   pullSecret: secret.optional().describe("OKD's logins for registries, as JSON. None is needed for OKD itself."),
-  releaseUrl: sourceUrl
-    .optional()
-    .describe("Holds a folder for each OKD release, with its programs and sha256sum.txt."),
+  releaseUrl,
   releaseImage: textOf(/^[a-z0-9][\w./:@-]*$/i, "the name of an image, such as quay.io/okd/scos-release@sha256:…")
     .optional()
     .describe("Takes the place of the release image that OKD's installer names."),

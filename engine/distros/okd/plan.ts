@@ -1,7 +1,9 @@
 import type { Objections } from "../../contracts/description.js";
 import type { NodePlan, Plan, Size } from "../../contracts/plan.js";
 import { checkInSubnet } from "../../plan/network.js";
-import { checkOpenShiftRanges, networkChange, withDirectHosts } from "../../plan/openshift.js";
+import { networkChange } from "../../plan/network.js";
+import { checkOpenShiftRanges } from "../../plan/openshift.js";
+import { withDirectHosts } from "../../plan/proxy.js";
 import { isAddress, toAddress, toNumber } from "../../spec/ipv4.js";
 import { optionsOf } from "./options.js";
 import { API_PORT } from "./ports.js";

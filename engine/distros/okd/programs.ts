@@ -5,7 +5,7 @@ import type { Plan } from "../../contracts/plan.js";
 import { download } from "../../workstation/download.js";
 import { getText } from "../../workstation/http.js";
 import { cacheFolder } from "../../workstation/paths.js";
-import { checksumOf } from "../../workstation/programs/install.js";
+import { checksumOf } from "../../workstation/checksums.js";
 import { optionsOf } from "./options.js";
 
 const RELEASES = "https://github.com/okd-project/okd/releases/download";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Plan } from "../../contracts/plan.js";
-import { minimum } from "../../plan/openshift.js";
+import { minimum } from "../../plan/sizes.js";
 import { sourceUrl } from "../../spec/access-schema.js";
 import { domainName, flag, secret, textOf } from "../../spec/fields.js";
 

@@ -4,17 +4,11 @@ import type { Fleet } from "../../contracts/distro.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
-import { endOf, scriptCommand } from "../../host/commands.js";
+import { endOf } from "../../host/commands.js";
+import { pullImage } from "../../host/pull-image.js";
 import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
-import { registryAuths } from "../../workstation/registry-auths.js";
 import { imagesOn } from "./images.js";
 import { osMirrorOf, sourcesOf } from "./options.js";
-
-const PULL_SECONDS = 1800;
-// The login is in a folder that lasts only as long as the pull.
-const PULL = `
-docker inspect --type image "$1" >/dev/null 2>&1 && exit
-folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT && cat >"$folder/config.json" && docker --config "$folder" pull "$1" >/dev/null`;
 
 interface Miss {
   node: string;
@@ -61,12 +55,10 @@ function urlsFor(plan: Plan, node: NodePlan): Record<string, string> {
 
 /** Only a pull shows that Docker 1.13 can read what the registry serves. */
 async function pullImages(host: Host, plan: Plan, node: NodePlan, context: Context): Promise<Miss[]> {
-  const input = JSON.stringify({ auths: registryAuths(plan) });
   for (const image of imagesOn(plan, node)) {
     progress(context, `${node.name} pulls ${image}`);
-    const options = { input, signal: context.signal, timeoutSeconds: PULL_SECONDS };
-    const { exitCode, stderr } = await host.run(scriptCommand(PULL, [image]), options);
-    if (exitCode !== 0) return [{ node: node.name, key: "registry", what: image, why: endOf(stderr) }];
+    const why = await pullImage(host, plan, image, context);
+    if (why) return [{ node: node.name, key: "registry", what: image, why }];
   }
   return [];
 }

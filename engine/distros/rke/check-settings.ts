@@ -1,10 +1,10 @@
 // rke ignores a key that it does not know, so a slip in cluster.settings would otherwise pass in silence.
 import { isPlainObject } from "es-toolkit/predicate";
 import type { Finding, Settings } from "../../contracts/description.js";
+import { minorOf } from "../../contracts/plan.js";
 import { valueAt } from "../../spec/paths.js";
 import { nearest, offerChoices } from "../../spec/suggest.js";
 import { PORT_SETTINGS, portsAt } from "./ports.js";
-import { minorOf } from "./versions.js";
 
 /** The keys of the maps that are checked, from types/rke_types.go. Deeper ones pass unchecked. */
 const KEYS = {

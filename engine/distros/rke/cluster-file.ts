@@ -1,8 +1,8 @@
-import { cloneDeepWith, toMerged } from "es-toolkit";
-import { stringify } from "yaml";
+import { toMerged } from "es-toolkit";
 import { clusterNodes, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { toAddress, toRange } from "../../spec/ipv4.js";
-import { isSecret, reveal } from "../../workstation/secrets.js";
+import { revealAll } from "../../workstation/secrets.js";
+import { toGoYaml } from "../../workstation/yaml.js";
 
 const INFRA_LABEL = { "node-role.kubernetes.io/infra": "true" };
 // rke's 45 s is too short for a first pull on a slow disk, and a longer limit costs a quick run nothing.
@@ -42,13 +42,12 @@ export function clusterSettings(plan: Plan, overlayInterface?: string): ClusterS
     const { url, user, password } = registry;
     settings.private_registries = [{ url, user, password, is_default: true }, ...others];
   }
-  return cloneDeepWith(settings, (value) => (isSecret(value) ? reveal(value) : undefined));
+  return revealAll(settings);
 }
 
 export function renderClusterFile(settings: ClusterSettings, access: Access): string {
   const nodes = settings.nodes.map((node) => ({ ...node, ...access.nodes[node.hostname_override] }));
-  // rke reads YAML 1.1, in which a bare `no` is false.
-  return stringify({ ...settings, nodes, bastion_host: access.bastion_host }, { version: "1.1", lineWidth: 0 });
+  return toGoYaml({ ...settings, nodes, bastion_host: access.bastion_host });
 }
 
 /** rke knows a node by one address. Nodes behind one forwarding address are told apart by their internal ones. */

@@ -3,11 +3,12 @@ import type { Fleet, Installation, InstallRequest } from "../../contracts/distro
 import { LabError } from "../../contracts/error.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
 import { clusterNodes, nodesIn, type Plan } from "../../contracts/plan.js";
+import { overlayInterface } from "../../host/overlay-interface.js";
 import { withWorkspace } from "../../workstation/workspace.js";
 import { throughBastion, withAccess } from "./access.js";
 import { clusterSettings, renderClusterFile, type ClusterSettings } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";
-import { missingContainers, overlayInterface } from "./nodes.js";
+import { missingContainers } from "./nodes.js";
 import { runRke } from "./program.js";
 import { digestOf, keepOnNodes, newestState, parseInstalled, parseRkeState } from "./state.js";
 import type { Installed, RkeState } from "./state.js";

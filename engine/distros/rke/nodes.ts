@@ -1,5 +1,5 @@
 import type { Fleet } from "../../contracts/distro.js";
-import { warn, type Context } from "../../contracts/events.js";
+import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
 import { anatomy } from "./anatomy.js";
@@ -13,20 +13,6 @@ export async function missingContainers({ plan, hosts }: Fleet, { signal }: Cont
     return missing.length > 0 ? [`${node.name} lacks the containers ${missing.join(", ")}`] : [];
   });
   return (await Promise.all(phrases)).flat();
-}
-
-/** The NIC of the internal addresses, if the lab has them. rke would send pod traffic by the default route. */
-export async function overlayInterface({ plan, hosts }: Fleet, context: Context): Promise<string | undefined> {
-  const nodes = clusterNodes(plan);
-  if (nodes.every((node) => node.internalAddress === node.address)) return undefined;
-  const lookups = nodes.map(async ({ name, internalAddress }) => {
-    const show = ["ip", "-o", "-4", "address", "show", "to", internalAddress];
-    return (await mustRun(hosts.get(name), show, { signal: context.signal })).split(/\s+/)[1];
-  });
-  const names = new Set(await Promise.all(lookups));
-  if (names.size === 1) return [...names][0];
-  warn(context, "The internal addresses are on NICs of different names, so pod traffic follows the default route.");
-  return undefined;
 }
 
 function containersOf(node: NodePlan): string[] {

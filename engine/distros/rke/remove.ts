@@ -1,8 +1,7 @@
 import type { Fleet } from "../../contracts/distro.js";
-import { codeOf, isTransient, messageOf } from "../../contracts/error.js";
-import { runTask, warn, type Context } from "../../contracts/events.js";
-import { clusterNodes } from "../../contracts/plan.js";
+import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
+import { removeFromNodes } from "../../host/removal.js";
 import { STATE_ON_NODE } from "./state.js";
 
 // `rke remove` would leave pods, mounts, interfaces and iptables chains, and the next install trips over them.
@@ -58,21 +57,10 @@ for tables in iptables ip6tables; do
 done
 `;
 
-export async function remove({ plan, hosts }: Fleet, context: Context): Promise<void> {
-  const removals = clusterNodes(plan).map(({ name, roles }) =>
-    runTask(context, { phase: "destroy", title: `Take the cluster off ${name}` }, async ({ signal }) => {
-      // On any other node, that folder is someone else's.
-      const paths = [STATE_ON_NODE, ...(roles.includes("etcd") ? ["/var/lib/etcd"] : [])];
-      try {
-        await runScript(hosts.get(name), SCRIPT, paths, { signal, timeoutSeconds: 300 });
-      } catch (error) {
-        // Under another host key, it is no longer the machine that we installed on.
-        if (!isTransient(error) && codeOf(error) !== "ssh.host-key-mismatch") throw error;
-        warn(context, `${name} may still hold its part of the cluster: ${messageOf(error)}`);
-      }
-    }),
-  );
-  // A node that fails does not cut the others off halfway.
-  await Promise.allSettled(removals);
-  await Promise.all(removals);
+export function remove(fleet: Fleet, context: Context): Promise<void> {
+  return removeFromNodes(fleet, context, (host, { roles }, signal) => {
+    // On any other node, that folder is someone else's.
+    const paths = [STATE_ON_NODE, ...(roles.includes("etcd") ? ["/var/lib/etcd"] : [])];
+    return runScript(host, SCRIPT, paths, { signal, timeoutSeconds: 300 });
+  });
 }

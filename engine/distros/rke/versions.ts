@@ -1,5 +1,6 @@
 // What rke 1.8.14 accepts, from its data/data.json.
 import type { Release } from "../../contracts/description.js";
+import { minorOf } from "../../contracts/plan.js";
 
 /** Patches by minor, oldest first. `5` stands for the build `5-rancher1-1`, and `5-2-1` for `5-rancher2-1`. */
 const PATCHES = {
@@ -40,10 +41,6 @@ const DOCKER_SINCE: [minor: number, series: string[]][] = [
   [28, ["27.5"]],
   [30, ["28.0", "28.1", "28.2", "28.3"]],
 ];
-
-export function minorOf(version: string): number {
-  return Number(version.split(".")[1]);
-}
 
 export function dockerSeries(version: string): string[] {
   return DOCKER_SINCE.filter(([minor]) => minor <= minorOf(version)).flatMap(([, series]) => series);

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { uniq } from "es-toolkit";
-import { apiServers, KubernetesApi } from "../../checks/clients/kubernetes.js";
+import { openApi } from "../../checks/clients/kubernetes.js";
 import { approveIfOurs, pendingRequests } from "../../checks/clients/signing-requests.js";
 import { isFailure } from "../../checks/observation.js";
 import { progress } from "../../contracts/events.js";
-import { readKubeconfig } from "../../workstation/kubeconfig.js";
 import type { Case, Repair } from "./repair.js";
 
 const SECOND_REQUEST_SECONDS = 45;
@@ -26,7 +25,7 @@ export function signingRepairs({ patient: { kubeconfig }, evidence: { cluster } 
     ],
     async apply(fleet, context) {
       const { signal } = context;
-      const api = new KubernetesApi(apiServers(fleet, readKubeconfig(kubeconfig).credentials));
+      const api = openApi(fleet, kubeconfig);
       // A kubelet asks for its serving certificate only once it has the other, and only if that one has expired too.
       const awaited = new Set(ours.filter(({ kind }) => kind === "client").map(({ node }) => node));
       try {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { TargetDescription } from "../../contracts/description.js";
 import { port } from "../../spec/fields.js";
+import { rke2Settings } from "./rke2-settings.js";
 import { KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./supplies.js";
 
 const settings = z.strictObject({
@@ -30,11 +31,15 @@ export const local = {
   settings,
   network: { kind: "own", defaultSubnet: "172.28.0.0/24" },
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },
+  onLoopback: true,
   defaultOs: "debian-13",
   defaultSize: { cpus: 2, memoryMiB: 2048, diskGiB: 10 },
   images: {
     systems: ["debian-13"],
     docker: ["26.1.5"],
-    distros: { rke: { versions: KUBERNETES_VERSIONS, probeImage: PROBE_IMAGE, settings: rkeSettings } },
+    distros: {
+      rke: { versions: KUBERNETES_VERSIONS, probeImage: PROBE_IMAGE, settings: rkeSettings },
+      rke2: { settings: rke2Settings },
+    },
   },
 } satisfies TargetDescription;

@@ -10,6 +10,8 @@ export interface GatewayRoutes {
   /** The addresses of the control-plane nodes, and of the ingress nodes. */
   api: string[];
   ingress: string[];
+  /** A name that the gateway answers for, inside the lab. */
+  name?: { name: string; address: string };
 }
 
 const SSHD_CONFIG = `ListenAddress 127.0.0.1
@@ -30,6 +32,7 @@ export function gatewayFiles(routes: GatewayRoutes, keys: { authorized: string; 
     { path: "/etc/gateway/host_key", content: keys.host.privateKey, mode: 0o600 },
     { path: "/etc/gateway/authorized_keys", content: `${keys.authorized}\n` },
     { path: "/etc/gateway/haproxy.cfg", content: haproxyConfig(routes) },
+    ...(routes.name ? [{ path: "/etc/dnsmasq.conf", content: dnsmasqConfig(routes.name) }] : []),
   ];
 }
 
@@ -55,4 +58,9 @@ function haproxyConfig(routes: GatewayRoutes): string {
     ]),
     "",
   ].join("\n");
+}
+
+/** `local` keeps a query for the name's IPv6 address from being sent on, or refused. */
+function dnsmasqConfig({ name, address }: NonNullable<GatewayRoutes["name"]>): string {
+  return `address=/${name}/${address}\nlocal=/${name}/\n`;
 }

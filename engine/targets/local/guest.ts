@@ -75,7 +75,7 @@ function createOptions(spec: GuestSpec): Docker.ContainerCreateOptions {
     Tty: true,
     StopSignal: "SIGRTMIN+3",
     // Overlayfs cannot keep its upper layers on itself.
-    Volumes: { "/var/lib/docker": {}, "/var/lib/containerd": {}, "/var/lib/kubelet": {} },
+    Volumes: { "/var/lib/docker": {}, "/var/lib/containerd": {}, "/var/lib/kubelet": {}, "/var/lib/rancher": {} },
     HostConfig: { ...guestPrivileges(), NetworkMode: spec.wire, Tmpfs: { "/run": "exec,mode=755", "/tmp": "exec" } },
   };
 }

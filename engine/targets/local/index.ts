@@ -100,9 +100,15 @@ async function ensureSite(
   const kubernetes = kubernetesOf(plan);
   await ensureNodeImage(engine, kubernetes, context);
   const addresses = (group: NodeGroup): string[] => nodesIn(plan, group).map((node) => node.address);
+  const { rancher } = plan.addons ?? {};
+  const container = plan.nodes.find(({ name }) => name === rancher?.node);
   const gateway = {
     address: withPrefix(String(plan.network.gateway), plan.network),
-    routes: { api: addresses("controlplane"), ingress: addresses("ingress") },
+    routes: {
+      api: addresses("controlplane"),
+      ingress: container && plan.cluster.version === undefined ? [container.address] : addresses("ingress"),
+      ...(rancher && { name: { name: rancher.hostname, address: container?.address ?? String(plan.network.gateway) } }),
+    },
     keys: { authorized: loginKey.publicKey, host: hostKey },
     ports: plan.target.ports ?? {},
   };

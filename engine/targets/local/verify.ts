@@ -17,7 +17,7 @@ const DISK_PER_NODE = 512 * 2 ** 20;
 
 /** Guests without a cluster hold images too, for a student who installs by hand. */
 export function kubernetesOf(plan: Plan<LocalSettings>): string {
-  return plan.cluster.version ?? String(KUBERNETES_VERSIONS[0]);
+  return (plan.cluster.kind === "rke" && plan.cluster.version) || String(KUBERNETES_VERSIONS[0]);
 }
 
 export async function verify(engine: Engine, mark: Mark, plan: Plan<LocalSettings>): Promise<void> {
@@ -32,7 +32,7 @@ export async function verify(engine: Engine, mark: Mark, plan: Plan<LocalSetting
 
   const wanted = kubernetesOf(plan);
   const present = guests.map(({ Image }) => /:([\d.]+)-/.exec(Image)?.[1]).find((held) => held && held !== wanted);
-  if (present) {
+  if (present && plan.cluster.kind !== "rke2") {
     throw new LabError({
       category: "input",
       code: "local.version-change",

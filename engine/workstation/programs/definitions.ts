@@ -1,6 +1,6 @@
 import { condaPins } from "../conda.js";
 
-export type ProgramName = "pulumi" | "rke" | "kubectl";
+export type ProgramName = "pulumi" | "rke" | "kubectl" | "helm";
 
 /** One way to get one version of a program. */
 export type Source = { version: string } & (
@@ -25,6 +25,9 @@ export type Workstation = Pick<NodeJS.Process, "platform" | "arch">;
 
 const PULUMI_VERSION = "3.248.0";
 const RKE_VERSION = "1.8.14";
+const HELM_VERSION = "3.19.0";
+// The first that can label a release.
+const OLDEST_HELM = "3.13.0";
 const DEFAULT_KUBERNETES = "1.30.3";
 
 export function pulumi({ platform, arch }: Workstation): Program {
@@ -89,6 +92,23 @@ export function kubectl({ platform, arch }: Workstation, version = DEFAULT_KUBER
       ...nearest.map((pinned): Source => ({ kind: "conda", version: pinned, package: "kubernetes-client" })),
     ],
     advice: "Install it from https://kubernetes.io/docs/tasks/tools/ and put it on PATH.",
+  };
+}
+
+export function helm({ platform, arch }: Workstation): Program {
+  const version = HELM_VERSION;
+  const url = `https://get.helm.sh/helm-v${version}-${goOs(platform)}-${goArch(arch)}.${platform === "win32" ? "zip" : "tar.gz"}`;
+  const packaged = platform === "linux" && version in condaPins("kubernetes-helm");
+  return {
+    name: "helm",
+    wanted: `${OLDEST_HELM} or a later 3.x`,
+    fits: (found) => minorsAhead(found, OLDEST_HELM) >= 0,
+    versionArguments: ["version", "--short"],
+    sources: [
+      { kind: "release", version, url, checksumsUrl: `${url}.sha256sum` },
+      ...(packaged ? [{ kind: "conda", version, package: "kubernetes-helm" } as const] : []),
+    ],
+    advice: "Install it from https://helm.sh/docs/intro/install/ and put it on PATH.",
   };
 }
 

@@ -7,6 +7,7 @@ import { extract } from "tar";
 import { LabError } from "../../contracts/error.js";
 import { progress, type Context } from "../../contracts/events.js";
 import { requireDisk } from "../capacity.js";
+import { checksumOf } from "../checksums.js";
 import { condaPackage } from "../conda.js";
 import { download } from "../download.js";
 import { getText } from "../http.js";
@@ -55,12 +56,6 @@ async function fromRelease(
   else if (asset.endsWith(".zip")) await unzipFlat(file, bin);
   else await rename(file, executable);
   await rm(file, { force: true });
-}
-
-/** Reads the output of `sha256sum`, or a file that holds only the digest. */
-export function checksumOf(asset: string, listing: string): string | undefined {
-  const lines = [...listing.matchAll(/^([0-9a-f]{64})(?: +\*?(\S+))?\s*$/gim)];
-  return lines.find(([, , name]) => name === undefined || name === asset)?.[1];
 }
 
 async function unzipFlat(file: string, folder: string): Promise<void> {

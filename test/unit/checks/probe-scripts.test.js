@@ -53,6 +53,7 @@ test.each([
   `${NONCE},resolve,`,
   `${NONCE},resolve,-debug`,
   `${NONCE},resolve,$(true)`,
+  `${NONCE},lookup,-debug`,
 ])("refuses %j", (query) => expect(call(query)).toBe("Status: 400 Bad Request\r\n\r\n"));
 
 test("the scripts hold nothing that Kubernetes would rewrite in a command", () => {

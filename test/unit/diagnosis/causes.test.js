@@ -39,7 +39,17 @@ const onOkd3 = (edit) => (evidence) => {
   edit(evidence);
 };
 
+const onRke2 = (edit) => (evidence) => {
+  evidence.lab.distro = "rke2";
+  edit(evidence);
+};
+const joining = (message) => onRke2(says({ joining: `time="2026-01-01T00:00:00Z" level=fatal msg="${message}"` }));
+
 const FAULTS = [
+  ["kernel.selinux-policy", onRke2(all(asPreflight, says({ selinuxPolicy: "missing" })))],
+  ["join.foreign-token", joining("preparing server: https://172.28.0.11:9345/v1-rke2/config: 401 Unauthorized")],
+  ["join.foreign-token", joining("preparing server: bootstrap data already found and encrypted with different token")],
+  ["join.name-reused", joining("etcd cluster join failed: duplicate node name found, please use a unique name")],
   ["kernel.selinux", onOkd3(says({ selinux: "Disabled" }))],
   ["names.wildcard-search", onOkd3(says({ wildcards: "172.28.0.12.nip.io" }))],
   ["identity.default-route", onOkd3(saysInstead("routes", /^default .*/m, "default via 10.0.2.2 dev eth1"))],

@@ -9,7 +9,7 @@ import { packagePath } from "../../../engine/workstation/paths.js";
 
 const read = (path) => readFileSync(packagePath(path), "utf8");
 const schema = JSON.parse(JSON.stringify(labJsonSchema(catalogue)));
-const reference = read("docs/lab-file.md");
+const reference = ["lab-file", "rke2", "addons"].map((page) => read(`docs/${page}.md`)).join("\n");
 
 function keysOf({ properties = {}, anyOf = [], items }) {
   const below = [...Object.values(properties), ...anyOf, ...(items ? [items] : [])];
@@ -31,6 +31,7 @@ test("the default lab and the reference's examples are valid", () => {
   const examples = [...reference.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
   expect(examples.length).toBeGreaterThan(3);
   for (const text of [read("lab.yaml"), ...examples]) {
-    expect(planFromArgs({ name: "demo", ...parse(text) }, ".").warnings).toEqual([]);
+    const { warnings } = planFromArgs({ name: "demo", ...parse(text) }, ".");
+    expect(warnings).toEqual(text.includes("install: docker") ? [expect.stringContaining("kernel.panic")] : []);
   }
 });

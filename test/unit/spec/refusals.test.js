@@ -22,7 +22,7 @@ test.each([
   [{ colour: "red" }, "colour", /keys here are: version, name/],
   [{ target: "desktop" }, "target", /local, existing or vsphere/],
   [{ target: { kind: "local", ports: { api: 6443, http: 6443 } } }, "target.ports.http", /api has this one/],
-  [{ cluster: "k3s" }, "cluster", /rke, okd3, okd or none/],
+  [{ cluster: "k3s" }, "cluster", /rke, rke2, okd3, okd or none/],
   [{ cluster: { kind: "none", version: "1.30" } }, "cluster.version", /Remove/],
   [{ os: "ubuntu-24.04" }, "os", /no image of ubuntu-24.04.*debian-13/],
   [{ nodes: 0 }, "nodes", /from 1 to 5000/],
@@ -81,7 +81,7 @@ describe("what only follows from a broken value is left out", () => {
     [{ ...EXISTING, nodes: [{ adress: "192.0.2.11" }] }, "nodes[0].adress"],
     [{ ...EXISTING, target: "exsting", os: "rocky-9", docker: "27.5", cluster: { version: "1.29" } }, "target"],
     [{ ...EXISTING, os: "rocky9", docker: "20.10" }, "os"],
-    [{ cluster: { kind: "rke2", version: "1.33", settings: { cni: "cilium" } } }, "cluster.kind"],
+    [{ cluster: { kind: "k3s", version: "1.33", settings: { cni: "cilium" } } }, "cluster.kind"],
     [{ target: VSPHERE.target, netwrok: VSPHERE.network }, "netwrok"],
     [vsphere({ password: undefined, pasword: { env: "A" } }), "target.pasword"],
   ])("%#", (args, path) => {

@@ -3,7 +3,7 @@ import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { forgetLab, recordLab } from "../../../components/lab-record.js";
-import { locateStack, prepareHome } from "../../../stacks/location.js";
+import { locateStack, prepareHome } from "../../../components/state/location.js";
 import { pastDeadLocks } from "../../../stacks/stack-lock.js";
 import { testContext } from "../../support/context.js";
 

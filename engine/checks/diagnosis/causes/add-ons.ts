@@ -36,15 +36,15 @@ export const dnsSelector: Cause = {
   proof: "fault",
   hopelessIn: "gates",
   leadsTo: NO_DNS,
-  find({ cluster }) {
+  find({ cluster, lab: { dnsName = "kube-dns" } }) {
     const [server] = dnsWorkloads(cluster);
     if (!server || !cluster?.dns || selects(cluster.dns.selector, server.labels)) return [];
     const evidence = [
       `It selects ${pairs(cluster.dns.selector).join()}`,
       `The pods have ${pairs(server.labels).join()}`,
     ];
-    const fix = "Correct the selector: `labwright kubectl -- -n kube-system edit service kube-dns`.";
-    return [{ nodes: [], problem: "the Service kube-dns selects none of the DNS pods", evidence, fix }];
+    const fix = `Correct the selector: \`labwright kubectl -- -n kube-system edit service ${dnsName}\`.`;
+    return [{ nodes: [], problem: `the Service ${dnsName} selects none of the DNS pods`, evidence, fix }];
   },
 };
 
@@ -67,8 +67,7 @@ export const corefile: Cause = {
     const evidence = [
       zones === undefined ? "The Corefile has no `kubernetes` line" : `The Corefile has: kubernetes ${zones}`,
     ];
-    const fix =
-      "Correct it with `labwright kubectl -- -n kube-system edit configmap coredns`, and restart the DNS pods.";
+    const fix = `Correct it with \`labwright kubectl -- -n kube-system edit configmap ${scene.lab.dnsName ?? "coredns"}\`, and restart the DNS pods.`;
     // The domain of someone else's cluster is only a guess.
     const warning = zones !== undefined && !scene.lab.installed;
     return [{ nodes: [], problem: `CoreDNS does not serve ${domain}`, evidence, fix, warning }];
@@ -132,7 +131,8 @@ function dnsWorkloads(cluster: ClusterEvidence | undefined): Workload[] {
 
 function ingressWorkloads(cluster: ClusterEvidence | undefined): Workload[] {
   return (cluster?.workloads ?? []).filter(
-    ({ kind, namespace }) => kind === "DaemonSet" && namespace.startsWith("ingress"),
+    ({ kind, namespace, name }) =>
+      kind === "DaemonSet" && (namespace.startsWith("ingress") || /^rke2-(ingress-nginx|traefik)/.test(name)),
   );
 }
 

@@ -11,6 +11,12 @@ const DAY = 86_400_000;
 const LEEWAY = 30_000;
 const UNKNOWN_SIGNER = /unable to verify|self.signed|unknown ca|signature failure|unable to get (local )?issuer/i;
 
+const RENEWALS: Record<string, string | undefined> = {
+  rke: "`rke cert rotate` on a cluster of your own",
+  rke2: "`systemctl restart` of RKE2's unit on each node, servers first",
+  okd3: "the playbook redeploy-certificates.yml",
+};
+
 export const staleCa: Cause = {
   id: "certificates.stale-ca",
   area: "certificates",
@@ -82,11 +88,8 @@ export const expired: Cause = {
       (days: number) =>
       (certificate: Certificate, now: number): string | undefined =>
         Date.parse(certificate.notAfter) < now + days * DAY ? `is valid until ${certificate.notAfter}` : undefined;
-    const renew =
-      scene.lab.distro === "okd3"
-        ? "the playbook redeploy-certificates.yml"
-        : "`rke cert rotate` on a cluster of your own";
-    const fix = `If the clocks are right, run ${scene.lab.distro === "okd" ? "" : `${renew}, or `}\`labwright recreate\`.`;
+    const renew = RENEWALS[scene.lab.distro];
+    const fix = `If the clocks are right, run ${renew ? `${renew}, or ` : ""}\`labwright recreate\`.`;
     const past = byDate(scene, endsWithin(0), { problem: "certificates have expired", fix });
     return past.length > 0
       ? past
@@ -112,7 +115,7 @@ export const missingName: Cause = {
         nodes,
         problem: "the API's certificate does not list the address in use",
         evidence: [summary],
-        fix: "Add it to `authentication.sans` in `cluster.settings`, and run `labwright up`.",
+        fix: `Add it to \`${scene.lab.distro === "rke2" ? "tls-san" : "authentication.sans"}\` in \`cluster.settings\`, and run \`labwright up\`.`,
       })),
 };
 

@@ -15,10 +15,12 @@ import * as okd3 from "./okd3-hosts.js";
 import * as overlay from "./overlay.js";
 import * as ports from "./ports.js";
 import { noProxy } from "./proxy.js";
+import * as rancher from "./rancher.js";
 import { rangeOverlap } from "./ranges.js";
 import * as records from "./records.js";
 import { registryCauses } from "./registry.js";
 import * as resources from "./resources.js";
+import * as rke2 from "./rke2.js";
 import * as services from "./services.js";
 import { staticPodStuck } from "./static-pods.js";
 
@@ -39,7 +41,15 @@ export const CAUSES: Cause[] = [
   ...[identity.foreignAddress, identity.duplicateMachine, identity.duplicateHostname, identity.dynamicAddress],
   ...[clocks.skew, clocks.workstation],
   ...[resources.missingFlags, resources.tooSmall, resources.readOnlyDisk, resources.fullDisk, resources.slowDisk],
-  ...[kernel.cgroups, kernel.swap, okd3.selinux, kernel.forwardingOff, kernel.bridgeFilterOff],
+  ...[
+    kernel.cgroups,
+    kernel.swap,
+    okd3.selinux,
+    rke2.selinuxPolicy,
+    rke2.profileUnmet,
+    kernel.forwardingOff,
+    kernel.bridgeFilterOff,
+  ],
   ...[docker.down, docker.snap, docker.version, docker.socket, docker.forwarding],
   ...[
     certificates.staleCa,
@@ -50,14 +60,23 @@ export const CAUSES: Cause[] = [
     okdCluster.pendingRequests,
   ],
   ...[names.wrongAddress, okd3.networkManager, okd3.wildcardSearch, names.dnsLoop, noProxy, rangeOverlap],
-  ...[records.missing, records.wildcard, records.addressTaken, okd3.defaultRoute],
-  ...[identity.wrongNic, ports.sourceNat, ports.portInUse, ports.portBlocked, ports.overlayBlocked, ports.narrowPath],
+  ...[records.missing, records.wildcard, records.addressTaken, okd3.defaultRoute, rke2.noDefaultRoute],
+  ...[
+    identity.wrongNic,
+    ports.sourceNat,
+    ports.portInUse,
+    ports.supervisorBlocked,
+    ports.portBlocked,
+    ports.overlayBlocked,
+    ports.narrowPath,
+  ],
   ...[...registryCauses, okd3.ansibleVersion, ...installerCauses],
-  ...[staticPodStuck, ...services.stoppedServices],
+  ...[rke2.foreignToken, rke2.nameReused, staticPodStuck, ...services.stoppedServices],
   ...[etcd.foreignData, etcd.noSpace, etcd.staleMember, etcd.noQuorum, services.crashing, services.notInstalled],
   ...[kubernetes.controllersNotWorking, overlay.pluginMissing, kubernetes.nodeNotReady],
   ...[overlay.overlayDown, overlay.checksumOffload, overlay.forwardRejected],
   ...[addOns.noDnsPods, addOns.dnsSelector, addOns.corefile, addOns.noIngressClass, addOns.ingressNotScheduled],
   ...[okd3.noInfraNode, kubernetes.imagePull, kubernetes.crashLoop, okdCluster.operatorDegraded, services.unfinished],
+  ...[rancher.nameUnresolved, rancher.down, rancher.loginRefused, rancher.agentAway],
   unknown,
 ];

@@ -1,11 +1,11 @@
 import { groupBy, minBy, uniq } from "es-toolkit";
-import type { PortRule } from "../../../contracts/plan.js";
+import { type PortRule, SUPERVISOR } from "../../../contracts/plan.js";
 import { blamePairs } from "../../blame.js";
 import type { Holder, Probe } from "../../evidence/evidence.js";
 import { listOf } from "../../verdicts.js";
 import type { Cause, Effects, Sign } from "../cause.js";
 import type { NodeScene, Scene } from "../scene.js";
-import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
+import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_NODE, NO_POD_NETWORK, together } from "./effects.js";
 
 const IN_CONTAINER = /[0-9a-f]{64}(\.scope)?(\/container)?$/;
 const VXLAN_BYTES = 50;
@@ -52,7 +52,20 @@ export const portBlocked: Cause = {
   hint: "Try each port of `labwright plan` from one node to another.",
   proof: "fault",
   hopelessIn: "install",
-  find: (scene) => blockedPorts(scene, (row) => !isOverlay(row)),
+  find: (scene) => blockedPorts(scene, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
+};
+
+export const supervisorBlocked: Cause = {
+  id: "network.supervisor-blocked",
+  area: "ports",
+  distros: ["rke2"],
+  title: "RKE2's port 9345 is blocked",
+  explanation:
+    "Nodes join through a server's supervisor, on TCP 9345 and not on the API's 6443. Rules that were written for RKE or K3s lack it. The first server works, and every other node logs `failed to get CA certs` for ever. A node that has joined fails at its next start.",
+  hint: "The API answers. Is that the port through which a node joins?",
+  proof: "fault",
+  hopelessIn: "install",
+  find: (scene) => blockedPorts(scene, ({ purpose }) => purpose === SUPERVISOR),
 };
 
 export const overlayBlocked: Cause = {
@@ -214,6 +227,7 @@ function isOptional({ purpose }: PortRule): boolean {
 }
 
 function effectsOf({ on, purpose }: PortRule): Effects {
+  if (purpose === SUPERVISOR) return { anywhere: [...(NO_NODE.here ?? []), ...(NO_NODE.anywhere ?? [])] };
   if (on.includes("etcd")) return together(NO_ETCD_MEMBER, { here: NO_API_SERVER.here });
   if (on.includes("controlplane")) return together(NO_API_SERVER, { anywhere: NO_POD_NETWORK.anywhere });
   if (on.includes("ingress")) return { anywhere: ["ingress.response", "ingress.url"] };

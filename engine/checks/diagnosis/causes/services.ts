@@ -65,8 +65,12 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
     scene.nodes.flatMap((node) =>
       node.services.flatMap(({ name, state = "missing", ...service }): Sign[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
-        // OKD 3.11 starts its other nodes long after its masters.
-        if (state === "missing" && !(scene.lab.distro === "okd3" ? scene.lab.installed : isInstalled(scene))) return [];
+        // These start their other nodes long after the first.
+        if (
+          state === "missing" &&
+          !(["okd3", "rke2"].includes(scene.lab.distro) ? scene.lab.installed : isInstalled(scene))
+        )
+          return [];
         const sign = {
           nodes: [node.name],
           problem: `${name} ${STATES[state] ?? "is stopped"}`,
@@ -137,7 +141,7 @@ export const notInstalled: Cause = {
 export const unfinished: Cause = {
   id: "cluster.unfinished",
   area: "services",
-  distros: ["okd3", "okd"],
+  distros: ["rke2", "okd3", "okd"],
   title: "The install has not finished",
   explanation:
     "It is under way, or has failed or been interrupted, and nothing was found that would keep it from going on.",

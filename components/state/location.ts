@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { loggedInBackend, readRecord } from "../components/lab-record.js";
-import { cacheFolder, homeFolder } from "../engine/workstation/paths.js";
+import { loggedInBackend, readRecord } from "../lab-record.js";
+import { cacheFolder, homeFolder } from "../../engine/workstation/paths.js";
 
 export const PROJECT = "labwright";
 

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import type { State } from "../components/resource-shapes.js";
-import { TYPES, type ResourceKind } from "../components/resource-types.js";
-import { unwrapSecrets } from "../components/secret-values.js";
-import { LabError } from "../engine/contracts/error.js";
-import type { Context } from "../engine/contracts/events.js";
-import type { Machine } from "../engine/contracts/host.js";
-import type { Plan } from "../engine/contracts/plan.js";
-import type { Site } from "../engine/contracts/target.js";
-import { ensureProgram } from "../engine/workstation/programs.js";
+import type { State } from "../resource-shapes.js";
+import { TYPES, type ResourceKind } from "../resource-types.js";
+import { unwrapSecrets } from "../secret-values.js";
+import type { AddonAccess } from "../../engine/contracts/addons.js";
+import { LabError } from "../../engine/contracts/error.js";
+import type { Context } from "../../engine/contracts/events.js";
+import type { Machine } from "../../engine/contracts/host.js";
+import type { Plan } from "../../engine/contracts/plan.js";
+import type { Site } from "../../engine/contracts/target.js";
+import { type Urls, urlsOf } from "../../engine/contracts/urls.js";
+import { ensureProgram } from "../../engine/workstation/programs.js";
 import { locateStack } from "./location.js";
 import { pulumiFailure } from "./pulumi-failure.js";
 
@@ -32,6 +34,8 @@ export interface Deployment {
   identity?: string;
   installation?: State<"installation">;
   gates?: State<"gates">;
+  addons?: State<"addons">;
+  registration?: State<"registration">;
   /** The URNs of the stack's resources that are no part of this lab. */
   foreign: string[];
 }
@@ -63,6 +67,15 @@ export function requireCluster({ plan, installation }: Deployment): State<"insta
   throw new LabError({ category: "input", code: "lab.no-cluster", subject: plan.name, message, fix });
 }
 
+export function urlsOfDeployment({ plan, installation, addons }: Deployment): Urls {
+  const running = installation ?? addons;
+  return running ? urlsOf(plan, running.endpoints) : {};
+}
+
+export function addonAccessOf({ plan, setup, registration }: Deployment): AddonAccess | undefined {
+  return plan.addons && { seed: setup?.seed, registration: registration?.registration };
+}
+
 function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
   const { deployment } = unwrapSecrets(exported) as { deployment?: { resources?: StoredResource[] } };
   const resources = (deployment?.resources ?? []).filter(({ custom, type }) => custom && !type.startsWith("pulumi:"));
@@ -90,6 +103,8 @@ function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
     identity: (all("identity")[0] ?? all("media")[0])?.identity,
     installation: installation && { ...installation, machines: installation.pinned ?? installation.machines },
     gates: all("gates")[0],
+    addons: all("addons")[0],
+    registration: all("registration")[0],
     foreign: resources.filter((found) => !isOurs(found)).map(({ urn }) => urn),
   };
 }

@@ -1,5 +1,5 @@
-import { LabError } from "../engine/contracts/error.js";
-import { redact } from "../engine/workstation/secrets.js";
+import { LabError } from "../../engine/contracts/error.js";
+import { redact } from "../../engine/workstation/secrets.js";
 
 /** For a failure of Pulumi itself, as opposed to one of our resources. */
 export function pulumiFailure(output: string): LabError {

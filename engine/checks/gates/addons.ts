@@ -1,0 +1,82 @@
+// The gates that follow the add-ons. They stand apart from the cluster's, since Rancher's container needs no cluster.
+import type { AddonAccess } from "../../contracts/addons.js";
+import type { Check, CheckResult } from "../../contracts/check.js";
+import type { Fleet } from "../../contracts/distro.js";
+import { messageOf } from "../../contracts/error.js";
+import { type Context, warn } from "../../contracts/events.js";
+import type { Plan } from "../../contracts/plan.js";
+import { rancherPassword } from "../../workstation/rancher-password.js";
+import { openApi } from "../clients/kubernetes.js";
+import { ProbeWorkload } from "../probe/workload.js";
+import { isTurnedOff, runChecks } from "../runner.js";
+import { nameForPods, nameForWorkstation } from "./rancher-name.js";
+import { rancherAnswers, rancherLogin, rancherUrlAnswers } from "./rancher.js";
+import { clusterIsActive } from "./registration.js";
+import type { RancherWorld } from "./world.js";
+
+export interface AddonGatesRequest {
+  fleet: Fleet;
+  kubeconfig?: string;
+  /** Decides which gates there are. */
+  access: AddonAccess;
+  /** IDs of Rancher's gates, if not all. */
+  only?: string[];
+  /** 0 means once. */
+  timeoutSeconds: number;
+}
+
+const RANCHER_GATES: Check<RancherWorld>[] = [
+  nameForPods,
+  nameForWorkstation,
+  rancherAnswers,
+  rancherUrlAnswers,
+  rancherLogin,
+];
+
+export const NAME_GATES = [nameForPods.id, nameForWorkstation.id];
+export const ADDON_GATES = [...RANCHER_GATES, clusterIsActive].map(({ id }) => id);
+
+export async function runAddonGates(request: AddonGatesRequest, context: Context): Promise<CheckResult[]> {
+  const { fleet, access, timeoutSeconds } = request;
+  const run = <World>(checks: Check<World>[], world: World): Promise<CheckResult[]> => {
+    const skip = fleet.plan.gates.skip.filter((entry) => checks.some(({ id }) => isTurnedOff(id, [entry])));
+    return runChecks({ checks, world, timeoutSeconds, skip }, context);
+  };
+  const results = await Promise.all([
+    withRancherWorld(request, context, (world) =>
+      run(
+        RANCHER_GATES.filter(({ id }) => request.only?.includes(id) ?? true),
+        world,
+      ),
+    ),
+    access.registration ? run([clusterIsActive], { fleet, registration: access.registration }) : [],
+  ]);
+  return results.flat();
+}
+
+export function blockedAddonGates({ addons }: Plan, { seed, registration }: AddonAccess, by: string[]): CheckResult[] {
+  const gates = [
+    ...(addons?.rancher && seed !== undefined ? RANCHER_GATES : []),
+    ...(registration ? [clusterIsActive] : []),
+  ];
+  return gates.map(({ id }) => ({ id, status: "blocked", nodes: [], summary: `Blocked by ${by.join(", ")}` }));
+}
+
+async function withRancherWorld(
+  { fleet, kubeconfig, access: { seed }, timeoutSeconds }: AddonGatesRequest,
+  context: Context,
+  work: (world: RancherWorld) => Promise<CheckResult[]>,
+): Promise<CheckResult[]> {
+  const rancher = fleet.plan.addons?.rancher;
+  if (!rancher || seed === undefined) return [];
+  const api = kubeconfig === undefined ? undefined : openApi(fleet, kubeconfig);
+  const probe = api && new ProbeWorkload(api, fleet.plan, timeoutSeconds);
+  try {
+    return await work({ fleet, rancher, password: () => rancherPassword(rancher, seed), probe });
+  } finally {
+    await probe
+      ?.remove()
+      .catch((error: unknown) => warn(context, `The probe stays until a later run removes it: ${messageOf(error)}`));
+    api?.close();
+  }
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { RANCHER_ADMIN } from "../../contracts/addons.js";
+import type { Check } from "../../contracts/check.js";
+import { rancherUrl } from "../../contracts/urls.js";
+import { describeReply } from "../clients/http.js";
+import { ask, fetchCa, frontsOf, type RancherServer, trusting, withSession } from "../clients/rancher.js";
+import { attempt, isFailure } from "../observation.js";
+import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
+import { resolveAsBrowser } from "./rancher-name.js";
+import { isBehindBastion, type RancherWorld } from "./world.js";
+
+const usersSchema = z.object({ data: z.array(z.object({ username: z.string().nullish() })) });
+
+/** `container` is the node that runs it, if it is not in the cluster. */
+export const rancherAnswers: Check<RancherWorld, { container?: string; answers: { node: string; error?: string }[] }> =
+  {
+    id: "ingress.rancher",
+    needs: [],
+    cheap: true,
+    async observe({ fleet, rancher }, signal) {
+      const answers = frontsOf(fleet, rancher).map(async ({ node, server }) => {
+        const answer = await attempt(verified(server, signal).then((trusted) => ping(trusted, signal)));
+        return { node, ...(isFailure(answer) && answer) };
+      });
+      return { container: rancher.node, answers: await Promise.all(answers) };
+    },
+    judge({ container, answers }) {
+      const faults = faultsOf(answers, ({ error }) => error && `Rancher does not answer on port 443 (${error})`);
+      if (answers.length === 0) return fail([], "No node serves Rancher", "Give the lab an ingress node.");
+      if (faults.length === 0)
+        return pass(`Rancher answers with its own certificate, on ${count(answers.length, "node")}`);
+      if (container)
+        return failOn(
+          faults,
+          `On ${container}, read \`docker logs rancher\`. \`labwright up\` starts a stopped container.`,
+        );
+      if (faults.length < answers.length)
+        return failOn(faults, `Check the ingress controller on ${listOf(faults.map(({ node }) => node))}.`);
+      const fix =
+        "Look at `labwright kubectl -- -n cattle-system get deployments,pods,certificates`, and at the log of Rancher's pods.";
+      return fail([], String(faults[0]?.problem), fix);
+    },
+  };
+
+export const rancherUrlAnswers: Check<RancherWorld, { url: string; error?: string } | { notDialled: string }> = {
+  id: "ingress.rancher-url",
+  needs: ["dns.rancher-workstation", "ingress.rancher"],
+  settleSeconds: 3,
+  cheap: true,
+  async observe(world, signal) {
+    const { fleet } = world;
+    const url = String(rancherUrl(fleet.plan, fleet.endpoints));
+    const { hostname, port } = new URL(url);
+    if (!port && isBehindBastion(fleet))
+      return { notDialled: `The nodes are behind a bastion, so ${url} is not dialled from this machine` };
+    const { tls } = await firstFront(world, signal);
+    const reach = async (): Promise<void> => {
+      const [address] = await resolveAsBrowser(hostname);
+      if (!address) throw new Error("the name does not resolve");
+      await ping({ address, port: Number(port || 443), servername: hostname, tls }, signal);
+    };
+    const answer = await attempt(reach());
+    return { url, ...(isFailure(answer) && answer) };
+  },
+  judge(observation) {
+    if ("notDialled" in observation) return skipped(observation.notDialled);
+    const { url, error } = observation;
+    if (error === undefined) return pass(`${url} answers this machine`);
+    const fix =
+      "Check that the name leads to this lab, and that this machine can reach it there. Or add ingress.rancher-url to gates.skip.";
+    return fail([], `${url} does not lead this machine to the lab's Rancher (${error})`, fix);
+  },
+};
+
+export const rancherLogin: Check<RancherWorld, { user?: string }> = {
+  id: "api.rancher-login",
+  needs: ["ingress.rancher"],
+  async observe(world, signal) {
+    const login = { password: { value: world.password() } };
+    const { data } = await withSession(await firstFront(world, signal), login, signal, (session) =>
+      session.get("/v3/users?me=true", usersSchema),
+    );
+    return { user: data[0]?.username ?? undefined };
+  },
+  judge: ({ user }) =>
+    user === RANCHER_ADMIN
+      ? pass(`Rancher lets ${user} log in`)
+      : fail([], `Rancher takes the login of ${RANCHER_ADMIN} for ${user ?? "nobody"}`, "Read Rancher's log."),
+};
+
+/** The CA is fetched over SSH from the node's own address, so nothing on the network can stand in between. */
+async function verified(server: RancherServer, signal: AbortSignal): Promise<RancherServer> {
+  return trusting(server, await fetchCa(server, signal));
+}
+
+function firstFront({ fleet, rancher }: RancherWorld, signal: AbortSignal): Promise<RancherServer> {
+  const [front] = frontsOf(fleet, rancher);
+  if (!front) throw new Error("No node serves Rancher");
+  return verified(front.server, signal);
+}
+
+async function ping(server: RancherServer, signal: AbortSignal): Promise<void> {
+  const reply = await ask(server, { path: "/ping" }, signal);
+  if (reply.status !== 200 || reply.body !== "pong") throw new Error(`got ${describeReply(reply)}`);
+}

@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import type { DistroDescription } from "../../contracts/description.js";
+import { lowered } from "../../plan/sizes.js";
+import { checkSettings } from "./check-settings.js";
+import { type Options, options } from "./options.js";
+import { finishPlan, obstacleBetween } from "./plan.js";
+import { portTable } from "./ports.js";
+import { isServer } from "./roles.js";
+import { clusterDomain, mergeSettings } from "./settings.js";
+import { releaseNamed, RELEASES } from "./versions.js";
+
+export type Rke2Options = z.input<typeof options>;
+
+// The images take about 5 GiB, packed and unpacked.
+const SERVER = { cpus: 2, memoryMiB: 4096, diskGiB: 15 };
+const AGENT = { cpus: 1, memoryMiB: 2048, diskGiB: 15 };
+const USUAL = { cpus: 2, memoryMiB: 4096, diskGiB: 40 };
+
+export const rke2: DistroDescription = {
+  kind: "rke2",
+  kubernetes: {
+    defaultVersion: "1.35",
+    releases: RELEASES,
+    releaseNamed,
+    options: options.shape,
+    hostNeeds: ["tar"],
+    // The network plugin and ingress are installed by jobs that start only once the nodes have joined.
+    gates: { seconds: 600 },
+    needs: ["etcd", "controlplane", "worker"],
+    smallestNode: AGENT,
+    sizesFor: (roles, { minimum }: Options) => ({
+      least: lowered(isServer({ roles }) ? SERVER : AGENT, minimum),
+      usual: USUAL,
+    }),
+    ports: portTable,
+    clusterDomain,
+    checkSettings,
+    mergeSettings,
+    resolvePaths: (settings) => settings,
+    finishPlan,
+    obstacleBetween,
+  },
+};

@@ -1,0 +1,61 @@
+import type { Distro, Fleet } from "../../contracts/distro.js";
+import { type Context, runTask } from "../../contracts/events.js";
+import { clusterNodes } from "../../contracts/plan.js";
+import { isGone } from "../../host/removal.js";
+import { readRegistryCa } from "../../workstation/certificates.js";
+import { revealAll } from "../../workstation/secrets.js";
+import { anatomy } from "./anatomy.js";
+import { ensureArtifacts, listImages } from "./artifacts.js";
+import { newIdentity } from "./identity.js";
+import { install } from "./install.js";
+import { readNodeState } from "./node-state.js";
+import { TLS } from "./paths.js";
+import { remove } from "./remove.js";
+
+export const distro: Distro = {
+  // RKE2 keeps 2379 for gRPC, and has etcd serve HTTP on loopback alone.
+  etcd: {
+    address: "127.0.0.1",
+    port: 2382,
+    caFile: `${TLS}/etcd/server-ca.crt`,
+    certFile: `${TLS}/etcd/client.crt`,
+    keyFile: `${TLS}/etcd/client.key`,
+  },
+  anatomy,
+  slowInstall: {
+    hopeless: {
+      install: [
+        ...["join.foreign-token", "join.name-reused", "disk.read-only", "etcd.no-space", "proxy.no-proxy"],
+        ...["network.supervisor-blocked", "network.port-blocked", "network.overlay-blocked", "network.mtu"],
+        ...["network.source-nat", "network.port-in-use"],
+      ],
+      gates: ["kubelet.stopped", "kernel.forwarding-off", "dns.selector", "dns.corefile"],
+    },
+    passing: ["cluster.not-installed", "node.not-ready", "network.plugin-missing", "kubelet.stopped"],
+  },
+  async prepare(plan, context) {
+    revealAll([plan.cluster.settings, plan.proxy, plan.registry]);
+    if (plan.registry?.caFile) readRegistryCa(plan.registry.caFile);
+    const task = { phase: "setup", title: `Get RKE2 ${plan.cluster.release}` } as const;
+    await runTask(context, task, (context) => ensureArtifacts(plan, context));
+  },
+  createIdentity: () => Promise.resolve(newIdentity()),
+  install,
+  inspect,
+  remove,
+  images: listImages,
+};
+
+/** A stopped unit is not drift: someone may have stopped it on purpose, and the gates will say so. */
+async function inspect({ plan, hosts }: Fleet, context: Context): Promise<string[]> {
+  const phrases = clusterNodes(plan).map(async ({ name }) => {
+    const state = await readNodeState(hosts.get(name), context).catch((error: unknown) => {
+      if (!isGone(error)) throw error;
+    });
+    if (!state) return [];
+    if (!state.hasProgram || !state.record) return [`${name} has no RKE2`];
+    if (!state.record.applied) return [`${name} has not come up with its settings`];
+    return state.edited.map((path) => `${name}: ${path} has been changed`);
+  });
+  return (await Promise.all(phrases)).flat();
+}

@@ -1,0 +1,20 @@
+import type { Fleet } from "../../contracts/distro.js";
+import type { Context } from "../../contracts/events.js";
+import { runScript } from "../../host/commands.js";
+import { removeFromNodes } from "../../host/removal.js";
+import { DATA, HOME, IMAGES, OWNER_FILE, PREFIX, SETTINGS, WRITTEN } from "./paths.js";
+
+// Upstream's script deletes itself even when it fails, so what it leaves is looked at afterwards.
+const SCRIPT = `[ -e ${OWNER_FILE} ] || exit 0
+if [ -x ${PREFIX}/bin/rke2-uninstall.sh ]; then ${PREFIX}/bin/rke2-uninstall.sh >&2 || exit; fi
+[ ! -e ${WRITTEN} ] || cut -c 67- ${WRITTEN} | xargs rm -f
+rm -rf ${IMAGES}
+rmdir ${DATA}/agent ${DATA} ${SETTINGS} 2>/dev/null
+if [ -e ${DATA} ]; then echo "${DATA} is still there." >&2; exit 1; fi
+rm -rf ${HOME}`;
+
+export function remove(fleet: Fleet, context: Context): Promise<void> {
+  return removeFromNodes(fleet, context, (host, _node, signal) =>
+    runScript(host, SCRIPT, [], { signal, timeoutSeconds: 600 }),
+  );
+}

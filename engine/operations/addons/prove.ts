@@ -1,0 +1,33 @@
+import { type AddonGatesRequest, runAddonGates } from "../../checks/gates/addons.js";
+import { gateError } from "../../checks/gates/index.js";
+import type { CheckResult } from "../../contracts/check.js";
+import type { Fleet } from "../../contracts/distro.js";
+import { type Context, runTask } from "../../contracts/events.js";
+import { diagnose } from "../diagnose.js";
+import { withFleet } from "../fleet.js";
+import { failWith } from "../verdict.js";
+
+/** `kubeconfig` is absent where Rancher's container is all that the lab has. */
+export type AddonLab = Omit<Fleet, "hosts"> & { kubeconfig?: string };
+
+/** Throws, with the doctor's causes, unless the gates pass in time. A few that are named get no time to come right. */
+export function proveAddons(
+  lab: AddonLab,
+  request: Pick<AddonGatesRequest, "access" | "only">,
+  context: Context,
+): Promise<CheckResult[]> {
+  const title = request.only
+    ? "Look up Rancher's name"
+    : request.access.registration
+      ? "Wait for the cluster to turn active"
+      : "Run Rancher's gates";
+  return runTask(context, { phase: "gates", title }, async (context) => {
+    const timeoutSeconds = request.only ? 0 : lab.plan.gates.timeoutSeconds;
+    const results = await withFleet(lab, (fleet) =>
+      runAddonGates({ ...request, fleet, kubeconfig: lab.kubeconfig, timeoutSeconds }, context),
+    );
+    const failure = gateError(results);
+    if (!failure) return results;
+    throw failWith(await diagnose({ ...lab, prepared: true }, results, context), failure.fields, context);
+  });
+}
