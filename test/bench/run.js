@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [okd] [vsphere]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [okd] [rke2] [vsphere]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -25,6 +25,7 @@ if (wanted("okd")) {
   await execa(process.execPath, [prepare, "--matrix"], { stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
   await withNoWayOut("okd.js");
 }
+if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();
 
 /** These give the installers addresses that belong to nobody here. */

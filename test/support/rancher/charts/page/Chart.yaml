@@ -1,0 +1,4 @@
+apiVersion: v2
+name: page
+description: A user's own chart.
+version: 0.0.0

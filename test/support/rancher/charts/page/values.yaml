@@ -1,0 +1,2 @@
+image: images.invalid/labwright/busybox:1
+settings: {}

@@ -1,0 +1,3 @@
+import { ensureProgram } from "../../../dist/engine/workstation/programs.js";
+
+export default (context) => ensureProgram("helm", context);
