@@ -63,3 +63,4 @@ export interface AddonAccess {
 }
 
 export const RANCHER_ADMIN = "admin";
+export const RANCHER_CONTAINER = "rancher";

@@ -139,7 +139,9 @@ describe("the lab", () => {
   });
 
   test("has each chart's values as they were written, over those of its file", async () => {
-    const settings = JSON.parse(await kubectl("get configmap own -o jsonpath={.data.settings}"));
+    const settings = JSON.parse(
+      Buffer.from(await kubectl("get configmap own -o jsonpath={.binaryData.settings}"), "base64"),
+    );
     expect(settings).toEqual({ awkward: AWKWARD_TEXTS, fromFile: true, secret: SECRET });
   });
 

@@ -25,14 +25,15 @@ const writeStudent = (changes) =>
     ...localRkeSettings(site.net),
     ...changes,
   });
+const apiToken = () => `token-api:${Buffer.from(password ?? "").toString("hex")}`;
 const verb = (lab, ...args) =>
-  lab.labwright([...args, "--json"], { env: { ...manager.env, RANCHER_PASSWORD: password } });
+  lab.labwright([...args, "--json"], { env: { ...manager.env, RANCHER_TOKEN: apiToken() } });
 const kubectl = async (args) =>
   expectExit(await student.labwright(["kubectl", "--", ...args.split(" ")], { env: manager.env }));
 
 /** Rancher's own list, by the stand-in's API key. */
 async function listed(collection) {
-  const header = `Authorization: Bearer token-api:${Buffer.from(password).toString("hex")}`;
+  const header = `Authorization: Bearer ${apiToken()}`;
   return JSON.parse(await site.on("m", 'curl -sSk -H "$1" "https://localhost/v3/$2"', header, collection)).data;
 }
 
@@ -54,15 +55,27 @@ test("a lab that names one which is not up is refused before its node is changed
 
 describe("Rancher's container", () => {
   test("whose image cannot be pulled is named", async () => {
-    writeManager("2.11");
+    writeManager("2.11.2");
     expect(expectExit(await verb(manager, "up"), 5).json.error).toMatchObject({
       code: "rancher.container",
-      message: expect.stringContaining("rancher/rancher:v2.11.3"),
+      message: expect.stringContaining("rancher/rancher:v2.11.2"),
     });
   });
 
-  test("comes up on a lab with no cluster, and its gate logs in and out", async () => {
+  test("that keeps crashing ends the wait, with its log", async () => {
     await loadRancherImage((...args) => site.on("m", ...args), "2.11.3", "2.12.3");
+    const build =
+      'id=$(docker create rancher/rancher:v2.11.3); docker commit -c "$1" $id rancher/rancher:v2.11.2; docker rm $id';
+    await site.on("m", build, 'ENTRYPOINT ["sh", "-c", "echo k3s exited with: exit status 1; exit 1"]');
+    writeManager("2.11.2");
+    const { causes } = expectExit(await verb(manager, "up"), 6).json;
+    expect(causes).toMatchObject([
+      { id: "rancher.down", evidence: [expect.stringMatching(/keeps crashing.*k3s exited/)] },
+    ]);
+  });
+
+  test("comes up on a lab with no cluster, and its gate logs in and out", async () => {
+    writeManager("2.11");
     const { checks, urls } = expectExit(await verb(manager, "up")).json;
     expect(checks.filter(({ status }) => status === "pass").map(({ id }) => id)).toEqual([
       "ingress.rancher",
@@ -117,8 +130,8 @@ describe("a cluster", () => {
     expect(await listed("clusters")).toMatchObject([{ id, state: "active" }]);
   });
 
-  test("sends no password to a Rancher whose CA is not pinned, and registers by URL once it is", async () => {
-    const register = { url: `https://${site.addresses.m}`, password: { env: "RANCHER_PASSWORD" } };
+  test("sends no token to a Rancher whose CA is not pinned, and registers by URL once it is", async () => {
+    const register = { url: `https://${site.addresses.m}`, token: { env: "RANCHER_TOKEN" } };
     writeStudent({ register });
     const { error } = expectExit(await verb(student, "up"), 3).json;
     const caChecksum = await site.on("m", 'echo "$(curl -sk https://localhost/cacerts)" | sha256sum | cut -d" " -f1');

@@ -6,6 +6,7 @@ import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 import { serveFolder } from "../support/file-server.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit, whileRunning } from "../support/local-lab.js";
+import { loadRancherImage } from "../support/rancher/container.js";
 import { forgetDownloads, RELEASE, VERSION, writeRelease } from "../support/rke2/release.js";
 import { startWiredHosts } from "../support/wired-hosts.js";
 
@@ -15,13 +16,14 @@ const DROP_IN = "/etc/rancher/rke2/config.yaml.d";
 
 let site, server, lab;
 
-function write(roles = AGENTS, settings = {}) {
+function write(roles = AGENTS, settings = {}, more = {}) {
   lab.write({
     name: "agents",
     ...site.settings,
     nodes: Object.entries(roles).map(([name, own]) => site.node(name, own)),
     cluster: { kind: "rke2", version: VERSION, releaseUrl: server.url, settings: { cni: "flannel", ...settings } },
     gates: { image: PROBE_IMAGE, timeout: 180 },
+    ...more,
   });
 }
 
@@ -182,6 +184,16 @@ test("destroy uninstalls, and the hosts then take a cluster whose first server h
   write({ s: ["etcd"], a: ["controlplane", "worker"] });
   expectExit(await verb("up"));
   expect(await site.on("s", "pgrep -l 'etcd|kube-api' | cut -d' ' -f2")).toBe("etcd");
+});
+
+test("that cluster registers with Rancher's container on a spare node of its own lab", async () => {
+  await loadRancherImage((...args) => site.on("b", ...args), "2.15.0");
+  write(
+    { s: ["etcd"], a: ["controlplane", "worker"], b: [] },
+    {},
+    { rancher: { install: "docker" }, register: { lab: "agents" } },
+  );
+  expect(expectExit(await verb("up")).json.checks.at(-1)).toMatchObject({ id: "api.registration", status: "pass" });
 });
 
 async function expectClean(node) {

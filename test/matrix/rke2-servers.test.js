@@ -7,10 +7,12 @@ import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
 import { distroContract } from "../contract/distro.js";
 import { engineContents, expectExit, withGuests } from "../support/local-lab.js";
 import { makePulumiLab } from "../support/pulumi-lab.js";
+import { serveCharts } from "../support/rancher/repository.js";
 import { IMAGES, VERSION, writeRelease } from "../support/rke2/release.js";
 import { filesIn, keyDetector, watchArguments } from "../support/secret-search.js";
 
 const NODES = ["two-1", "two-2", "two-3"];
+const CHANGED = { version: "1.30.4", settings: { "kubelet-arg": "max-pods=77" } };
 
 let lab, offline, contentsBefore, commandLines;
 
@@ -81,13 +83,15 @@ test("three servers join one at a time, and pass every gate with the firewall on
 
 distroContract("rke2", () => lab);
 
-test("a setting passes through, and restarts the servers one at a time", async () => {
+test("a new patch and a setting restart the servers one at a time", async () => {
   const before = await loggedAt("two-1", "Starting rke2 v");
-  lab.write(labFile({ cluster: { settings: { "kubelet-arg": "max-pods=77" } } }));
+  writeRelease(offline, { release: "v1.30.4+rke2r1" });
+  lab.write(labFile({ cluster: CHANGED }));
   expectExit(await lab.verb("up"));
   expect(await loggedAt("two-1", "Starting rke2 v")).toBeGreaterThan(before);
   await expectOneAtATime();
   expect(await kubectl("get nodes -o jsonpath={..capacity.pods}")).toBe("77 77 77");
+  expect(await on("3", "rke2 --version")).toContain("v1.30.4+rke2r1");
 });
 
 test("a running lab cannot become another kind, and is told the way forward without a question", async () => {
@@ -112,6 +116,15 @@ test("the first server, once deleted, is rebuilt and joins the cluster that it f
   expect(checks[0].summary).toContain("3 members in one cluster");
   expect(await kubectl("get configmap kept -o name")).toBe("configmap/kept");
   expect(await on("1", "grep ^server: /etc/rancher/rke2/config.yaml")).toContain("172.28.0.12:9345");
+});
+
+test("a server that leaves takes its etcd member along, and the others then take Rancher", async () => {
+  const { url: repository, close } = await serveCharts();
+  lab.write(labFile({ cluster: CHANGED, nodes: 2, rancher: { repository, certManager: { repository } } }));
+  const { checks } = expectExit(await lab.verb("up", "--yes").finally(close)).json;
+  expect(checks[0].summary).toContain("2 members in one cluster");
+  expect(checks.filter(({ status }) => status !== "pass")).toEqual([]);
+  expect(checks.at(-1).id).toBe("api.rancher-login");
 });
 
 test("no token or key is in any output, argument or file, and the nodes keep theirs from other users", async () => {

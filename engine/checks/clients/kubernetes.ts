@@ -57,7 +57,8 @@ export class KubernetesApi {
     headers?: Request["headers"],
   ): Promise<{ items: T[]; now: number }> {
     const reply = await this.call({ path, headers }, [], signal);
-    return { items: parseJson(reply, z.object({ items: z.array(item) })).items, now: reply.date };
+    // A list of metadata alone has null for none.
+    return { items: parseJson(reply, z.object({ items: z.array(item).nullable() })).items ?? [], now: reply.date };
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {

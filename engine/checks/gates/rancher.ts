@@ -1,46 +1,58 @@
 import { z } from "zod";
-import { RANCHER_ADMIN } from "../../contracts/addons.js";
+import { RANCHER_ADMIN, RANCHER_CONTAINER } from "../../contracts/addons.js";
 import type { Check } from "../../contracts/check.js";
+import type { Host } from "../../contracts/host.js";
 import { rancherUrl } from "../../contracts/urls.js";
+import { scriptCommand } from "../../host/commands.js";
 import { describeReply } from "../clients/http.js";
 import { ask, fetchCa, frontsOf, type RancherServer, trusting, withSession } from "../clients/rancher.js";
 import { attempt, isFailure } from "../observation.js";
-import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
+import { count, excerpt, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
 import { resolveAsBrowser } from "./rancher-name.js";
 import { isBehindBastion, type RancherWorld } from "./world.js";
 
+// A sound Rancher may restart a few times while it sets itself up.
+const MOST_RESTARTS = 6;
 const usersSchema = z.object({ data: z.array(z.object({ username: z.string().nullish() })) });
 
 /** `container` is the node that runs it, if it is not in the cluster. */
-export const rancherAnswers: Check<RancherWorld, { container?: string; answers: { node: string; error?: string }[] }> =
-  {
-    id: "ingress.rancher",
-    needs: [],
-    cheap: true,
-    async observe({ fleet, rancher }, signal) {
-      const answers = frontsOf(fleet, rancher).map(async ({ node, server }) => {
-        const answer = await attempt(verified(server, signal).then((trusted) => ping(trusted, signal)));
-        return { node, ...(isFailure(answer) && answer) };
-      });
-      return { container: rancher.node, answers: await Promise.all(answers) };
-    },
-    judge({ container, answers }) {
-      const faults = faultsOf(answers, ({ error }) => error && `Rancher does not answer on port 443 (${error})`);
-      if (answers.length === 0) return fail([], "No node serves Rancher", "Give the lab an ingress node.");
-      if (faults.length === 0)
-        return pass(`Rancher answers with its own certificate, on ${count(answers.length, "node")}`);
-      if (container)
-        return failOn(
-          faults,
-          `On ${container}, read \`docker logs rancher\`. \`labwright up\` starts a stopped container.`,
-        );
-      if (faults.length < answers.length)
-        return failOn(faults, `Check the ingress controller on ${listOf(faults.map(({ node }) => node))}.`);
-      const fix =
-        "Look at `labwright kubectl -- -n cattle-system get deployments,pods,certificates`, and at the log of Rancher's pods.";
-      return fail([], String(faults[0]?.problem), fix);
-    },
-  };
+export const rancherAnswers: Check<
+  RancherWorld,
+  { container?: string; crash?: string; answers: { node: string; error?: string }[] }
+> = {
+  id: "ingress.rancher",
+  needs: [],
+  cheap: true,
+  async observe({ fleet, rancher }, signal) {
+    const answers = frontsOf(fleet, rancher).map(async ({ node, server }) => {
+      const answer = await attempt(verified(server, signal).then((trusted) => ping(trusted, signal)));
+      return { node, ...(isFailure(answer) && answer) };
+    });
+    const all = await Promise.all(answers);
+    const crash = rancher.node && all[0]?.error ? await crashOf(fleet.hosts.get(rancher.node), signal) : undefined;
+    return { container: rancher.node, crash, answers: all };
+  },
+  judge({ container, crash, answers }) {
+    const faults = faultsOf(answers, ({ error }) => error && `Rancher does not answer on port 443 (${error})`);
+    if (answers.length === 0) return fail([], "No node serves Rancher", "Give the lab an ingress node.");
+    if (faults.length === 0)
+      return pass(`Rancher answers with its own certificate, on ${count(answers.length, "node")}`);
+    if (container && crash !== undefined) {
+      const summary = `${container}: Rancher's container keeps crashing (${crash})`;
+      return { ...fail([container], summary, `Mend what \`docker logs rancher\` names on ${container}.`), final: true };
+    }
+    if (container)
+      return failOn(
+        faults,
+        `On ${container}, read \`docker logs rancher\`. \`labwright up\` starts a stopped container.`,
+      );
+    if (faults.length < answers.length)
+      return failOn(faults, `Check the ingress controller on ${listOf(faults.map(({ node }) => node))}.`);
+    const fix =
+      "Look at `labwright kubectl -- -n cattle-system get deployments,pods,certificates`, and at the log of Rancher's pods.";
+    return fail([], String(faults[0]?.problem), fix);
+  },
+};
 
 export const rancherUrlAnswers: Check<RancherWorld, { url: string; error?: string } | { notDialled: string }> = {
   id: "ingress.rancher-url",
@@ -87,6 +99,14 @@ export const rancherLogin: Check<RancherWorld, { user?: string }> = {
       ? pass(`Rancher lets ${user} log in`)
       : fail([], `Rancher takes the login of ${RANCHER_ADMIN} for ${user ?? "nobody"}`, "Read Rancher's log."),
 };
+
+/** The end of its log, if it keeps crashing. */
+async function crashOf(host: Host, signal: AbortSignal): Promise<string | undefined> {
+  const script = `set -- $(docker container inspect --format '{{.State.Status}} {{.RestartCount}}' ${RANCHER_CONTAINER})
+[ "$1" = restarting ] && [ "$2" -ge ${MOST_RESTARTS} ] && docker logs --tail 3 ${RANCHER_CONTAINER} 2>&1`;
+  const result = await attempt(host.run(scriptCommand(script, []), { signal, timeoutSeconds: 10 }));
+  return !isFailure(result) && result.exitCode === 0 ? excerpt(result.stdout) : undefined;
+}
 
 /** The CA is fetched over SSH from the node's own address, so nothing on the network can stand in between. */
 async function verified(server: RancherServer, signal: AbortSignal): Promise<RancherServer> {

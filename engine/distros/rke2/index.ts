@@ -31,7 +31,13 @@ export const distro: Distro = {
       ],
       gates: ["kubelet.stopped", "kernel.forwarding-off", "dns.selector", "dns.corefile"],
     },
-    passing: ["cluster.not-installed", "node.not-ready", "network.plugin-missing", "kubelet.stopped"],
+    passing: [
+      "cluster.not-installed",
+      "node.not-ready",
+      "network.plugin-missing",
+      "network.overlay-down",
+      "kubelet.stopped",
+    ],
   },
   async prepare(plan, context) {
     revealAll([plan.cluster.settings, plan.proxy, plan.registry]);

@@ -1,6 +1,6 @@
 // Rancher as one Docker container, with its data in a volume that outlives an upgrade.
 import { createHash } from "node:crypto";
-import type { RancherPlan } from "../../contracts/addons.js";
+import { RANCHER_CONTAINER as NAME, type RancherPlan } from "../../contracts/addons.js";
 import type { Fleet } from "../../contracts/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, progress, runTask, warn } from "../../contracts/events.js";
@@ -14,7 +14,6 @@ import { proxyUrl } from "../../workstation/proxy.js";
 import { withFleet } from "../fleet.js";
 import { rancherNoProxy } from "./rancher-values.js";
 
-const NAME = "rancher";
 const VOLUME = "labwright-rancher";
 const DIGEST = "labwright.io/digest";
 const SECONDS = 180;
@@ -24,7 +23,9 @@ const INSPECT = `docker version >/dev/null || exit; docker container inspect --f
 const DISCARD = `! docker container inspect ${NAME} >/dev/null 2>&1 || { docker stop ${NAME} && docker rm --volumes ${NAME}; } >/dev/null`;
 const RUN = `set -e; umask 077; variables=$(mktemp); trap 'rm "$variables"' EXIT; cat >"$variables"
 ${DISCARD}
-docker run --detach --name ${NAME} --restart unless-stopped --privileged --publish 80:80 --publish 443:443 \\
+# Rancher insists on this device. Where the node is a container it is a link, which --privileged leaves out.
+kmsg=; [ ! -L /dev/kmsg ] || kmsg=--volume=/dev/kmsg:/dev/kmsg
+docker run $kmsg --detach --name ${NAME} --restart unless-stopped --privileged --publish 80:80 --publish 443:443 \\
   --volume ${VOLUME}:/var/lib/rancher --label "${DIGEST}=$2" --env-file "$variables" "$1" >/dev/null`;
 
 export async function ensureContainer(

@@ -48,6 +48,7 @@ export const overlayDown: Cause = {
       const unrouted = (scene.cluster?.nodes ?? []).filter(
         ({ name, podRange }) =>
           name !== node.name &&
+          podRange !== undefined &&
           nodes.some((peer) => peer.name === name && tunnelOf(peer)) &&
           !node.routes.some(({ range }) => range === podRange),
       );

@@ -20,7 +20,7 @@ export const foreignToken: Cause = {
   find: (scene) =>
     refused(scene, FOREIGN_TOKEN, () => ({
       problem: "the join token is not this cluster's",
-      fix: "On NODES, remove any `token` from /etc/rancher/rke2/config.yaml.d, and run `labwright up`. On a cluster of your own, copy it from a server's /var/lib/rancher/rke2/server/token, and restart the unit.",
+      fix: "On NODES, remove any `token` from /etc/rancher/rke2/config.yaml.d, restart RKE2's unit, and run `labwright up`. On a cluster of your own, copy it from a server's /var/lib/rancher/rke2/server/token.",
     })),
 };
 

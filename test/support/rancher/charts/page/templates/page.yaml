@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata: { name: {{ .Release.Name }} }
-data: { settings: {{ toJson .Values.settings | toJson }} }
+binaryData: { settings: {{ toJson .Values.settings | b64enc }} }
 ---
 apiVersion: apps/v1
 kind: Deployment
