@@ -2,13 +2,22 @@ import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
 import { Lab } from "../../../components/index.js";
 import { holdsSecret, unwrapSecrets } from "../../../components/secret-values.js";
+import { VSPHERE } from "../spec/labs.js";
 
 /** The resources that a lab registers, under Pulumi's mocks. */
 async function resourcesOf(args) {
   const resources = [];
   const newResource = (resource) => {
     if (resource.custom) resources.push(resource);
-    const state = { ...resource.inputs, site: { endpoints: {} }, machine: {}, prepared: [], results: [] };
+    const state = {
+      seed: "seed",
+      ...resource.inputs,
+      site: { endpoints: {} },
+      machine: {},
+      booting: {},
+      prepared: [],
+      results: [],
+    };
     return { id: resource.name, state };
   };
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "labs", "dev");
@@ -37,6 +46,22 @@ test("types and names, which users' state holds", async () => {
 test("a lab with no cluster stops after the baseline", async () => {
   const resources = await resourcesOf(() => ({ name: "demo", nodes: 1, cluster: "none" }));
   expect(named(resources)).toEqual(["Machine demo/demo-1", "NodeSetup demo", "Scope demo", "Site demo"]);
+});
+
+test("add-ons come in three resources, whose seed is a secret", async () => {
+  const resources = await resourcesOf(() => ({ name: "demo", nodes: 1, register: { lab: "course" } }));
+  const added = resources.filter(({ inputs }) => inputs.seed && inputs.machines);
+  expect(named(added)).toEqual(["AddonFootprint demo", "AddonSet demo", "Registration demo"]);
+  expect(added.map(({ inputs }) => holdsSecret(inputs.seed))).toEqual([true, true, true]);
+});
+
+test("machines that boot an ISO have no baseline, and can take charts", async () => {
+  const resources = await resourcesOf(() => ({ name: "demo", ...VSPHERE, cluster: "okd", manifests: ["a.yaml"] }));
+  expect(named(resources).filter((name) => !name.startsWith("Machine"))).toEqual(
+    ["AddonFootprint", "AddonSet", "BootMedia", "BootMediaRemoval", "Gates", "Installation", "Scope", "Site"].map(
+      (type) => `${type} demo`,
+    ),
+  );
 });
 
 test.for([
