@@ -19,6 +19,12 @@ type SourceOf<Kind> = Extract<Source, { kind: Kind }>;
 
 const LARGEST_PROGRAM = 2 ** 29;
 
+/** Builds with the same settings share Go's cache. The linker drops debug information, so none is compiled. */
+export const GO_BUILD = {
+  flags: ["-mod=readonly", "-buildvcs=false", "-gcflags=all=-dwarf=false"],
+  env: { GOWORK: "off", CGO_ENABLED: "0" },
+};
+
 /** Makes `<root>/bin/<program>`, with whatever else its release holds. `root` appears whole or not at all. */
 export async function install(program: Program, source: Source, root: string, context: Context): Promise<void> {
   await requireDisk(root, LARGEST_PROGRAM, program.name);
@@ -68,11 +74,11 @@ async function unzipFlat(file: string, folder: string): Promise<void> {
 async function fromGo(program: Program, source: SourceOf<"go">, executable: string, context: Context): Promise<void> {
   const [go] = findOnPath("go");
   if (!go) throw failure(program, "Go, which could build it, is not on PATH.");
-  const flags = ["-v", "-mod=readonly", "-ldflags", `-s -w -X ${source.versionVariable}=v${source.version}`];
+  const flags = ["-v", ...GO_BUILD.flags, "-ldflags", `-s -w -X ${source.versionVariable}=v${source.version}`];
   progress(context, `building ${program.name} with Go, which takes minutes the first time`);
   const build = execa(go, ["build", ...flags, "-o", executable, source.main], {
     cwd: packagePath("pins", program.name),
-    env: { GOWORK: "off" },
+    env: GO_BUILD.env,
     reject: false,
     cancelSignal: context.signal,
   });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { withLock } from "../../../dist/engine/workstation/lock.js";
 import { cacheFolder } from "../../../dist/engine/workstation/paths.js";
+import { GO_BUILD } from "../../../dist/engine/workstation/programs/install.js";
 
 const PIN = join(import.meta.dirname, "crictl");
 
@@ -15,8 +16,8 @@ export async function ensureCrictl(context) {
   const program = join(cacheFolder(), "programs", `test-crictl-${digest.slice(0, 16)}`);
   await withLock(program, context, async () => {
     if (existsSync(program)) return;
-    const flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", `${program}.partial`];
-    const options = { cwd: PIN, env: { CGO_ENABLED: "0" }, cancelSignal: context.signal };
+    const flags = [...GO_BUILD.flags, "-ldflags=-s -w", "-o", `${program}.partial`];
+    const options = { cwd: PIN, env: GO_BUILD.env, cancelSignal: context.signal };
     await execa("go", ["build", ...flags, "sigs.k8s.io/cri-tools/cmd/crictl"], options);
     renameSync(`${program}.partial`, program);
   });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { withLock } from "../../../dist/engine/workstation/lock.js";
 import { cacheFolder } from "../../../dist/engine/workstation/paths.js";
+import { GO_BUILD } from "../../../dist/engine/workstation/programs/install.js";
 
 const SOURCE = import.meta.dirname;
 
@@ -15,8 +16,8 @@ export async function ensureSimulator(context) {
   const program = join(cacheFolder(), "programs", `test-vcenter-${hash.digest("hex").slice(0, 16)}`);
   await withLock(program, context, async () => {
     if (existsSync(program)) return;
-    const options = { cwd: SOURCE, env: { CGO_ENABLED: "0" }, cancelSignal: context.signal };
-    await execa("go", ["build", "-trimpath", "-buildvcs=false", "-o", `${program}.partial`, "."], options);
+    const options = { cwd: SOURCE, env: GO_BUILD.env, cancelSignal: context.signal };
+    await execa("go", ["build", ...GO_BUILD.flags, "-ldflags=-s -w", "-o", `${program}.partial`, "."], options);
     renameSync(`${program}.partial`, program);
   });
   return program;
