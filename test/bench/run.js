@@ -21,7 +21,7 @@ console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 if (wanted("rke")) await besideRke(Number(values.runs));
-if (wanted("causes")) await withNoWayOut("time-to-cause.js");
+if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
 if (wanted("okd")) {
   const prepare = fileURLToPath(new URL("../support/prepare.js", import.meta.url));
   await execa(process.execPath, [prepare, "--matrix"], { stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
@@ -34,10 +34,10 @@ if (wanted("import")) await measureImport();
 if (wanted("scale")) await measureScale();
 
 /** These give the installers addresses that belong to nobody here. */
-async function withNoWayOut(name) {
+async function withNoWayOut(name, ...args) {
   const script = fileURLToPath(new URL(name, import.meta.url));
   const run = execa({ stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
-  await run`unshare --net sh -c ${'ip link set lo up && exec "$@"'} sh ${process.execPath} ${script}`;
+  await run`unshare --net sh -c ${'ip link set lo up && exec "$@"'} sh ${process.execPath} ${script} ${args}`;
 }
 
 async function besideRke(count) {

@@ -1,4 +1,5 @@
 // On the same broken hosts: how long Labwright takes to name the cause, and plain `rke up` to fail.
+import { median, unzip } from "es-toolkit";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { NODES, startOwnHosts } from "../support/own-hosts.js";
 import { secondsOf } from "./measure.js";
@@ -6,21 +7,23 @@ import { secondsOf } from "./measure.js";
 const RKE_STOPPED_AT_SECONDS = 200;
 const PEER_PORT = "-p tcp --dport 2380 -j DROP";
 
-await timeToCause();
+const runs = [];
+while (runs.length < Number(process.argv[2])) runs.push(await everyFault());
+console.log(formatTable([["", "VERB", "LABWRIGHT", "PLAIN RKE", "RATIO", "GOAL"], ...unzip(runs).map(rowOfMedians)]));
 
-async function timeToCause() {
+function rowOfMedians(tries) {
+  const [ours, plain] = ["ours", "plain"].map((side) => median(tries.map((one) => one[side])));
+  const stopped = plain >= RKE_STOPPED_AT_SECONDS ? ", stopped" : "";
+  const figures = [`${ours.toFixed(1)} s`, `${plain.toFixed(0)} s${stopped}`, (ours / plain).toFixed(2)];
+  return [tries[0].title, tries[0].verb, ...figures, "at most 0.1"];
+}
+
+async function everyFault() {
   const hosts = await startOwnHosts();
-  const rows = [];
+  const faults = [];
   const beside = async (title, verb, id) => {
-    const ours = await secondsTo(hosts, verb, id);
-    const { seconds, stopped } = await secondsToFail(hosts);
-    const figures = [
-      `${ours.toFixed(1)} s`,
-      `${seconds.toFixed(0)} s${stopped ? ", stopped" : ""}`,
-      (ours / seconds).toFixed(2),
-    ];
-    rows.push([title, verb, ...figures, "at most 0.1"]);
-    console.error(rows.at(-1).join("  "));
+    faults.push({ title, verb, ours: await secondsTo(hosts, verb, id), plain: await secondsToFail(hosts) });
+    console.error(JSON.stringify(faults.at(-1)));
   };
   const wipe = async (nodes) => {
     hosts.loseRkeState();
@@ -50,7 +53,7 @@ async function timeToCause() {
   } finally {
     await hosts.close();
   }
-  console.log(formatTable([["", "VERB", "LABWRIGHT", "PLAIN RKE", "RATIO", "GOAL"], ...rows]));
+  return faults;
 }
 
 function secondsTo({ lab }, verb, id) {
@@ -68,5 +71,5 @@ async function secondsToFail(hosts) {
     ended = await rke.finally(() => clearTimeout(timer));
   });
   if (!ended.failed) console.error("rke did not fail in this case, so its time is that of a success.");
-  return { seconds, stopped: ended.isTerminated };
+  return seconds;
 }
