@@ -1,9 +1,21 @@
 import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { sortBy } from "es-toolkit";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
 const minutes = (count) => count * 60_000;
+
+// These share nothing, so every core takes a file.
+const sideBySide = (name, timeout) => ({
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.js`],
+    maxWorkers: availableParallelism(),
+    testTimeout: timeout,
+    hookTimeout: timeout,
+  },
+});
 
 // Suites that boot guests run one file at a time: two clusters at once starve a small machine.
 const onGuests = (name, folders) => ({
@@ -27,7 +39,8 @@ export default defineConfig({
   test: {
     sequence: { sequencer: LastEditedFirst },
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.js"], testTimeout: minutes(1) } },
+      sideBySide("unit", minutes(1)),
+      sideBySide("simulated", minutes(10)),
       onGuests("e2e", ["contract", "e2e"]),
       onGuests("matrix", ["matrix"]),
     ],
