@@ -1,7 +1,7 @@
 import { countBy, groupBy } from "es-toolkit";
 import type { CheckResult } from "../contracts/check.js";
 import { type SeatHealth, troubleOf } from "../contracts/seat.js";
-import { html, type Markup, page } from "./html.js";
+import { html, type Markup, page, withCode } from "./html.js";
 import { formatTime } from "./text.js";
 
 export interface Board {
@@ -58,8 +58,8 @@ function tile(health: SeatHealth): Markup {
     </ul>
     ${
       trouble &&
-      html`<p class="cause"><strong>${trouble.text}</strong> <small>${trouble.id}</small></p>
-        <p class="fix">${trouble.fix}</p>`
+      html`<p class="cause"><strong>${withCode(trouble.text)}</strong> <small>${trouble.id}</small></p>
+        <p class="fix">${withCode(trouble.fix)}</p>`
     }
     <p><small>${facts.filter(Boolean).join(" · ")}</small></p>
   </article>`;

@@ -15,6 +15,12 @@ export function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
   return new Markup(strings.map((text, index) => text + render(parts[index])).join(""));
 }
 
+/** Sets what a message has between backticks as code. It masks first, since a secret may hold one. */
+export function withCode(message: string): Part {
+  const pieces = printable(message).split(/`([^`]+)`/);
+  return pieces.map((piece, index) => (index % 2 === 0 ? piece : html`<code>${piece}</code>`));
+}
+
 /** One file that needs no other. `style` is ours, and is not escaped. */
 export function page({ title, style, head }: { title: string; style: string; head?: Part }, body: Markup): string {
   return html`<!doctype html>

@@ -29,12 +29,19 @@ test("no name is a formula in the results, and each gate has its column", () => 
 });
 
 test("the board and the results mask a secret that an error quotes", () => {
-  const message = `refused ${reveal({ value: "hunter2-of-the-board" })}`;
+  const message = `refused ${reveal({ value: "hunter2-`of`-the-board" })}`;
   const seats = [seat(1, "Ana", { state: "unknown", error: { code: "x", message, fix: message } })];
   for (const text of [renderBoard({ name: "demo", seats, trouble: message }), resultsAsCsv(seats)]) {
     expect(text).toContain("refused [secret]");
     expect(text).not.toContain("hunter2");
   }
+});
+
+test("the board sets a fix's commands as code, and they stay text", () => {
+  const error = { code: "x", message: "It is off.", fix: "Run `labwright ssh <node>`. A lone ` stays." };
+  expect(renderBoard({ name: "demo", seats: [seat(1, "Ana", { state: "unknown", error })] })).toContain(
+    "Run <code>labwright ssh &lt;node&gt;</code>. A lone ` stays.",
+  );
 });
 
 test("JUnit counts failed steps and gates, and keeps their text", () => {
