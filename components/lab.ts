@@ -1,15 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import { describeTarget } from "../engine/catalogue.js";
+import { hasGivenMachines } from "../engine/catalogue.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import { installsCluster, type NodePlan, type Plan } from "../engine/contracts/plan.js";
 import { urlsOf, type Urls } from "../engine/contracts/urls.js";
-import { lockVersions, planFromFile } from "../engine/operations/load-lab.js";
+import { loadLab, lockVersions } from "../engine/operations/load-lab.js";
 import { Addons } from "./addons.js";
 import { Baseline } from "./baseline.js";
 import { Cluster } from "./cluster.js";
 import { HealthGates } from "./health-gates.js";
 import { Machines } from "./machines.js";
-import { orHeldPlan } from "./state/held-plan.js";
+import { noteLabFile } from "./owner.js";
+import { heldPlanFor } from "./state/held-plan.js";
+import { refuseWhileUnfinished } from "./state/unfinished.js";
 import { inProject, planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
 import { withoutStackTrace } from "./run-error.js";
 import { RkeCluster } from "./upstream/rke-cluster.js";
@@ -17,7 +19,21 @@ import { VsphereMachines } from "./upstream/vsphere-machines.js";
 
 /** Tells a finished plan from arguments. */
 class Planned {
-  constructor(readonly plan: Plan) {}
+  constructor(
+    readonly plan: Plan,
+    readonly file: string,
+  ) {}
+}
+
+/** For the verbs, which have read the file already. */
+export function labOfPlan(plan: Plan, file: string): Lab {
+  return new Lab(
+    plan.name,
+    new Planned(
+      withoutStackTrace(() => withPulumiSecrets(plan)),
+      file,
+    ),
+  );
 }
 
 /** A whole lab: machines, baseline, cluster, gates and add-ons. */
@@ -31,10 +47,8 @@ export class Lab extends pulumi.ComponentResource {
   /** The lab of a lab file. The first update writes the exact versions to a lock file beside it. */
   static fromFile(file: string, options?: pulumi.ComponentResourceOptions): Lab {
     const path = inProject(file);
-    const planned = withoutStackTrace(() => withPulumiSecrets(planFromFile(path)));
-    const plan = withoutStackTrace(() => orHeldPlan(planned));
-    if (!pulumi.runtime.isDryRun() && plan === planned) lockVersions(path, plan);
-    return new Lab(plan.name, new Planned(plan), options);
+    const plan = withoutStackTrace(() => planForProgram(path));
+    return new Lab(plan.name, new Planned(plan, path), options);
   }
 
   constructor(name: string, args: LabArgs | Planned, options?: pulumi.ComponentResourceOptions) {
@@ -46,11 +60,13 @@ export class Lab extends pulumi.ComponentResource {
     const own = plan.upstream?.includes("vsphere") ? undefined : new Machines(name, { plan }, child);
     const booted = own ?? new VsphereMachines(name, { plan }, child);
     const { endpoints, scope } = booted;
+    // From then on the lab exists.
+    if (args instanceof Planned && !pulumi.runtime.isDryRun()) scope.id.apply(() => noteLabFile(plan.name, args.file));
     const baseline = plan.media ? undefined : new Baseline(name, { plan, machines: booted.machines }, child);
     this.nodes = pulumi.output(plan.nodes);
 
     const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
-    const goesWith = ownsMachines(plan) ? scope : undefined;
+    const goesWith = hasGivenMachines(plan) ? undefined : scope;
     const install = (): Cluster | RkeCluster =>
       plan.upstream?.includes("rke")
         ? new RkeCluster(name, fleet, child)
@@ -81,6 +97,12 @@ export class Lab extends pulumi.ComponentResource {
   }
 }
 
-function ownsMachines(plan: Plan): boolean {
-  return describeTarget(plan)?.network.kind !== "given";
+function planForProgram(file: string): Plan {
+  const held = heldPlanFor(file, () => withPulumiSecrets(loadLab(file).plan));
+  if (held) return held.isRewind ? held.plan : withPulumiSecrets(held.plan);
+  const lab = loadLab(file);
+  refuseWhileUnfinished(lab.plan.name);
+  const plan = withPulumiSecrets(lab.plan);
+  if (!pulumi.runtime.isDryRun()) lockVersions(lab);
+  return plan;
 }

@@ -40,6 +40,16 @@ export function describeTarget({ target }: Pick<Plan, "target">): TargetDescript
   return catalogue.targets.find(({ kind }) => kind === target.kind);
 }
 
+/** Whether the machines are the user's, and there before the lab is. */
+export function hasGivenMachines(plan: Pick<Plan, "target">): boolean {
+  return describeTarget(plan)?.network.kind === "given";
+}
+
+/** Whether all labs of that place can be seen at once. Only such a target has classes and runs. */
+export function hasEstate(plan: Pick<Plan, "target">): boolean {
+  return ["own", "joined"].includes(describeTarget(plan)?.network.kind ?? "");
+}
+
 export function kubernetesOf(kind: string): KubernetesDescription | undefined {
   return catalogue.distros.find((distro) => distro.kind === kind)?.kubernetes;
 }
@@ -54,11 +64,11 @@ export async function openTarget(target: Plan["target"], mark: Mark): Promise<Ta
 }
 
 /** Only for a target that makes its machines. */
-export async function openEstate(target: Plan["target"]): Promise<Estate> {
+export async function openEstate(target: Plan["target"], mark?: Mark): Promise<Estate> {
   const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/estate.js`)) as {
     open: OpenEstate;
   };
-  return open(target);
+  return open(target, mark);
 }
 
 export async function loadDistro(kind: string): Promise<Distro> {

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { LabError } from "../engine/contracts/error.js";
-import type { Confirm } from "../stacks/life-cycle.js";
+import type { Confirm } from "../stacks/confirm.js";
 
 export const YES_OPTION = ["-y, --yes", "do not ask before data is destroyed"] as const;
 

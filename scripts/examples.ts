@@ -29,6 +29,7 @@ fault list
 fault inject --node 2
 fault undo
 status --seat 7
+list
 ssh 2
 exec all -- docker ps
 kubeconfig --path
@@ -47,6 +48,7 @@ etcd restore monday
 certificates rotate --service kubelet
 recreate --yes
 destroy --yes
+destroy --name demo
 class plan --roster roster.xlsx --request
 class up --roster roster.xlsx --seats 22 --for 5d
 class status
@@ -69,6 +71,7 @@ class extend 2d
 class destroy --only 21-22
 run --timeout 45m --keep-on-failure 2h -- npm test
 reap --yes
+reap --all
 completion bash >> ~/.bashrc
 `
   .trim()

@@ -1,12 +1,13 @@
 import { CommanderError } from "commander";
 import { EXIT_CODES, LabError, OWN_FAILURE } from "../engine/contracts/error.js";
+import { failOnLostOutput } from "./output.js";
 import { makeProgram } from "./program.js";
 import { reportFailure } from "./verb.js";
 
 const program = makeProgram();
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", () => process.exit());
+const ownFailure = (): number | undefined => (program.args[0] === "run" ? OWN_FAILURE : undefined);
+failOnLostOutput(ownFailure);
 
 try {
   await program.parseAsync();
@@ -15,7 +16,7 @@ try {
   const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
   if (!(error instanceof CommanderError)) reportFailure(error, { json });
   else if (error.exitCode !== 0) reportUsageError(error, json);
-  if (process.exitCode && program.args[0] === "run") process.exitCode = OWN_FAILURE;
+  process.exitCode &&= ownFailure() ?? process.exitCode;
 }
 
 function reportUsageError(error: CommanderError, json: boolean): void {

@@ -24,6 +24,27 @@ export function parseLifetime(text: string): number {
   return seconds;
 }
 
+/** It becomes a part of paths. */
+export function parseLabName(text: string): string {
+  if (!/^[a-z0-9][a-z0-9-]{0,62}$/.test(text))
+    throw new InvalidArgumentError("Give a name as `labwright list` shows it.");
+  return text;
+}
+
+export function parseColumns(text: string): Record<string, string> {
+  const pairs = text
+    .split(/,(?=\s*\w+\s*=)/)
+    .map((pair) => /^\s*(name|first|last|email|seat)\s*=\s*(\S.*?)\s*$/.exec(pair));
+  const columns = Object.fromEntries(pairs.flatMap((pair) => (pair ? [[pair[1], pair[2]]] : []))) as Record<
+    string,
+    string
+  >;
+  if (Object.keys(columns).length === pairs.length && Object.keys(columns).join() !== "seat") return columns;
+  throw new InvalidArgumentError(
+    "Give name=HEADING, or first= and last=, and if you like email= and seat=, with commas between.",
+  );
+}
+
 export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 on.");
   return Number(text);

@@ -21,6 +21,7 @@ import * as importVerb from "./verbs/import.js";
 import * as init from "./verbs/init.js";
 import * as kubeconfig from "./verbs/kubeconfig.js";
 import * as kubectl from "./verbs/kubectl.js";
+import * as list from "./verbs/list.js";
 import * as logins from "./verbs/logins.js";
 import * as plan from "./verbs/plan.js";
 import * as preflight from "./verbs/preflight.js";
@@ -55,6 +56,7 @@ const VERBS = [
   bundle,
   fault,
   status,
+  list,
   ssh,
   exec,
   kubeconfig,

@@ -12,7 +12,7 @@ export function abortOnSignals(): AbortSignal {
     if (signal !== "SIGINT" || performance.now() - firstAt < ECHO_MS) return;
     process.off(signal, onSignal).kill(process.pid, signal);
   };
-  // Windows cannot send SIGTERM. It has Ctrl-Break in that place.
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("SIGBREAK", onSignal);
+  // Windows cannot send SIGTERM. It has Ctrl-Break in that place. SIGHUP comes when the terminal closes.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK", "SIGHUP"]) process.on(signal, onSignal);
   return controller.signal;
 }

@@ -6,6 +6,7 @@ import { createReporter } from "../engine/report/terminal.js";
 import { createTimings } from "../engine/report/timings.js";
 import { patience } from "../engine/workstation/patience.js";
 import { redact, redactedJson } from "../engine/workstation/secrets.js";
+import { outputLost } from "./output.js";
 import { abortOnSignals } from "./signals.js";
 
 export interface CommonOptions {
@@ -26,13 +27,15 @@ export interface Outcome {
   exitCode?: number;
 }
 
+export const JSON_OPTION = ["--json", "print one JSON document, failures included"] as const;
+
 /** Adds a verb with the options that all verbs share. Verbs import heavy code inside their action. */
 export function defineVerb(parent: Command, nameAndArguments: string, description: string): Command {
   return parent
     .command(nameAndArguments)
     .description(description)
     .option("-f, --file <file>", "the lab file", process.env.LABWRIGHT_FILE || "lab.yaml")
-    .option("--json", "print one JSON document, failures included");
+    .option(...JSON_OPTION);
 }
 
 /** Runs a verb: progress goes to standard error, the outcome to standard output, and a failure sets the exit code. */
@@ -43,7 +46,7 @@ export async function perform(
   const reporter = createReporter(process.stderr);
   const timings = createTimings();
   const run: Run = {
-    signal: abortOnSignals(),
+    signal: AbortSignal.any([abortOnSignals(), outputLost]),
     emit(event) {
       timings.listen(event);
       reporter.listen(event);
@@ -60,7 +63,8 @@ export async function perform(
     process.exitCode = outcome.exitCode ?? 0;
   } catch (error) {
     reporter.close();
-    reportFailure(error, options);
+    const isConsequence = outputLost.aborted && toLabError(error).code === "interrupted";
+    if (!isConsequence) reportFailure(error, options);
   }
 }
 

@@ -9,7 +9,7 @@ import { injectedInto } from "../engine/operations/faults/record.js";
 import { requireHealth } from "../engine/operations/health.js";
 import { startMachines } from "../engine/operations/power.js";
 import { withoutValues } from "../engine/workstation/secrets.js";
-import type { Confirm } from "./life-cycle.js";
+import type { Confirm } from "./confirm.js";
 import { type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
 import { patientOf } from "./patient.js";
 import { awaitHealth, switchOff } from "./power.js";

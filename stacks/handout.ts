@@ -1,5 +1,5 @@
 // What a student needs to run the installer by hand.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Deployment, notUp } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
@@ -8,6 +8,7 @@ import type { Context } from "../engine/contracts/events.js";
 import { withFleet } from "../engine/operations/fleet.js";
 import { labFolder } from "../engine/workstation/paths.js";
 import { writePrivate } from "../engine/workstation/private-file.js";
+import { decodeText, readUserBytes } from "../engine/workstation/user-text.js";
 
 export interface Handout {
   /** The installer's file, beside the lab file. */
@@ -38,7 +39,7 @@ export async function handOut(labFile: string, deployed: Deployment, context: Co
     string,
     string,
   ];
-  const read = (path: string): string | undefined => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
+  const read = (path: string): string | undefined => (existsSync(path) ? decodeText(readUserBytes(path)) : undefined);
   const isEdited = ![undefined, text, read(ours)].includes(read(file));
   if (!isEdited) writePrivate(file, text);
   writePrivate(ours, text);

@@ -1,16 +1,16 @@
 import { rm } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { output, type Unwrap } from "@pulumi/pulumi";
 import { LocalWorkspace, PulumiCommand, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { memoize } from "es-toolkit";
 import { EVENTS_VARIABLE, receiveEvents } from "../components/event-channel.js";
-import { Lab } from "../components/lab.js";
+import { type Lab, labOfPlan } from "../components/lab.js";
 import { LabError, messageOf, type LabErrorFields } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import { WHOLE_TREE } from "../engine/workstation/busy-files.js";
-import { packagePath } from "../engine/workstation/paths.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
-import { prepareHome, PROJECT, type StackLocation } from "../components/state/location.js";
+import { type HeldPlan, holdingPlan } from "../components/state/held-plan.js";
+import { prepareHome, PROJECT, projectSettings, type StackLocation } from "../components/state/location.js";
 import { pulumiFailure } from "../components/state/pulumi-failure.js";
 import { withSpareState } from "../components/state/spare-state.js";
 import { pastDeadLocks, type Patience } from "./stack-lock.js";
@@ -33,24 +33,24 @@ const commandIn = memoize((root: string) => PulumiCommand.get({ root }));
  */
 export async function updateStack(
   location: StackLocation,
-  file: string,
+  held: HeldPlan,
   context: Context,
   { onlyMachines }: Extent = {},
 ): Promise<LabOutputs | undefined> {
   let outputs: LabOutputs | undefined;
-  const program = location.isInline ? programOf(file, (known) => (outputs = known)) : undefined;
+  const program = location.isInline ? programOf(held, (known) => (outputs = known)) : undefined;
   const options = { refresh: true, program, ...(onlyMachines && { target: MACHINES }) };
-  await operate(location, file, context, (stack) => pastDeadLocks(stack, context, () => stack.up(options)));
+  const update = (env: Record<string, string> = {}): Promise<void> =>
+    operate({ ...location, env: { ...location.env, ...env } }, context, (stack) =>
+      pastDeadLocks(stack, context, () => stack.up(options)),
+    );
+  // Our own program is handed the plan, and only of a rewind does the provider have to know.
+  await (location.isInline && !held.isRewind ? update() : holdingPlan(held, update));
   return outputs;
 }
 
-export function destroyStack(
-  location: StackLocation,
-  file: string,
-  context: Context,
-  patience?: Patience,
-): Promise<void> {
-  return operate(location, file, context, async (stack) => {
+export function destroyStack(location: StackLocation, context: Context, patience?: Patience): Promise<void> {
+  return operate(location, context, async (stack) => {
     await pastDeadLocks(stack, context, () => stack.destroy(), patience);
     if (!location.isInline) return;
     await stack.workspace.removeStack(stack.name);
@@ -60,7 +60,6 @@ export function destroyStack(
 
 async function operate(
   location: StackLocation,
-  file: string,
   context: Context,
   operation: (stack: Stack) => Promise<void>,
 ): Promise<void> {
@@ -75,7 +74,7 @@ async function operate(
   context.signal.addEventListener("abort", stopProvider);
   try {
     const envVars = { ...location.env, [EVENTS_VARIABLE]: events.address };
-    const stack = withoutSummaries(await openStack(location, file, envVars, context));
+    const stack = withoutSummaries(await openStack(location, envVars, context));
     context.signal.throwIfAborted();
     await withSpareState(location, context, () => operation(stack));
   } catch (error) {
@@ -94,31 +93,28 @@ function withoutSummaries(stack: Stack): Stack {
   return Object.assign(stack, { outputs: () => Promise.resolve({}), info: () => Promise.resolve(undefined) });
 }
 
-function programOf(file: string, onKnown?: (outputs: LabOutputs) => unknown): () => Promise<object> {
+function programOf({ plan, file }: HeldPlan, onKnown: (outputs: LabOutputs) => unknown): () => Promise<object> {
   return () => {
-    const { nodes, kubeconfig, urls, gates } = Lab.fromFile(resolve(file));
+    const { nodes, kubeconfig, urls, gates } = labOfPlan(plan, file);
     const outputs = { nodes, kubeconfig, urls, gates };
-    if (onKnown) output(outputs).apply(onKnown);
+    output(outputs).apply(onKnown);
     return Promise.resolve(outputs);
   };
 }
 
-async function openStack(
-  location: StackLocation,
-  file: string,
-  envVars: Record<string, string>,
-  context: Context,
-): Promise<Stack> {
+async function openStack(location: StackLocation, envVars: Record<string, string>, context: Context): Promise<Stack> {
   const root = dirname(dirname(await ensureProgram("pulumi", context)));
   const options = { pulumiCommand: await commandIn(root), envVars };
   const { stack: stackName, folder: workDir } = location;
   if (!location.isInline) return LocalWorkspace.selectStack({ stackName, workDir }, options);
 
   prepareHome(location);
-  const plugins = { providers: [{ name: "labwright", path: packagePath("bin") }] };
-  const projectSettings = { name: PROJECT, runtime: "nodejs" as const, plugins };
   return LocalWorkspace.createOrSelectStack(
-    { stackName, projectName: PROJECT, program: programOf(file) },
-    { ...options, workDir, projectSettings },
+    {
+      stackName,
+      projectName: PROJECT,
+      program: () => Promise.reject(new Error("Each update brings its own program.")),
+    },
+    { ...options, workDir, projectSettings: projectSettings() },
   );
 }

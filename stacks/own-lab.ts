@@ -8,7 +8,7 @@ import type { Context } from "../engine/contracts/events.js";
 import { installsCluster } from "../engine/contracts/plan.js";
 import type { CheckpointStore, Power, Site, Target } from "../engine/contracts/target.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
-import { planFromFile } from "../engine/operations/load-lab.js";
+import { loadLab } from "../engine/operations/load-lab.js";
 import { inTurnOn } from "../engine/workstation/turn.js";
 import { withStudentsCluster } from "./state-beside.js";
 
@@ -26,13 +26,14 @@ export async function inTurn<T>(
   context: Context,
   work: (deployed: Deployment) => Promise<T>,
 ): Promise<T> {
-  const { name, terms, upstream } = planFromFile(file);
+  const lab = loadLab(file);
+  const { name, upstream } = lab.plan;
   if (upstream) {
     const message = `The lab ${name} uses an upstream provider, whose state this verb would leave behind.`;
     const fix = "Use that provider's own means, or make the lab without `upstream`.";
     throw new LabError({ category: "input", code: "upstream.unable", subject: name, message, fix });
   }
-  return inTurnOn(name, context, async () => work(await requireDeployment({ name, terms }, context)));
+  return inTurnOn(name, context, async () => work(await requireDeployment(lab, context)));
 }
 
 /** `ability` follows "cannot". */

@@ -15,7 +15,7 @@ import { stateBeside, withStudentsCluster } from "./state-beside.js";
 export async function findPatient(file: string, context: Context): Promise<Patient> {
   const planned = planIfLabFile(file);
   if (!planned) return foreignPatient(file, context);
-  const stored = await deploymentFor(planned, context);
+  const stored = await deploymentFor({ file, plan: planned }, context);
   const deployed = stored && (await withStudentsCluster(stored, file, { ...context, emit() {} }));
   const isWhole = deployed?.plan.nodes.every(({ name }) => deployed.machines.some((machine) => machine.name === name));
   const patient = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);

@@ -3,7 +3,7 @@ import type { Diagnosis } from "../engine/checks/diagnosis/judge.js";
 import type { Context } from "../engine/contracts/events.js";
 import { preflight } from "../engine/operations/preflight.js";
 import { checkSite } from "../engine/operations/site.js";
-import { readDeployment } from "../components/state/deployment.js";
+import { deploymentFor } from "../components/state/deployment.js";
 import { findPatient, planIfLabFile } from "./patient.js";
 
 /** Machines that boot an ISO cannot be asked before the install, so their network is. */
@@ -13,6 +13,6 @@ export async function preflightLab(file: string, context: Context): Promise<Diag
   const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
   const bastion = target.media?.bastion;
   await target.close();
-  const hasMachines = Boolean((await readDeployment(plan.name, context))?.machines.length);
+  const hasMachines = Boolean((await deploymentFor({ file, plan }, context))?.machines.length);
   return checkSite(plan, { bastion, hasMachines }, context);
 }

@@ -11,7 +11,7 @@ import { planFromFile } from "../engine/operations/load-lab.js";
 import { startMachines } from "../engine/operations/power.js";
 import { awaitMachines } from "../engine/operations/wake.js";
 import { sideBySide } from "../engine/host/side-by-side.js";
-import type { Confirm } from "./life-cycle.js";
+import type { Confirm } from "./confirm.js";
 import { isSettled, mendSite, type OwnLab, withOwnLab } from "./own-lab.js";
 import { awaitHealth } from "./power.js";
 import { statePathBeside } from "./state-beside.js";

@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Machine } from "../engine/contracts/host.js";
-import { planFromFile } from "../engine/operations/load-lab.js";
+import { loadLab } from "../engine/operations/load-lab.js";
 import { notUp, requireDeployment, type Deployment } from "../components/state/deployment.js";
 import { withStudentsCluster } from "./state-beside.js";
 
@@ -10,7 +10,7 @@ export { requireCluster } from "../components/state/deployment.js";
 
 /** The lab that a file names, as it was last brought up. */
 export async function runningLab(file: string, context: Context): Promise<Deployment> {
-  return withStudentsCluster(await requireDeployment(planFromFile(file), context), file, context);
+  return withStudentsCluster(await requireDeployment(loadLab(file), context), file, context);
 }
 
 /** By its name, or by what follows the lab's: `2` is `demo-2`. */

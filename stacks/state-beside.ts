@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Deployment } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { type Context, warn } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
+import { readText } from "../engine/workstation/user-text.js";
 
 /** A cluster that the student has built then serves the verbs as one of ours would. */
 export async function withStudentsCluster(deployed: Deployment, file: string, context: Context): Promise<Deployment> {
@@ -34,7 +35,7 @@ export async function stateBeside(
   const path = own ?? (await statePathBeside(file, plan));
   if (!path || !existsSync(path)) return undefined;
   try {
-    const state = readFileSync(path, "utf8");
+    const state = readText(path, Infinity);
     anatomy.certificatesIn?.(state);
     return state;
   } catch {

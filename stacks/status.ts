@@ -4,8 +4,8 @@ import type { NodePlan } from "../engine/contracts/plan.js";
 import type { MachineStatus } from "../engine/contracts/target.js";
 import type { Urls } from "../engine/contracts/urls.js";
 import { withHosts } from "../engine/host/hosts.js";
-import { planFromFile } from "../engine/operations/load-lab.js";
-import { readDeployment, type Deployment, urlsOfDeployment } from "../components/state/deployment.js";
+import { loadLab } from "../engine/operations/load-lab.js";
+import { deploymentFor, type Deployment, urlsOfDeployment } from "../components/state/deployment.js";
 
 type MachineState = "running" | "stopped" | "unreachable" | "missing";
 
@@ -18,8 +18,9 @@ export interface LabStatus {
 }
 
 export async function labStatus(file: string, context: Context): Promise<LabStatus> {
-  const { name } = planFromFile(file);
-  const deployment = await readDeployment(name, context);
+  const lab = loadLab(file);
+  const { name } = lab.plan;
+  const deployment = await deploymentFor(lab, context);
   if (!deployment) return { name, exists: false, nodes: [], urls: {} };
   const { plan, machines } = deployment;
   const listed = await listMachines(deployment, context);

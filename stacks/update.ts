@@ -1,10 +1,12 @@
+import { resolve } from "node:path";
 import { type Deployment, requireDeployment, urlsOfDeployment } from "../components/state/deployment.js";
-import { holdingPlan } from "../components/state/held-plan.js";
 import { locateStack } from "../components/state/location.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Urls } from "../engine/contracts/urls.js";
+import { planFromFile } from "../engine/operations/load-lab.js";
+import { ensureHomeVariable } from "../engine/workstation/account.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
 import type { Handout } from "./handout.js";
 import { writeKubeconfig } from "./kubeconfig-file.js";
@@ -37,11 +39,15 @@ export function describeOutputs(plan: Plan, { kubeconfig, urls, gates }: LabOutp
 /** Refreshes and updates the lab's stack with this plan, whatever the lab file says by now. The gates run too. */
 export async function updateAs(plan: Plan, file: string, context: Context): Promise<RunningLab> {
   const { updateStack } = await loadStack(context);
-  await holdingPlan(plan, () => updateStack(locateStack(plan.name), file, context));
-  return describe(await requireDeployment(plan, context));
+  // The lab may have been extended since its state was written.
+  const { terms } = planFromFile(file);
+  const held = { plan: { ...plan, ...(terms && { terms }) }, file: resolve(file), isRewind: true };
+  await updateStack(locateStack(plan.name), held, context);
+  return describe(await requireDeployment(held, context));
 }
 
 export async function loadStack(context: Context): Promise<typeof import("./lab-stack.js")> {
   await ensureProgram("pulumi", context);
+  ensureHomeVariable();
   return import("./lab-stack.js");
 }

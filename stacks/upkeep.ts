@@ -12,7 +12,7 @@ import { waitForHost } from "../engine/host/wait.js";
 import { describeLosses } from "../engine/operations/changes.js";
 import { withFleet } from "../engine/operations/fleet.js";
 import { offerChoices } from "../engine/spec/suggest.js";
-import type { Confirm } from "./life-cycle.js";
+import type { Confirm } from "./confirm.js";
 import { inTurn, requireSettled } from "./own-lab.js";
 import { type RunningLab, updateAs } from "./update.js";
 

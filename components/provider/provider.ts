@@ -19,7 +19,7 @@ interface Untyped {
   remove?(state: Properties, call: Call): Promise<void>;
   updates?(inputs: Properties): "always" | "never" | undefined;
   replaces?(old: Properties, inputs: Properties): string[];
-  reviewChange?(old: Properties, inputs: Properties, call: Call): void;
+  reviewChange?(old: Properties, inputs: Properties, call: Call): void | Promise<void>;
 }
 
 // What a value that is not known yet looks like in a preview.
@@ -37,17 +37,17 @@ export class LabProvider implements provider.Provider {
   ) {}
 
   diff(_id: string, urn: string, olds: Properties, news: Properties): Promise<provider.DiffResult> {
-    return this.serve(urn, (resource, kind, call) => {
+    return this.serve(urn, async (resource, kind, call) => {
       const old = open(olds);
       const inputs = open(news);
       const known = omitBy(inputs, (value) => JSON.stringify(value).includes(UNKNOWN)) as Properties;
-      resource.reviewChange?.(old, known, call);
+      await resource.reviewChange?.(old, known, call);
       const replaces = resource.replaces?.(old, known) ?? [];
       const oldInputs = omit(old, [...Object.keys(OUTPUTS[kind]), "revision", "drift"]);
       const differs = !isEqual(oldInputs, inputs) || (old.drift as string[]).length > 0;
       const rule = resource.updates?.(known);
       // Two machines cannot hold one name and address at once.
-      return Promise.resolve({ changes: rule ? rule === "always" : differs, replaces, deleteBeforeReplace: true });
+      return { changes: rule ? rule === "always" : differs, replaces, deleteBeforeReplace: true };
     });
   }
 

@@ -18,5 +18,5 @@ export interface ResourceType<Kind extends ResourceKind> {
   /** The inputs whose change means a new resource. */
   replaces?(old: State<Kind>, inputs: Partial<Inputs<Kind>>): (keyof Inputs<Kind>)[];
   /** Throws if the change cannot be made at all, and warns of what it costs. Also in a preview. */
-  reviewChange?(old: State<Kind>, inputs: Partial<Inputs<Kind>>, call: Call): void;
+  reviewChange?(old: State<Kind>, inputs: Partial<Inputs<Kind>>, call: Call): void | Promise<void>;
 }

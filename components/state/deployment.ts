@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import type { Bookkeeping, State } from "../resource-shapes.js";
 import { TYPES, type ResourceKind } from "../resource-types.js";
+import { followMovedProject, requireOwner } from "../owner.js";
 import { unwrapSecrets } from "../secret-values.js";
 import { COMPONENTS, RKE } from "../upstream/tokens.js";
 import type { AddonAccess } from "../../engine/contracts/addons.js";
@@ -12,12 +13,11 @@ import type { Endpoints, Site } from "../../engine/contracts/target.js";
 import { type Urls, urlsOf } from "../../engine/contracts/urls.js";
 import { kubeconfigOf } from "../../engine/distros/rke/kubeconfig.js";
 import { parseRkeState } from "../../engine/distros/rke/state.js";
+import type { LabFile } from "../../engine/operations/load-lab.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
 import { folderToReadFrom, isPrivateProject, locateStack, type StackLocation } from "./location.js";
 import { pulumiFailure } from "./pulumi-failure.js";
 import { mendState } from "./spare-state.js";
-
-type Named = Pick<Plan, "name" | "terms">;
 
 interface StoredResource {
   urn: string;
@@ -44,8 +44,12 @@ export interface Deployment {
   foreign: string[];
 }
 
-export async function readDeployment(lab: string, context: Context): Promise<Deployment | undefined> {
-  return deploymentOf(lab, await exportState(locateStack(lab), context));
+export async function readDeployment(
+  lab: string,
+  context: Context,
+  location = locateStack(lab),
+): Promise<Deployment | undefined> {
+  return deploymentOf(lab, await exportState(location, context));
 }
 
 /** Whether an interrupted command has left a project of ours, whose stack holds nothing. */
@@ -73,23 +77,25 @@ function resourcesOf(exported: unknown): StoredResource[] {
   return (deployment?.resources ?? []).filter(({ custom, type }) => custom && !type.startsWith("pulumi:"));
 }
 
-/** The lab of that name, unless the plan is of a seat and the lab is not that seat. */
-export async function deploymentFor(plan: Named, context: Context): Promise<Deployment | undefined> {
+/** The lab that a file names. Throws if that lab is another folder's, or if the plan is of a seat that it is not. */
+export async function deploymentFor({ file, plan }: LabFile, context: Context): Promise<Deployment | undefined> {
+  followMovedProject(plan.name, file);
   const deployment = await readDeployment(plan.name, context);
+  if (deployment) requireOwner(plan.name, file);
   if (!deployment || !plan.terms?.class || deployment.plan.terms?.class === plan.terms.class) return deployment;
   throw new LabError({
     category: "input",
     code: "lab.other-class",
     subject: plan.name,
     message: `There is a lab ${plan.name} already, and it is no seat of this class.`,
-    fix: `Give this class another name, or use the other's NAME.class.json. Or destroy that lab, from a lab file with \`name: ${plan.name}\`.`,
+    fix: `Give this class another name, or use the other's NAME.class.json. Or run \`labwright destroy --name ${plan.name}\`.`,
   });
 }
 
-export async function requireDeployment(plan: Named, context: Context): Promise<Deployment> {
-  const deployment = await deploymentFor(plan, context);
+export async function requireDeployment(lab: LabFile, context: Context): Promise<Deployment> {
+  const deployment = await deploymentFor(lab, context);
   if (deployment) return deployment;
-  throw notUp(plan.name, `The lab ${plan.name} is not up.`);
+  throw notUp(lab.plan.name, `The lab ${lab.plan.name} is not up.`);
 }
 
 export function requireCluster({ plan, installation }: Deployment): NonNullable<Deployment["installation"]> {

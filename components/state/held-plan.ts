@@ -1,38 +1,70 @@
-// A verb that has changed the machines brings the state in line by running the lab's program. The lab file may have been
-// edited since the last `up`, or the lab may be back at a checkpoint. So while that verb lives, its plan takes the place
-// of the program's own.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+// A verb applies the plan that it has read or asked about, whatever the lab file says by the time that Pulumi runs. A
+// user's own program and the provider are other processes, and get that plan in a file. They find the file only through
+// a variable that the verb hands down, so one that a killed verb has left counts for nothing.
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { difference } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
+import { lossesBetween } from "../../engine/operations/changes.js";
 import { labFolder } from "../../engine/workstation/paths.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
-import { isAlive } from "../../engine/workstation/processes.js";
 import { isSecret, withoutValues } from "../../engine/workstation/secrets.js";
 import { refuseWhileUnfinished } from "./unfinished.js";
 
-export async function holdingPlan<T>(plan: Plan, work: () => Promise<T>): Promise<T> {
-  writePrivate(fileOf(plan.name), JSON.stringify({ pid: process.pid, plan: withoutValues(plan) }));
+const VARIABLE = "LABWRIGHT_HELD_PLAN";
+
+export interface HeldPlan {
+  plan: Plan;
+  /** The lab file, as an absolute path. */
+  file: string;
+  /** The verb has made the machines as the plan says, and only the state has to follow. */
+  isRewind?: boolean;
+  /** Otherwise: the plan that the lab had when the user was asked. */
+  before?: Plan;
+}
+
+/** `work` gets the variables for its Pulumi. */
+export async function holdingPlan<T>(held: HeldPlan, work: (env: Record<string, string>) => Promise<T>): Promise<T> {
+  const path = writePrivate(join(labFolder(held.plan.name), "held-plan.json"), JSON.stringify(withoutValues(held)));
   try {
-    return await work();
+    return await work({ [VARIABLE]: path });
   } finally {
-    rmSync(fileOf(plan.name), { force: true });
+    rmSync(path, { force: true });
   }
 }
 
-export function isHeld(lab: string): boolean {
-  return heldPlan(lab) !== undefined;
+export function isRewinding(lab: string): boolean {
+  const held = heldPlan();
+  return held?.plan.name === lab && held.isRewind === true;
+}
+
+/** For a program that makes its lab from a file. Undefined if no verb holds a plan for that lab. */
+export function heldPlanFor(file: string, readOwn: () => Plan): HeldPlan | undefined {
+  const held = heldPlan();
+  if (!held) return undefined;
+  if (held.file !== file && held.plan.name !== readOwn().name) return undefined;
+  return held.isRewind ? { ...held, plan: withValuesFrom(readOwn(), held.plan, []) as Plan } : held;
+}
+
+/** For a program that has the lab's settings in itself. They count, unless they destroy more than was asked about. */
+export function orHeldPlan(own: Plan): Plan {
+  const held = heldPlan();
+  if (held?.plan.name === own.name && held.isRewind) return withValuesFrom(own, held.plan, []) as Plan;
+  refuseWhileUnfinished(own.name);
+  if (held?.plan.name !== own.name || !held.before) return own;
+  const unasked = difference(lossesBetween(held.before, own), lossesBetween(held.before, held.plan));
+  if (unasked.length === 0) return own;
+  throw new LabError({
+    category: "input",
+    code: "lab.program-differs",
+    subject: own.name,
+    message: `The Pulumi program ${unasked.join(", ")}, and ${held.file} does not say so.`,
+    fix: "Make the two agree, or run `pulumi up`, which shows what the program does.",
+  });
 }
 
 /** The values of a held plan's secrets come from the same places in the program's. */
-export function orHeldPlan(own: Plan): Plan {
-  const held = heldPlan(own.name);
-  // The lab may have been extended since its state was written.
-  if (held) return { ...(withValuesFrom(own, held, []) as Plan), ...(own.terms && { terms: own.terms }) };
-  refuseWhileUnfinished(own.name);
-  return own;
-}
-
 function withValuesFrom(own: unknown, held: unknown, path: string[]): unknown {
   if (typeof held !== "object" || held === null) return held;
   const at = (key: string | number): unknown => (own as Record<string, unknown> | undefined)?.[key];
@@ -47,12 +79,8 @@ function withValuesFrom(own: unknown, held: unknown, path: string[]): unknown {
   );
 }
 
-function heldPlan(lab: string): Plan | undefined {
-  if (!existsSync(fileOf(lab))) return undefined;
-  const { pid, plan } = JSON.parse(readFileSync(fileOf(lab), "utf8")) as { pid: number; plan: Plan };
-  return isAlive(pid) ? plan : undefined;
-}
-
-function fileOf(lab: string): string {
-  return join(labFolder(lab), "held-plan.json");
+function heldPlan(): HeldPlan | undefined {
+  const path = process.env[VARIABLE];
+  // Once the verb has ended, the file is gone, and the Pulumi that it has left fails here.
+  return path ? (JSON.parse(readFileSync(path, "utf8")) as HeldPlan) : undefined;
 }

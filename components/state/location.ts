@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, linkSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { loggedInBackend, readRecord } from "../lab-record.js";
-import { cacheFolder, homeFolder, packagePath } from "../../engine/workstation/paths.js";
+import { loggedInBackend, projectFolder, readRecord } from "../lab-record.js";
+import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { cacheFolder, homeFolder, isSameFolder, packagePath } from "../../engine/workstation/paths.js";
+import { accountEnvironment } from "../../engine/workstation/account.js";
 import { makePrivateFolder, writePrivate } from "../../engine/workstation/private-file.js";
 import { backendAt, isBackendAt, readableByPulumi } from "./file-backend.js";
 
@@ -28,6 +31,7 @@ export function locateStack(lab: string): StackLocation {
     LABWRIGHT_CACHE: cacheFolder(),
     PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
     PULUMI_SKIP_UPDATE_CHECK: "true",
+    ...accountEnvironment(join(homeFolder(), "pulumi")),
   };
   if (record?.backend) env.PULUMI_BACKEND_URL = readableByPulumi(record.backend);
   if (record?.passphraseFile && PULUMI_CONFIG_PASSPHRASE === undefined) {
@@ -42,6 +46,23 @@ export function locateStack(lab: string): StackLocation {
   );
   if (!hasPassphrase) env.PULUMI_CONFIG_PASSPHRASE_FILE ??= passphraseFile();
   return { stack: lab, folder: inlineFolder, isInline: true, env };
+}
+
+/** Where a user's project has been deleted, an empty one of its name stands in. Only an update needs the program. */
+export async function withProject<T>(lab: string, work: (location: StackLocation) => Promise<T>): Promise<T> {
+  const location = locateStack(lab);
+  if (location.isInline || projectFolder(location.folder) === location.folder) return work(location);
+  const folder = mkdtempSync(join(tmpdir(), "labwright-"));
+  try {
+    writeFileSync(join(folder, "Pulumi.yaml"), JSON.stringify(projectSettings(readRecord(lab)?.project)));
+    return await work({ ...location, folder });
+  } finally {
+    rmSync(folder, WHOLE_TREE);
+  }
+}
+
+export function projectSettings(name = PROJECT): { name: string; runtime: "nodejs"; plugins: object } {
+  return { name, runtime: "nodejs", plugins: { providers: [{ name: "labwright", path: packagePath("bin") }] } };
 }
 
 /** Undefined if there can be no such stack. Only this home writes to the default backend. */
@@ -76,11 +97,6 @@ export function defaultBackendFolder(): string {
 
 function hasDefaultBackend({ PULUMI_BACKEND_URL = "" }: StackLocation["env"]): boolean {
   return isBackendAt(PULUMI_BACKEND_URL, defaultBackendFolder());
-}
-
-/** Windows records a folder as it was spelt: through a junction, by its short name, or in other case. */
-function isSameFolder(one: string, other: string): boolean {
-  return existsSync(one) && existsSync(other) && realpathSync.native(one) === realpathSync.native(other);
 }
 
 function passphraseFile(): string {

@@ -30,6 +30,7 @@ export interface RkeClusterArgs {
       hostnameOverride: string;
       roles: string[];
       labels?: Record<string, string>;
+      taints?: { key: string; value: string; effect: string }[];
     })[]
   >;
   /** It turns out undefined without a bastion, which the provider takes and its types do not say. */
@@ -57,12 +58,13 @@ export function rkeClusterArgs(plan: Plan, machines: pulumi.Input<Machine[]>): R
     disablePortCheck: true,
     clusterYaml: settings.apply(({ nodes, ...rest }) => toGoYaml(rest)),
     nodes: pulumi.all([settings, known]).apply(([{ nodes }, { machines }]) =>
-      nodes.map(({ hostname_override: name, address, internal_address, role, labels }) => ({
+      nodes.map(({ hostname_override: name, address, internal_address, role, labels, taints }) => ({
         address,
         internalAddress: internal_address,
         hostnameOverride: name,
         roles: role,
         ...(labels && { labels }),
+        ...(taints && { taints: taints.map((taint) => ({ value: "", ...taint })) }),
         ...accountOf(loginNamed(plan, name, machines)),
       })),
     ),

@@ -15,6 +15,19 @@ export interface ClientFiles {
   keyFile: string;
 }
 
+/** Files that only a node of that installer's cluster has. */
+const TRACES = {
+  kubeadm: ["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf"],
+  rke: ["/etc/kubernetes/ssl/kube-ca.pem"],
+  k3s: ["/var/lib/rancher/k3s/agent"],
+  rke2: ["/var/lib/rancher/rke2/agent"],
+  okd3: ["/etc/origin/node/client-ca.crt"],
+};
+
+export function tracesOfAllBut(installer: keyof typeof TRACES): string[] {
+  return Object.entries(TRACES).flatMap(([name, paths]) => (name === installer ? [] : paths));
+}
+
 /** Where a distro keeps things on a node, for whoever examines, mends or breaks it. Scripts are for `sh`. */
 export interface Anatomy {
   servicesOn(node: NodePlan): Service[];

@@ -62,6 +62,10 @@ export interface TargetDescription {
   };
   /** Keys of its settings that only a lab whose machines boot an ISO may leave out. */
   cloneSettings?: string[];
+  /** Keys of the network that a machine takes at its first boot, so that a change of one rebuilds it. */
+  firstBootNetwork?: ("dhcp" | "gateway")[];
+  /** Keys of its settings that say where the machines are looked for. */
+  placeSettings?: string[];
   /** The workstation reaches the lab only through 127.0.0.1, and the lab's own DNS can answer for a name. */
   onLoopback?: boolean;
   /** A machine's part of a checkpoint stays when the machine goes. */
@@ -110,6 +114,8 @@ export interface KubernetesDescription {
   /** A student may run its installer. */
   byHand?: boolean;
   hostNeeds?: HostNeed[];
+  /** Its ingress controller runs on tainted nodes too. */
+  tolerant?: boolean;
   /** Defaults for `gates`: the tag of BusyBox, and the seconds to wait. */
   gates?: { busybox?: string; seconds: number };
   defaultRanges?: Pick<NetworkPlan, "pods" | "services">;
@@ -120,6 +126,8 @@ export interface KubernetesDescription {
   finishPlan?(plan: Plan, objections: Objections): Plan;
   /** Why a lab cannot go from one plan to the next, as a phrase that follows "cannot". */
   obstacleBetween?(old: Plan, next: Plan): string | undefined;
+  /** The same, for what is settled only once the cluster has been installed. */
+  obstacleOnceInstalled?(installed: Plan, next: Plan): string | undefined;
   /** The Docker series, such as `26.1`, that a Kubernetes version runs on. Absent if it needs no Docker. */
   dockerSeries?(version: string): string[];
   /** A cluster needs a node in each of these. */

@@ -143,6 +143,8 @@ export interface Distro {
   anatomy: Anatomy;
   media?: MediaMaker;
   slowInstall?: SlowInstall;
+  /** Its installer gives the nodes their labels and taints. Otherwise they are set through the API. */
+  labelsNodes?: boolean;
   upkeep?: Upkeep;
   byHand?: ByHand;
   logins?(plan: Plan, identity: string): ConsoleLogin[];

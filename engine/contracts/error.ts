@@ -61,7 +61,7 @@ export function isTransient(error: unknown): boolean {
   return error instanceof LabError && error.fields.transient === true;
 }
 
-/** An error that nobody foresaw is a bug of ours, unless it is an interruption or a full disk. */
+/** An error that nobody foresaw is a bug of ours, unless it is an interruption, a full disk or a closed folder. */
 export function toLabError(error: unknown): LabError {
   if (error instanceof LabError) return error;
   return new LabError({ ...classify(error) }, { cause: error });
@@ -75,6 +75,11 @@ function classify(error: unknown): LabErrorFields {
   if (codeOf(error) === "ENOSPC") {
     const message = `The disk is full: ${messageOf(error)}`;
     return { category: "infrastructure", code: "disk.full", message, fix: "Free some space and run it again." };
+  }
+  if (error instanceof Error && "path" in error && ["EACCES", "EROFS"].includes(codeOf(error) ?? "")) {
+    const fix =
+      "Give this user access there, or set LABWRIGHT_HOME and LABWRIGHT_CACHE to folders that it can write to.";
+    return { category: "infrastructure", code: "disk.no-access", message: error.message, fix };
   }
   const fix = "This is a bug in Labwright. Run it again with LABWRIGHT_DEBUG=1 and report the output.";
   return { category: "bug", code: "internal", message: messageOf(error), fix };

@@ -5,6 +5,8 @@ import type { MachineStatus, Mark } from "./target.js";
 export interface MarkedLab {
   mark: Mark;
   machines: MachineStatus[];
+  /** It is in another folder of the place than the one that the settings name. */
+  isElsewhere?: boolean;
 }
 
 /** Addresses that one lab at a time may hold, whichever machine asks. A lab's sweep gives its own back. */
@@ -18,6 +20,8 @@ export interface Leases {
 
 /** All the labs of one place, whoever made them. */
 export interface Estate {
+  /** The same for all estates that show the same labs. */
+  place: string;
   /** The clock by which labs expire there. */
   now(context: Context): Promise<Date>;
   /** From one listing. */
@@ -27,8 +31,8 @@ export interface Estate {
   close(): Promise<void>;
 }
 
-/** Does no I/O. */
-export type OpenEstate<Settings = Record<string, unknown>> = (settings: Settings) => Estate;
+/** Connects on first use. With a mark, it is the place of that lab, which the settings may not tell. */
+export type OpenEstate<Settings = Record<string, unknown>> = (settings: Settings, mark?: Mark) => Estate;
 
 /** The latest. A part without a readable one keeps the whole lab from expiring. */
 export function expiryOf(parts: (string | undefined)[]): string | undefined {

@@ -27,6 +27,9 @@ export interface NodePlan {
   roles: Role[];
   /** Whether the ingress controller runs here: on infra nodes if the lab has any, else on workers. */
   ingress: boolean;
+  /** Both are absent where the node has none. A taint is written as for kubectl: `KEY[=VALUE]:EFFECT`. */
+  labels?: Record<string, string>;
+  taints?: string[];
   size: Size;
   /** The least that the distro accepts, where that depends on the node's roles. */
   smallest?: Size;
@@ -211,6 +214,19 @@ export function kubeNameOf(plan: Pick<Plan, "hostNeeds" | "network" | "nodes">, 
 /** Whether the cluster's Kubernetes is 1.`minor` or later. */
 export function hasKubernetes({ cluster }: Pick<Plan, "cluster">, minor: number): boolean {
   return minorOf(cluster.kubernetes ?? cluster.version ?? "") >= minor;
+}
+
+export interface Taint {
+  key: string;
+  value?: string;
+  effect: string;
+}
+
+export function taintsOf({ taints = [] }: Pick<NodePlan, "taints">): Taint[] {
+  return taints.map((text) => {
+    const [, key = "", value, effect = ""] = /^([^=:]*)(?:=([^:]*))?:(.*)$/.exec(text) ?? [];
+    return { key, ...(value && { value }), effect };
+  });
 }
 
 export function minorOf(version: string): number {

@@ -17,8 +17,12 @@ export async function interactiveShell(connection: Connection, signal: AbortSign
   stdin.pipe(channel);
   channel.pipe(stdout, { end: false });
   channel.stderr.pipe(stderr, { end: false });
+  // With nobody to read it, the shell would wait for ever.
+  const hangUp = (): void => void channel.resume().close();
+  stdout.on("error", hangUp);
 
   const exitCode = await exitCodeOf(channel);
+  stdout.off("error", hangUp);
   stdin.unpipe(channel).pause();
   stdout.off("resize", resize);
   if (terminal) stdin.setRawMode(false);

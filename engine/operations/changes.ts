@@ -1,43 +1,63 @@
+// What an edit of the lab file destroys, and which edits no lab can follow.
 import { differenceBy } from "es-toolkit/array";
 import { describeTarget, kubernetesOf } from "../catalogue.js";
 import { LabError } from "../contracts/error.js";
-import { installsCluster, type NodePlan, type Plan } from "../contracts/plan.js";
+import { installsCluster, kubeNameOf, type NodePlan, type Plan } from "../contracts/plan.js";
+import type { MachineRequest } from "../contracts/target.js";
 import { chartsOf, releaseId } from "../plan/addons.js";
 import { rancherObstacle } from "../plan/rancher.js";
 import { readCheckpoints } from "./checkpoints/records.js";
 
-/** A guest takes its system and addresses at first boot only. */
-export function needsNewMachine(old: { node: NodePlan; os: string }, next: { node: NodePlan; os: string }): boolean {
-  return old.os !== next.os || old.node.address !== next.node.address || old.node.mac !== next.node.mac;
+type MachineSettings = Pick<MachineRequest, "node" | "os" | "network">;
+
+/** A guest takes its system and addresses at first boot only. The question, the preview and the provider all ask here. */
+export function needsNewMachine(target: Plan["target"], old: MachineSettings, next: MachineSettings): boolean {
+  if (old.os !== next.os || old.node.address !== next.node.address || old.node.mac !== next.node.mac) return true;
+  return (describeTarget({ target })?.firstBootNetwork ?? []).some((key) => old.network[key] !== next.network[key]);
 }
 
 /** Those that stay, and need one. */
 export function movedNodes(old: Plan, next: Plan): NodePlan[] {
-  return old.nodes.filter((node) =>
-    next.nodes.some(
-      (kept) => kept.name === node.name && needsNewMachine({ node, os: old.os }, { node: kept, os: next.os }),
-    ),
-  );
+  const nextNodes = new Map(next.nodes.map((node) => [node.name, node]));
+  return old.nodes.filter((node) => {
+    const kept = nextNodes.get(node.name);
+    return kept && needsNewMachine(old.target, { ...old, node }, { ...next, node: kept });
+  });
 }
 
 /** What going from one plan to the next would delete, a phrase each. */
 export function lossesBetween(old: Plan, next: Plan): string[] {
-  const nextNodes = new Map(next.nodes.map((node) => [node.name, node]));
-  const nodes = old.nodes.flatMap((node) => {
-    const kept = nextNodes.get(node.name);
-    if (!kept) return [`removes ${node.name}`];
-    if (installsCluster(old) && node.roles.length > 0 && kept.roles.length === 0)
-      return [`takes ${node.name} out of the cluster`];
-    return needsNewMachine({ node, os: old.os }, { node: kept, os: next.os }) ? [`rebuilds ${node.name}`] : [];
-  });
   const losesCluster = installsCluster(old) && (old.cluster.kind !== next.cluster.kind || !installsCluster(next));
-  if (losesCluster) return [...nodes, `removes the ${old.cluster.kind} cluster`];
-  const dropped = differenceBy(chartsOf(old), chartsOf(next), releaseId).map(
-    ({ name }) => `uninstalls the chart ${name}`,
-  );
+  const inCluster = losesCluster
+    ? [`removes the ${old.cluster.kind} cluster`]
+    : differenceBy(chartsOf(old), chartsOf(next), releaseId).map(({ name }) => `uninstalls the chart ${name}`);
   const container = old.addons?.rancher?.node;
-  const moved = container && container !== next.addons?.rancher?.node ? [`removes Rancher from ${container}`] : [];
-  return [...nodes, ...dropped, ...moved];
+  const [registered, stillRegistered] = [old, next].map(registrationOf);
+  return [
+    ...nodeLosses(old, next),
+    ...inCluster,
+    ...(container && container !== next.addons?.rancher?.node ? [`removes Rancher from ${container}`] : []),
+    ...(registered && registered !== stillRegistered ? [`deletes ${registered}`] : []),
+  ];
+}
+
+function nodeLosses(old: Plan, next: Plan): string[] {
+  const nextNodes = new Map(next.nodes.map((node) => [node.name, node]));
+  const moved = new Set(movedNodes(old, next));
+  return old.nodes.flatMap((node) => {
+    const kept = nextNodes.get(node.name);
+    if (!kept) return `removes ${node.name}`;
+    if (moved.has(node)) return `rebuilds ${node.name}`;
+    if (!installsCluster(old) || node.roles.length === 0) return [];
+    if (kept.roles.length === 0) return `takes ${node.name} out of the cluster`;
+    if (kept.kubernetesName === node.kubernetesName) return [];
+    return `takes ${node.name} out of the cluster, to join again as ${kubeNameOf(next, node.name)}`;
+  });
+}
+
+function registrationOf({ addons }: Plan): string | undefined {
+  const wish = addons?.register;
+  return wish && `the cluster ${wish.name} in the Rancher ${"lab" in wish ? `of ${wish.lab}` : `at ${wish.url}`}`;
 }
 
 /** The same, as a sentence. Undefined if nothing is lost. */

@@ -1,5 +1,5 @@
 // What an installed cluster must not be asked to do. A lab whose install never finished may still change in any way.
-import { describeTarget, loadDistro } from "../catalogue.js";
+import { hasGivenMachines, kubernetesOf, loadDistro } from "../catalogue.js";
 import { observeEtcd } from "../checks/gates/etcd-members.js";
 import { isFailure } from "../checks/observation.js";
 import type { Fleet } from "../contracts/distro.js";
@@ -15,7 +15,10 @@ const RECREATE = "run `labwright recreate`, which deletes the lab's data";
 export function refuseUnsafeChange(installed: Plan, next: Plan): void {
   if (!staysInstalled(installed, next)) return;
   const obstacle =
-    versionObstacle(installed, next) ?? membersObstacle(installed, next) ?? addressObstacle(installed, next);
+    versionObstacle(installed, next) ??
+    settingsObstacle(installed, next) ??
+    membersObstacle(installed, next) ??
+    addressObstacle(installed, next);
   if (!obstacle) return;
   const message = `The lab ${installed.name} cannot ${obstacle.phrase}.`;
   throw new LabError({
@@ -69,6 +72,11 @@ function versionObstacle({ cluster: old }: Plan, { cluster: next }: Plan): Obsta
   };
 }
 
+function settingsObstacle(installed: Plan, next: Plan): Obstacle | undefined {
+  const phrase = kubernetesOf(installed.cluster.kind)?.obstacleOnceInstalled?.(installed, next);
+  return phrase === undefined ? undefined : { phrase, fix: `Undo the edit, or ${RECREATE}.` };
+}
+
 function membersObstacle(installed: Plan, next: Plan): Obstacle | undefined {
   const fix = `Keep one of them until the new nodes have joined, and remove it with a second \`labwright up\`. Or ${RECREATE}.`;
   if (staying(installed, next, "etcd").length === 0)
@@ -80,7 +88,7 @@ function membersObstacle(installed: Plan, next: Plan): Obstacle | undefined {
 
 /** New machines are made before old ones go. */
 function addressObstacle(installed: Plan, next: Plan): Obstacle | undefined {
-  if (describeTarget(next)?.network.kind === "given") return undefined;
+  if (hasGivenMachines(next)) return undefined;
   for (const old of installed.nodes.filter(({ name }) => !next.nodes.some((node) => node.name === name))) {
     const heir = next.nodes.find(({ address }) => address === old.address);
     if (!heir) continue;
@@ -93,7 +101,9 @@ function addressObstacle(installed: Plan, next: Plan): Obstacle | undefined {
 }
 
 function staying(installed: Plan, next: Plan, group: NodeGroup): NodePlan[] {
-  return nodesIn(installed, group).filter(({ name }) => nodesIn(next, group).some((node) => node.name === name));
+  return nodesIn(installed, group).filter(({ name, kubernetesName }) =>
+    nodesIn(next, group).some((node) => node.name === name && node.kubernetesName === kubernetesName),
+  );
 }
 
 function namesOf(nodes: NodePlan[]): string {

@@ -1,22 +1,23 @@
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { sortBy, uniqBy } from "es-toolkit/array";
+import { cloneDeep } from "es-toolkit/object";
 import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
 import { catalogue, type ClusterOptions, type TargetSpec } from "../catalogue.js";
 import type { Finding, Settings } from "../contracts/description.js";
 import { LabError, type Problem } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
-import { type Lock, type LockEntry, satisfies } from "../plan/lock.js";
+import type { Lock } from "../plan/lock.js";
 import { makePlan, type Planned } from "../plan/make-plan.js";
 import { readDocument } from "../spec/document.js";
 import { readDraft } from "../spec/draft.js";
 import { Findings, invalid } from "../spec/findings.js";
-import { FORMATS, foreignFormatOf } from "../spec/foreign.js";
+import { FORMATS, foreignFormatOf, hasKnownKey } from "../spec/foreign.js";
 import type { LabSchema } from "../spec/lab-schema.js";
 import { formatPath } from "../spec/paths.js";
 import type { Reading } from "../spec/salvage.js";
 import { findInlineValues } from "../spec/secrets.js";
+import { userHome } from "../workstation/account.js";
 import { readUserText } from "../workstation/user-text.js";
 import { quoteForUser } from "../workstation/user-shell.js";
 import { readLock, writeLock } from "./lock-file.js";
@@ -31,9 +32,21 @@ export type LabSpec = Omit<z.input<LabSchema>, "target" | "cluster"> & {
   cluster?: string | (Exclude<z.input<LabSchema>["cluster"], string | undefined> & ClusterOptions);
 };
 
+/** A lab file as it was at one moment. All that a verb asks and does follows from that one reading. */
+export interface LabFile {
+  file: string;
+  plan: Plan;
+  /** Absent for a plan file. */
+  lock?: Lock;
+}
+
 /** Keeps the versions of the lock file beside it, where they still answer what the file asks for. */
+export function loadLab(file: string): LabFile {
+  return isPlanFile(file) ? { file, plan: readPlanFile(file) } : { file, ...readLabFile(file)() };
+}
+
 export function planFromFile(file: string): Plan {
-  return isPlanFile(file) ? readPlanFile(file) : loadFile(file).plan;
+  return loadLab(file).plan;
 }
 
 /** Unlike a file, arguments may hold a secret as `{value}`. Relative paths start at `baseFolder`. */
@@ -54,28 +67,19 @@ export function sketchPlan(settings: Settings, baseFolder = "."): { plan: Plan; 
 }
 
 /** Records the plan's exact versions, and the nodes' addresses, beside the lab file that it was made from. */
-export function lockVersions(file: string, plan: Plan): void {
-  if (isPlanFile(file)) return;
-  const { lock } = loadFile(file);
-  // The file may have been edited since the plan was made.
-  const pin = (entry: LockEntry, version?: string, exact = version): LockEntry =>
-    version && exact && satisfies(version, entry.asked.version ?? "") ? { ...entry, exact } : entry;
-  writeLock(file, {
-    ...lock,
-    ...(lock.kubernetes && { kubernetes: pin(lock.kubernetes, plan.cluster.version, plan.cluster.release) }),
-    ...(lock.rancher && { rancher: pin(lock.rancher, plan.addons?.rancher?.version) }),
-    ...(lock.docker && { docker: pin(lock.docker, plan.docker) }),
-  });
+export function lockVersions({ file, lock }: LabFile): void {
+  if (lock) writeLock(file, lock);
 }
 
-/** `edit` makes another lab of the file's settings. */
-export function loadFile(file: string, edit = (settings: Settings): Settings => settings): Planned {
+/** Returns what plans it, without reading it again. `edit` makes another lab of the file's settings. */
+export function readLabFile(file: string): (edit?: (settings: Settings) => Settings) => Planned {
   const text = readUserText(file, {
     message: `There is no lab file ${file}.`,
     fix: "Write one with `labwright init`, or name one with -f FILE.",
   });
   const document = readDocument(text);
   refuseForeign(file, text, document.content?.value);
+  if (!document.content && document.problems.length > 1 && !hasKnownKey(text)) throw noLabFile(file);
   // Curly quotes are text like any other, unless their line is wrong.
   const explained = (problem: Problem): Problem =>
     document.curlyQuotes.find(({ line }) => line === problem.line) ?? problem;
@@ -88,20 +92,24 @@ export function loadFile(file: string, edit = (settings: Settings): Settings => 
   const settings = document.content.value;
   if (!isPlainObject(settings)) throw refuse([{ ...document.locate([]), ...notAMap(settings) }]);
 
-  const findings = new Findings();
-  for (const finding of findInlineValues(settings)) findings.refuse(finding);
-  const planned = planLab(edit(settings), dirname(file), readLock(file), {
-    findings,
-    sourceAt: (path) => document.sourceAt(path),
-  });
-  const mistakes = findings.mistakes.map(({ path, atKey, message, fix }) => ({
-    ...document.locate(path, atKey),
-    path: formatPath(path),
-    message,
-    fix,
-  }));
-  if (document.problems.length + mistakes.length > 0) throw refuse([...document.problems, ...mistakes]);
-  return planned;
+  const lock = readLock(file);
+
+  return (edit = (same) => same) => {
+    const findings = new Findings();
+    for (const finding of findInlineValues(settings)) findings.refuse(finding);
+    const planned = planLab(edit(cloneDeep(settings)), dirname(file), lock, {
+      findings,
+      sourceAt: (path) => document.sourceAt(path),
+    });
+    const mistakes = findings.mistakes.map(({ path, atKey, message, fix }) => ({
+      ...document.locate(path, atKey),
+      path: formatPath(path),
+      message,
+      fix,
+    }));
+    if (document.problems.length + mistakes.length > 0) throw refuse([...document.problems, ...mistakes]);
+    return planned;
+  };
 }
 
 /** A mistake under a YAML anchor is found at each use, and shown once. */
@@ -114,7 +122,7 @@ function planLab(settings: Settings, folder: string, lock: Lock | undefined, rea
   const resolvePath = (path: string): string =>
     resolve(
       folder,
-      path.replace(/^~(?=$|[/\\])/, () => homedir()),
+      path.replace(/^~(?=$|[/\\])/, () => userHome()),
     );
   const draft = readDraft(settings, catalogue, { ...reading, resolvePath });
   const { network } = draft.target;
@@ -132,6 +140,12 @@ function refuseForeign(file: string, text: string, value: unknown): void {
     message: `${file} is ${FORMATS[format]}, and not a lab file.`,
     fix: `Make one with \`labwright import ${quoteForUser(file)} -o lab.yaml\`. \`labwright doctor\` takes it as it is.`,
   });
+}
+
+function noLabFile(file: string): LabError {
+  const message = `${file} is no lab file, and no other kind of file that Labwright reads.`;
+  const fix = "Name a lab file with -f FILE, or write one with `labwright init`.";
+  return new LabError({ category: "input", code: "lab.invalid", subject: file, message, fix });
 }
 
 function notAMap(value: unknown): Problem {

@@ -1,11 +1,12 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { format, parse } from "node:path";
 import { isEqual } from "es-toolkit/predicate";
 import { codeOf, LabError, messageOf } from "../contracts/error.js";
 import { type Lock, lockSchema } from "../plan/lock.js";
 import { moveIntoPlaceSync } from "../workstation/busy-files.js";
+import { readText } from "../workstation/user-text.js";
 
-function lockFileOf(labFile: string): string {
+export function lockFileOf(labFile: string): string {
   const { dir, name } = parse(labFile);
   return format({ dir, name, ext: ".lock.json" });
 }
@@ -13,7 +14,7 @@ function lockFileOf(labFile: string): string {
 export function readLock(labFile: string): Lock | undefined {
   const file = lockFileOf(labFile);
   try {
-    return lockSchema.parse(JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, "")));
+    return lockSchema.parse(JSON.parse(readText(file)));
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     const cause = codeOf(error) ? messageOf(error) : "it is damaged, or from a newer version of Labwright.";

@@ -6,12 +6,10 @@ import { LabError } from "../contracts/error.js";
 import type { Plan, Terms } from "../contracts/plan.js";
 import { type AddressPool, poolIn } from "../plan/addresses.js";
 import { valueAt } from "../spec/paths.js";
-import { loadFile } from "./load-lab.js";
+import { type LabFile, readLabFile } from "./load-lab.js";
 import { isPlanFile } from "./plan-file.js";
 
-export interface Pattern {
-  file: string;
-  plan: Plan;
+export interface Pattern extends LabFile {
   pool: AddressPool;
   /** Throws if two copies that are up at once would get in each other's way. */
   refuseShared(): void;
@@ -37,7 +35,8 @@ export function readPattern(file: string): Pattern {
     });
   if (isPlanFile(file)) throw refusal("it is of a seat or of a run already", "Name the lab file with -f FILE.");
   let written: Settings = {};
-  const { plan, lock } = loadFile(file, (settings) => (written = settings));
+  const planWith = readLabFile(file);
+  const { plan, lock } = planWith((settings) => (written = settings));
   if (describeTarget(plan)?.network.kind === "given" || !plan.network.subnet)
     throw refusal(`the ${plan.target.kind} target makes no machines`, "Use the vsphere or the local target.");
   if (describeTarget(plan)?.network.kind === "found")
@@ -53,6 +52,7 @@ export function readPattern(file: string): Pattern {
   return {
     file,
     plan,
+    lock,
     pool: poolIn(plan.network.subnet, plan.network, lock.addresses?.asked.firstAddress || undefined),
     refuseShared() {
       if (plan.cluster.openshift?.vips)
@@ -61,7 +61,7 @@ export function readPattern(file: string): Pattern {
       if (shared) throw refusal(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
     },
     copy: (name, addresses, terms) => ({
-      ...loadFile(file, (settings) => renamed(settings, plan.name, name, addresses)).plan,
+      ...planWith((settings) => renamed(settings, plan.name, name, addresses)).plan,
       terms,
     }),
   };

@@ -23,16 +23,12 @@ export function requirePreflight(patient: Patient, context: Context): Promise<vo
   });
 }
 
-/** For machines that are someone's already: throws, before the baseline changes them, if they are the wrong ones. */
-export function requireAdmission(patient: Patient, context: Context): Promise<void> {
-  return runTask(context, { phase: "preflight", title: "Check whose machines these are" }, async (context) => {
-    const diagnosis = await lookUntilSeen(patient, "admission", context);
-    refuseUnless(diagnosis, "Preflight failed, so nothing was changed on the nodes.", context);
-  });
-}
-
 /** What ran out of time is tried again, with deadlines that have learnt from it. */
-async function lookUntilSeen(patient: Patient, purpose: Evidence["purpose"], context: Context): Promise<Diagnosis> {
+export async function lookUntilSeen(
+  patient: Patient,
+  purpose: Evidence["purpose"],
+  context: Context,
+): Promise<Diagnosis> {
   for (let look = 1; ; look++) {
     const evidence = await examine(patient, { purpose }, context);
     const diagnosis = judge(evidence);

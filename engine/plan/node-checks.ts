@@ -1,4 +1,4 @@
-import { clusterNodes, type NetworkPlan, type NodePlan, nodesIn } from "../contracts/plan.js";
+import { clusterNodes, type NetworkPlan, type NodePlan, nodesIn, taintsOf } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { contains, toRange } from "../spec/ipv4.js";
@@ -23,6 +23,24 @@ export function checkNodes(layout: Layout, findings: Findings): void {
   checkDuplicateAddresses(layout, findings);
   checkAddressRanges(layout, findings);
   checkRoles(layout, findings);
+  checkTaints(layout, findings);
+}
+
+function checkTaints({ draft, nodes }: Layout, findings: Findings): void {
+  nodes.forEach((node, index) => {
+    for (const [again] of duplicates(taintsOf(node).map(({ key, effect }) => `${key}:${effect}`))) {
+      const message = "The node has a taint with this key and effect already.";
+      findings.refuse({ path: ["nodes", index, "taints", again], message, fix: "Keep one of the two." });
+    }
+  });
+  const role = nodes.some(({ roles }) => roles.includes("infra")) ? "infra" : "worker";
+  const index = nodes.findIndex(({ roles }) => roles.includes(role));
+  if (!draft.distro.kubernetes || index < 0 || nodes.some(({ ingress }) => ingress)) return;
+  const message = `Every ${role} node is tainted, so the ingress controller can run on none.`;
+  findings.refuse(
+    { path: ["nodes", index, "taints"], message, fix: "Leave one of them without a taint." },
+    "cluster.kind",
+  );
 }
 
 function checkAbilities({ draft: { target }, specs }: Layout, findings: Findings): void {

@@ -46,7 +46,10 @@ export function planNodes(
       address,
       internalAddress: spec.internalAddress ?? address,
       roles,
-      ingress: kubernetes !== undefined && roles.includes(ingressRole),
+      ingress:
+        kubernetes !== undefined && roles.includes(ingressRole) && (kubernetes.tolerant === true || !repels(spec)),
+      ...(Object.keys(spec.labels ?? {}).length > 0 && { labels: spec.labels }),
+      ...(spec.taints?.length && { taints: spec.taints }),
       size: sizeOf(spec, roles, draft),
       ...(smallest && { smallest }),
       ...(spec.mac && { mac: spec.mac }),
@@ -58,6 +61,10 @@ export function planNodes(
   checkNodes({ draft, network, specs, nodes }, findings);
   const allocated = nodes.filter((_, index) => !named[index]).map(({ name, address }) => [name, address] as const);
   return { nodes, addresses: pool && { asked: poolId, nodes: Object.fromEntries(allocated) } };
+}
+
+function repels({ taints = [] }: NodeSpec): boolean {
+  return taints.some((taint) => !taint.endsWith(":PreferNoSchedule"));
 }
 
 export function ingressRoleOf(nodes: { roles?: Role[] }[]): "infra" | "worker" {

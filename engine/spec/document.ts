@@ -9,6 +9,7 @@ import {
   curlyQuotes,
   duplicateKeys,
   falseSpaces,
+  mergeDuplicates,
   resolveAliases,
   syntaxProblems,
 } from "./syntax.js";
@@ -48,14 +49,18 @@ export function readDocument(source: string, customTags: Tags = []): LabDocument
   const problemAt: ProblemAt = (offset, message, fix) => ({ ...positionOf(offset), path: "", message, fix });
 
   const syntax = syntaxProblems(document, problemAt);
+  const duplicates = duplicateKeys(document, problemAt, positionOf);
+  mergeDuplicates(document);
+  // The first of several documents is whole.
+  const isWhole = document.errors.length > 0 && document.errors.every(({ code }) => code === "MULTIPLE_DOCS");
   const { anchored, unusable } = resolveAliases(document, problemAt);
   const pasted = [...codeFences(source, problemAt), ...falseSpaces(source, problemAt)];
-  const fatal = [pasted, syntax, unusable].find((problems) => problems.length > 0) ?? [];
+  const fatal = [pasted, isWhole ? [] : syntax, unusable].find((problems) => problems.length > 0) ?? [];
   const { content, problem } = fatal.length > 0 ? {} : contentOf(document, problemAt);
   const find = (path: Path): Place => findPlace(document.contents, path, anchored);
   return {
     content,
-    problems: [...fatal, ...(problem ? [problem] : []), ...duplicateKeys(document, problemAt, positionOf)],
+    problems: [...fatal, ...(isWhole ? syntax : []), ...(problem ? [problem] : []), ...duplicates],
     curlyQuotes: curlyQuotes(document, problemAt),
     sourceAt(path) {
       const { value } = find(path);

@@ -25,8 +25,14 @@ const RANCHER_ROOTS: Path[] = [
 export function foreignFormatOf(text: string, value: unknown): Format | undefined {
   if (!isPlainObject(value)) return isIni(text) ? "ini" : undefined;
   if (rancherRootOf(value)) return "rancher";
-  if ("name" in value) return undefined;
+  if ("name" in value || "apiVersion" in value) return undefined;
   const nodes: unknown[] = Array.isArray(value.nodes) ? value.nodes : [];
+  // Docker Compose has services too, under names of the user's own.
+  const isCompose =
+    !("nodes" in value) &&
+    isPlainObject(value.services) &&
+    !Object.keys(value.services).some((name) => /^(kube|etcd$|scheduler$)/.test(name));
+  if (isCompose) return undefined;
   if (RKE_KEYS.some((key) => key in value) || nodes.some((node) => valueAt(node, ["role"]))) return "rke";
   const isGroup = (group: unknown): boolean => isPlainObject(group) && ("hosts" in group || "children" in group);
   return Object.values(value).some(isGroup) ? "yaml" : undefined;
@@ -35,6 +41,22 @@ export function foreignFormatOf(text: string, value: unknown): Format | undefine
 /** Whether a section's heading comes before any key of YAML. */
 export function isIni(text: string): boolean {
   return /^[ \t]*(?:\[[\w.: -]+\](?:[ \t]*(?:#|$))|[\w-]+:(?:\s|$))/m.exec(text)?.[0].includes("[") ?? false;
+}
+
+/** Whether any line has a key that a lab file or an installer's file is known by. Otherwise its YAML is beside the point. */
+export function hasKnownKey(text: string): boolean {
+  const keys = [
+    "name",
+    "nodes",
+    "target",
+    "cluster",
+    "all",
+    "hosts",
+    "children",
+    "rancher_?kubernetes\\w*",
+    ...RKE_KEYS,
+  ];
+  return new RegExp(`(?:^|[{,])[^\\S\\n]{0,80}["']?(?:${keys.join("|")})["']?[^\\S\\n]*:`, "im").test(text);
 }
 
 export function rancherRootOf(value: unknown): Path | undefined {

@@ -24,12 +24,41 @@ const mac = textOf(
   "a unicast MAC address, such as 00:50:56:00:00:11",
 ).overwrite((text) => text.toLowerCase().replaceAll("-", ":"));
 
+// Kubernetes' own rules.
+const WORD = "[A-Za-z0-9](?:[\\w.-]{0,61}[A-Za-z0-9])?";
+const LABEL_KEY = `(?:[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?/)?${WORD}`;
+
+const labels = z
+  .record(
+    z.string(),
+    textOf(new RegExp(`^(?:${WORD})?$`), "up to 63 letters, digits and inner dots, dashes and underscores").meta({
+      type: ["string", "number", "boolean"],
+    }),
+  )
+  .superRefine((all, context) => {
+    const params = { cause: "This is not the name of a label." };
+    for (const key of Object.keys(all).filter((key) => !new RegExp(`^${LABEL_KEY}$`).test(key)))
+      context.addIssue({
+        code: "custom",
+        path: [key],
+        params,
+        message: "Write one such as tier or example.test/tier.",
+      });
+  });
+
+const taint = textOf(
+  new RegExp(`^${LABEL_KEY}(?:=(?:${WORD})?)?:(?:NoSchedule|PreferNoSchedule|NoExecute)$`),
+  "KEY=VALUE:EFFECT, with NoSchedule, PreferNoSchedule or NoExecute, such as role=db:NoSchedule",
+);
+
 const node = z.strictObject({
   name: dnsLabel.optional().describe("The host name. By default, the lab's name and the node's place in the list."),
   kubernetesName: domainName.optional().describe("Its name in Kubernetes, where an adopted cluster has another."),
   address: address.optional().describe("Where SSH and users reach the node. By default, planned from the subnet."),
   internalAddress: address.optional().describe("Where the other nodes reach it, if that differs."),
   roles: z.array(z.enum(ROLES)).optional().describe("By default etcd, controlplane and worker. [] is a spare."),
+  labels: labels.optional().describe("Its labels in Kubernetes, such as {tier: web}."),
+  taints: z.array(taint).optional().describe("Its taints in Kubernetes, such as role=db:NoSchedule."),
   size: size.optional().describe("Overrides the sizes of the lab and of the node's roles."),
   mac: mac.optional().describe("A fixed MAC address, as for a DHCP reservation."),
   port: port.optional().describe("The node's SSH port, if not the target's."),

@@ -16,8 +16,11 @@ const AMBIGUOUS_WHEN_EMPTY = ["roles", "nodes", "target"];
 
 /** Reports all that is wrong with `input`, which lies at `base` in the lab, and takes it out of `input`. */
 export function salvage(schema: z.ZodType, input: object, base: Path, reading: Reading): void {
-  for (const { path } of issuesOf(schema, input))
-    if (valueAt(input, path) === null && !AMBIGUOUS_WHEN_EMPTY.includes(String(path.at(-1)))) clear(input, path);
+  for (const { path } of issuesOf(schema, input).filter(({ path }) => valueAt(input, path) === null)) {
+    // A label with no value is a label all the same.
+    if (path.at(-2) === "labels") set(input, path, "");
+    else if (!AMBIGUOUS_WHEN_EMPTY.includes(String(path.at(-1)))) clear(input, path);
+  }
   for (const issue of issuesOf(schema, input))
     convertScalar(issue, input, (path) => reading.sourceAt([...base, ...path]));
   // Rules about a whole map run only once its parts are sound, so each round may bring more to light.
@@ -41,8 +44,9 @@ export function salvage(schema: z.ZodType, input: object, base: Path, reading: R
 function convertScalar(issue: Issue, input: object, sourceAt: Reading["sourceAt"]): void {
   if (issue.code !== "invalid_type") return;
   const value = valueAt(input, issue.path);
-  if (issue.expected === "string" && typeof value === "number")
-    set(input, issue.path, sourceAt(issue.path) ?? String(value));
+  // Only for a label is `true` likely to be meant as text.
+  const isScalar = typeof value === "number" || (typeof value === "boolean" && issue.path.at(-2) === "labels");
+  if (issue.expected === "string" && isScalar) set(input, issue.path, sourceAt(issue.path) ?? String(value));
   if (issue.expected === "number" && typeof value === "string" && /^\d+$/.test(value))
     set(input, issue.path, Number(value));
 }

@@ -1,5 +1,5 @@
 // What can be wrong with a file as YAML, before its meaning is looked at.
-import { type Alias, type Document, type ErrorCode, isScalar, type Node, visit } from "yaml";
+import { type Alias, type Document, type ErrorCode, isMap, isScalar, type Node, visit, type YAMLMap } from "yaml";
 import { messageOf, type Problem } from "../contracts/error.js";
 
 const QUOTE = "Put the value in quotes if it has a colon or starts with a sign such as * & ! | > @ or %.";
@@ -118,4 +118,18 @@ export function duplicateKeys(
     },
   });
   return problems;
+}
+
+/** As rke reads them: the later of two values wins, but a later map is read into the earlier one. */
+export function mergeDuplicates(document: Document): void {
+  visit(document, {
+    Map(_, map) {
+      const seen = new Map<unknown, YAMLMap>();
+      for (const { key, value } of map.items) {
+        if (!isScalar(key) || !isMap(value)) continue;
+        value.items = [...(seen.get(key.value)?.items.splice(0) ?? []), ...value.items];
+        seen.set(key.value, value);
+      }
+    },
+  });
 }

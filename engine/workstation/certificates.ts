@@ -1,12 +1,11 @@
 import { X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { LabError, messageOf } from "../contracts/error.js";
-import { decodeText } from "./user-text.js";
+import { readText } from "./user-text.js";
 
 /** Only the certificates: a key kept in the same file stays here. */
 export function readRegistryCa(file: string): string {
   try {
-    const blocks = decodeText(readFileSync(file)).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    const blocks = readText(file).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
     if (!blocks) throw new Error("it holds no certificate");
     return blocks.map((block) => new X509Certificate(block).toString()).join("");
   } catch (error) {

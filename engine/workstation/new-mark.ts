@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { hostname, userInfo } from "node:os";
+import { hostname } from "node:os";
 import type { Mark } from "../contracts/target.js";
+import { accountName } from "./account.js";
 
 export function newMark(lab: string, labId = newId()): Mark {
-  return { labId, lab, owner: `${userInfo().username}@${hostname()}` };
+  return { labId, lab, owner: `${accountName()}@${hostname()}` };
 }
 
 export function newId(): string {

@@ -1,20 +1,26 @@
-import { homedir } from "node:os";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createRequire } from "node:module";
+import { userHome } from "./account.js";
 
 /** State: the default Pulumi backend, its passphrase, and a folder per lab. */
 export function homeFolder(): string {
-  return resolve(process.env.LABWRIGHT_HOME || join(homedir(), ".labwright"));
+  return resolve(process.env.LABWRIGHT_HOME || join(userHome(), ".labwright"));
 }
 
 /** Programs and images. All of it can be made again. */
 export function cacheFolder(): string {
-  const base = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(homedir(), ".cache");
+  const base = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(userHome(), ".cache");
   return resolve(process.env.LABWRIGHT_CACHE || join(base, "labwright"));
 }
 
 export function labFolder(lab: string): string {
   return join(homeFolder(), "labs", lab);
+}
+
+/** A folder has many spellings: through a link or a junction, and on Windows by its short name, or in other case. */
+export function isSameFolder(one: string, other: string): boolean {
+  return existsSync(one) && existsSync(other) && realpathSync.native(one) === realpathSync.native(other);
 }
 
 /** A file that ships with the package, whether this code runs from source or from `dist`. */

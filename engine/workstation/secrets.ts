@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { cloneDeepWith } from "es-toolkit/object";
 import { LabError, messageOf } from "../contracts/error.js";
 import type { Secret } from "../contracts/secret.js";
-import { decodeText } from "./user-text.js";
+import { readText } from "./user-text.js";
 
 const SECRET_KINDS = ["env", "file", "config", "value"];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(-----END [A-Z ]*PRIVATE KEY-----|$)/g;
@@ -59,7 +58,7 @@ function read(secret: Secret): string {
     );
   }
   try {
-    return decodeText(readFileSync(secret.file)).replace(/\r?\n$/, "");
+    return readText(secret.file).replace(/\n$/, "");
   } catch (error) {
     throw missing(`Cannot read ${secret.file}: ${messageOf(error)}`, "Correct the path, or the file's permissions.");
   }

@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { nameOfNow, requirePlainName } from "../../engine/contracts/names.js";
 import type { Classroom } from "../../stacks/class/classroom.js";
-import type { Confirm } from "../../stacks/life-cycle.js";
+import type { Confirm } from "../../stacks/confirm.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
 import type { Run } from "../verb.js";
 import { type ClassOptions, defineClassVerb, inClass, onEachSeat } from "./common.js";
@@ -43,7 +43,9 @@ export function register(parent: Command): void {
           run,
           (seats) => `This takes ${seats} back to ${back}. All that was done since is lost.`,
         );
-        return onEachSeat(room, "Reset", run, async (file, context) => {
+        const { withLatestExpiry } = await import("../../stacks/class/expiry.js");
+        // A reset takes the marks back too, and then writes the expiry again.
+        return onEachSeat(await withLatestExpiry(room, run), "Reset", run, async (file, context) => {
           const { checkpoint, undone, checks } = await reset(file, name, agreed, context);
           return { json: { checkpoint, undone, checks }, text: [`back at ${checkpoint}`, ...undone].join("; ") };
         });

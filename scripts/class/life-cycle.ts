@@ -4,14 +4,14 @@ import { formatTime } from "../../engine/report/text.js";
 import type { Request } from "../../stacks/class/arrangement.js";
 import type { UpRequest } from "../../stacks/class/up.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
-import { parseCount, parseLifetime } from "../options.js";
-import { type Outcome, perform } from "../verb.js";
+import { parseColumns, parseCount, parseLifetime } from "../options.js";
+import { type Outcome, perform, type Run } from "../verb.js";
 import { type ClassOptions, classOutcome, defineClassVerb, inClass } from "./common.js";
 
 export function register(parent: Command): void {
   withSeating(defineClassVerb(parent, "plan", "show who would sit where, and at which addresses"))
     .option("--request", "print what to ask of a vCenter administrator")
-    .action((options: ClassOptions & Request & { request?: boolean }) => perform(options, () => plan(options)));
+    .action((options: ClassOptions & Request & { request?: boolean }) => perform(options, (run) => plan(options, run)));
 
   withSeating(defineClassVerb(parent, "up", "create the seats that are missing, failed or out of date"))
     .option("--for <time>", "let them expire after this long, such as 5d", parseLifetime)
@@ -47,12 +47,20 @@ export function register(parent: Command): void {
 
   defineClassVerb(parent, "extend", "move the seats' expiry")
     .argument("<time>", "by how much, such as 8h or 2d", parseLifetime)
-    .option("--from-now", "count from now, and not from each seat's expiry")
+    .option("--from-now", "count from now, and not from each seat's expiry; also for seats that have none")
+    .option("-y, --yes", "do not ask before an expiry comes nearer")
     .action((seconds: number, options: ClassOptions & { fromNow?: boolean }) =>
       inClass(options, async (room, run) => {
         const { extendSeats } = await import("../../stacks/class/expiry.js");
-        const results = await extendSeats(room, { seconds, fromNow: options.fromNow }, run);
-        return classOutcome(room.name, results, (_, { expires = "" }) => ({ text: `expires ${formatTime(expires)}` }));
+        const results = await extendSeats(
+          room,
+          { seconds, fromNow: options.fromNow },
+          confirmation(options, run.signal),
+          run,
+        );
+        return classOutcome(room.name, results, (_, { expires }) => ({
+          text: expires ? `expires ${formatTime(expires)}` : "never expires",
+        }));
       }),
     );
 
@@ -70,15 +78,17 @@ export function register(parent: Command): void {
 function withSeating(verb: Command): Command {
   return verb
     .option("--seats <count>", "how many seats; with a roster, the rest are spares", parseCount)
-    .option("--roster <file>", "a CSV or .xlsx file with a row for each student");
+    .option("--roster <file>", "a CSV or .xlsx file with a row for each student")
+    .option("--sheet <name>", "the roster's sheet, where the workbook has several lists")
+    .option("--columns <headings>", "the roster's columns, such as first=Given,last=Family,email=Mail", parseColumns);
 }
 
-async function plan(options: Request & { request?: boolean }): Promise<Outcome> {
+async function plan(options: Request & { request?: boolean }, run: Run): Promise<Outcome> {
   const [{ arrange }, { labelOf, planOf }] = await Promise.all([
     import("../../stacks/class/arrangement.js"),
     import("../../stacks/class/classroom.js"),
   ]);
-  const { room, leaving } = await arrange(options);
+  const { room, leaving } = await arrange(options, run);
   const seats = room.seats.map((seat) => ({ ...labelOf(room, seat), nodes: planOf(room, seat).nodes }));
   const json = { name: room.name, seats, leaving: leaving.map((seat) => labelOf(room, seat)) };
   if (options.request) {

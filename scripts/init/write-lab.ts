@@ -9,7 +9,7 @@ import { inSequence, quoteForUser } from "../../engine/workstation/user-shell.js
 import { COURSE, coursePreset } from "./course.js";
 import { shrinkToFit } from "./desktop.js";
 import { findPreset, type Preset } from "./presets.js";
-import { pulumiProject } from "./pulumi-project.js";
+import { type PulumiProject, pulumiProject } from "./pulumi-project.js";
 
 export interface InitRequest {
   file: string;
@@ -24,8 +24,17 @@ export interface InitRequest {
 
 const DEFAULT_PRESET = "local";
 
-/** Writes nothing if any of the files is in the way. Returns the lab's name, the files, and the next command. */
-export function writeLab(request: InitRequest): { name: string; files: string[]; next: string } {
+export interface Written {
+  name: string;
+  files: string[];
+  /** The next command. */
+  next: string;
+  /** What the user's own Pulumi program needs. */
+  toAdd?: string;
+}
+
+/** Writes nothing if any of the lab's own files is in the way. */
+export function writeLab(request: InitRequest): Written {
   const { file } = request;
   const folder = dirname(file);
   refuseCourseFlags(request);
@@ -36,12 +45,14 @@ export function writeLab(request: InitRequest): { name: string; files: string[];
   const { name } = preset ? planFromArgs(preset.lab.toJS(), folder) : planFromFile(file);
 
   const files = new Map(preset ? [[file, renderLab(preset, file)]] : []);
-  const project = request.pulumi ? pulumiProject({ name, fileName: basename(file) }, preset?.stack) : {};
-  for (const [fileName, text] of Object.entries({ ...preset?.files, ...project }))
-    files.set(join(folder, fileName), text);
+  for (const [fileName, text] of Object.entries(preset?.files ?? {})) files.set(join(folder, fileName), text);
   if (!request.force) refuseToOverwrite([...files.keys()]);
+  const project = request.pulumi ? pulumiProject({ name, fileName: basename(file) }, folder, preset?.stack) : undefined;
+  for (const [fileName, text] of Object.entries(project?.files ?? {})) files.set(join(folder, fileName), text);
   for (const [path, text] of files) write(path, text);
-  return { name, files: [...files.keys()], next: nextCommand(request, name) };
+  const toAdd =
+    project?.hadProgram && `import { Lab } from "labwright"; Lab.fromFile(${JSON.stringify(basename(file))});`;
+  return { name, files: [...files.keys()], next: nextCommand(request, name, project), ...(toAdd && { toAdd }) };
 }
 
 function choosePreset(request: InitRequest): Preset {
@@ -87,8 +98,9 @@ function write(path: string, text: string): void {
   }
 }
 
-function nextCommand({ file, pulumi }: InitRequest, name: string): string {
-  if (!pulumi) return file === "lab.yaml" ? "labwright up" : `labwright up -f ${quoteForUser(file)}`;
+function nextCommand({ file }: InitRequest, name: string, project?: PulumiProject): string {
+  if (!project) return file === "lab.yaml" ? "labwright up" : `labwright up -f ${quoteForUser(file)}`;
   const enter = dirname(file) === "." ? [] : [`cd ${quoteForUser(dirname(file))}`];
-  return inSequence([...enter, "npm install", `pulumi stack init ${name}`, "pulumi up"]);
+  const newStack = project.hadProgram ? [] : [`pulumi stack init ${name}`];
+  return inSequence([...enter, "npm install", ...newStack, "pulumi up"]);
 }

@@ -8,7 +8,7 @@ import { perform } from "../verb.js";
 export function register(program: Command): void {
   program
     .command("import")
-    .description("turn a cluster.yml, Rancher's YAML or an inventory into a lab file")
+    .description("turn a cluster.yml, Rancher's YAML or an inventory of OKD or RKE2 into a lab file")
     .argument("<file>", "the file to read, which is left as it is")
     .option("-o, --output <file>", "write the lab file there, and do not print it")
     .option("--force", "overwrite that file")

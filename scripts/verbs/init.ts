@@ -17,8 +17,8 @@ export function register(program: Command): void {
     .option("--name <name>", "the lab's name")
     .option("--lab <number>", "with rancher-course: the lab to start")
     .option("--on <preset>", "with rancher-course: local, vsphere-ubuntu or vsphere-centos")
-    .option("--pulumi", "also write a Pulumi project beside the lab file")
-    .option("--force", "overwrite files that exist")
+    .option("--pulumi", "also write a Pulumi project beside the lab file, or add to the one that is there")
+    .option("--force", "overwrite the lab file")
     .action((preset: string | undefined, options: Options) =>
       perform(options, () => (options.list ? list() : init(preset, options))),
     );
@@ -46,7 +46,13 @@ async function init(preset: string | undefined, options: Options): Promise<Outco
   ]);
   const written = writeLab({ ...options, preset });
   const suggestion = preset === undefined && written.files.includes(options.file) ? await suggestPreset() : undefined;
-  const lines = [`Wrote ${written.files.join(", ")}.`, `Check the settings. Next: ${written.next}`];
+  const lines = [
+    written.files.length > 0 ? `Wrote ${written.files.join(", ")}.` : "The project has all that it needs.",
+    ...(written.toAdd
+      ? [`Your Pulumi program is as it was. Unless it has the lab already, add: ${written.toAdd}`]
+      : []),
+    `Check the settings. Next: ${written.next}`,
+  ];
   if (suggestion)
     lines.push(
       `This machine has ${suggestion.found}. For VMs in it, repeat this as \`labwright init ${suggestion.preset} --force\`.`,

@@ -6,12 +6,14 @@ import type { YesOption } from "../confirm.js";
 import { type CommonOptions, defineVerb, perform } from "../verb.js";
 
 export function register(program: Command): void {
-  defineVerb(program, "reap", "list the expired labs on the lab file's target, whoever made them")
+  defineVerb(program, "reap", "list the expired runs and seats of this lab file")
+    .option("--all", "also those of other lab files and folders, whoever made them")
     .option("-y, --yes", "destroy them")
-    .action((options: CommonOptions & YesOption) =>
+    .action((options: CommonOptions & YesOption & { all?: boolean }) =>
       perform(options, async (run) => {
         const { reap } = await import("../../stacks/ci/reap.js");
-        const { expired, others, brokenLeases } = await reap(options.file, { remove: Boolean(options.yes) }, run);
+        const extent = { remove: Boolean(options.yes), all: Boolean(options.all) };
+        const { expired, others, othersExpired, brokenLeases } = await reap(options.file, extent, run);
         const exitCode = expired.find(({ error }) => error)?.error?.exitCode ?? 0;
         const labs = expired.map(({ error, ...lab }) => ({
           ...lab,
@@ -20,13 +22,14 @@ export function register(program: Command): void {
         const lines = [
           expired.length > 0
             ? formatTable([["LAB", "OWNER", "EXPIRED", "MACHINES", ""], ...expired.map(rowOf)])
-            : "No lab has expired.",
-          others > 0 && `Labs that have not: ${others}`,
+            : `No lab ${options.all ? "" : "of this file "}has expired.`,
+          othersExpired > 0 && `Expired labs of other files or folders, which --all takes too: ${othersExpired}`,
+          others > 0 && `Labs that have not expired: ${others}`,
           brokenLeases.length > 0 && `Freed the abandoned leases on ${brokenLeases.join(", ")}.`,
           !options.yes && expired.length > 0 && "Nothing was removed. To destroy these, run it again with --yes.",
         ];
         return {
-          json: { ok: exitCode === 0, labs, others, brokenLeases },
+          json: { ok: exitCode === 0, labs, others, othersExpired, brokenLeases },
           text: lines.filter(Boolean).join("\n\n"),
           exitCode,
         };

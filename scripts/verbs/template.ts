@@ -1,9 +1,9 @@
-import { userInfo } from "node:os";
 import { InvalidArgumentError, type Command } from "commander";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { vsphere, type VsphereSettings } from "../../engine/targets/vsphere/description.js";
+import { accountName } from "../../engine/workstation/account.js";
 import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
 type ImportOptions = CommonOptions & { sha256?: string; disk?: number };
@@ -34,7 +34,7 @@ async function check({ file, boot = false }: CheckOptions, run: Run): Promise<Ou
   const plan = await vspherePlan(file);
   const { bootTemplate, inspectTemplate } = await import("../../engine/targets/vsphere/templates/check.js");
   const report = await inspectTemplate(plan, run);
-  if (boot) await bootTemplate(plan, userInfo().username, run);
+  if (boot) await bootTemplate(plan, accountName(), run);
   const table = formatTable([
     ["System", report.guestId],
     ["Disk", `${report.diskGiB} GiB`],

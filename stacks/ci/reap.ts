@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
 import { readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
-import { describeTarget, openEstate, openTarget } from "../../engine/catalogue.js";
+import { hasEstate, openEstate, openTarget } from "../../engine/catalogue.js";
 import { codeOf, LabError, messageOf, toLabError } from "../../engine/contracts/error.js";
 import type { Estate, MarkedLab } from "../../engine/contracts/estate.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { Mark } from "../../engine/contracts/target.js";
 import { planFromFile } from "../../engine/operations/load-lab.js";
+import { isCopyOf } from "../../engine/operations/copy-names.js";
 import { removePlanFile } from "../../engine/operations/plan-file.js";
 import { turnHolder } from "../../engine/workstation/turn.js";
 import { loadStack } from "../update.js";
@@ -22,23 +23,25 @@ export interface Reaped extends Mark {
   error?: LabError;
 }
 
-/** Of the lab file, only the target counts. */
+/** Takes the runs and seats that were made from a lab file of this name, in its folder; with `all`, any lab. */
 export async function reap(
   file: string,
-  { remove }: { remove: boolean },
+  { remove, all }: { remove: boolean; all: boolean },
   context: Context,
-): Promise<{ expired: Reaped[]; others: number; brokenLeases: string[] }> {
+): Promise<{ expired: Reaped[]; others: number; othersExpired: number; brokenLeases: string[] }> {
   const plan = planFromFile(file);
-  if (["given", "found"].includes(describeTarget(plan)?.network.kind ?? "")) throw nothingToReap(plan);
+  if (!hasEstate(plan)) throw nothingToReap(plan);
   const estate = await openEstate(plan.target);
   try {
-    const { expired, others } = await look(estate, context);
+    const { expired: everyExpired, others } = await look(estate, context);
+    const expired = everyExpired.filter((lab) => all || (!lab.isElsewhere && isCopyOf(plan.name, lab.mark)));
+    const counts = { others, othersExpired: everyExpired.length - expired.length };
     const entryOf = ({ mark, machines }: MarkedLab): Reaped => ({
       ...mark,
       machines: machines.map(({ name }) => name),
       removed: false,
     });
-    if (!remove) return { expired: expired.map(entryOf), others, brokenLeases: [] };
+    if (!remove) return { expired: expired.map(entryOf), ...counts, brokenLeases: [] };
     const results = await pLimit(AT_ONCE).map(expired, (lab) =>
       runTask(context, { phase: "destroy", title: `Reap ${lab.mark.lab} (${lab.mark.labId})` }, async (context) => {
         const quiet: Context = {
@@ -52,7 +55,7 @@ export async function reap(
       }).catch((error: unknown) => ({ ...entryOf(lab), error: toLabError(error) })),
     );
     context.signal.throwIfAborted();
-    return { expired: results, others, brokenLeases: (await estate.leases?.breakAbandoned(context)) ?? [] };
+    return { expired: results, ...counts, brokenLeases: (await estate.leases?.breakAbandoned(context)) ?? [] };
   } finally {
     await estate.close();
   }
@@ -91,7 +94,7 @@ async function removeStack({ lab, labId }: Mark, context: Context): Promise<void
       fix: "Wait until it has finished.",
     });
   }
-  await (await loadStack(context)).destroyStack(location, "", context, PATIENCE);
+  await (await loadStack(context)).destroyStack(location, context, PATIENCE);
   removePlanFile(lab);
 }
 

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { CauseReport } from "../../engine/contracts/cause.js";
 import type { CheckResult } from "../../engine/contracts/check.js";
 import {
@@ -51,42 +51,60 @@ export interface RunReport extends Partial<Pick<RunningLab, "urls">> {
   error?: Omit<LabErrorFields, "transient">;
 }
 
-/** Throws only before anything is made. */
+/** Throws only before anything is made, and even then leaves its results. */
 export async function runInLab(
   request: RunRequest,
   context: Context & { timings(): Record<string, number> },
 ): Promise<RunReport> {
-  const run = new Run(request, context);
+  clearOutput(request.output);
+  const run = new Run(openLab(request), request, context);
   await run.work();
   await run.cleanUp();
   return run.save(context.timings());
 }
 
+function openLab({ file, slots, output }: RunRequest): TemporaryLab {
+  try {
+    return new TemporaryLab(file, slots);
+  } catch (cause) {
+    const { transient, ...error } = toLabError(cause).fields;
+    const steps = [{ name: "up", seconds: 0, failure: failureOf(error) }];
+    saveResults({ ...emptyReport(basename(file)), steps, error }, output);
+    throw cause;
+  }
+}
+
+function emptyReport(name: string): RunReport {
+  return { ok: false, name, exitCode: OWN_FAILURE, checks: [], causes: [], steps: [], timings: {}, files: {} };
+}
+
+function failureOf({ code, message, problems = [], fix }: LabErrorFields): Step["failure"] {
+  const lines = problems.map(({ file, line, message }) => `${[file, line].filter(Boolean).join(":")}: ${message}`);
+  return { type: code, message: [message, ...lines, fix].join("\n") };
+}
+
+function saveResults(report: RunReport, folder: string): RunReport {
+  const [junit, json] = [resolve(folder, FILES.junit), resolve(folder, FILES.json)];
+  const whole = { ...report, files: { ...report.files, junit, json } };
+  writeFileSync(junit, toJunit(report.name, report.steps, report.checks));
+  writeFileSync(json, `${redactedJson(whole)}\n`);
+  return whole;
+}
+
 class Run {
-  private readonly lab: TemporaryLab;
   private readonly report: RunReport;
   private readonly reserveMs: number;
   private readonly deadline: number;
 
   constructor(
+    private readonly lab: TemporaryLab,
     private readonly request: RunRequest,
     private readonly context: Context,
   ) {
-    this.lab = new TemporaryLab(request.file, request.slots);
     this.reserveMs = Math.min(request.timeout * RESERVE.share, RESERVE.mostSeconds) * 1000;
     // The process's own start counts.
     this.deadline = request.timeout * 1000;
-    this.report = {
-      ok: false,
-      name: this.lab.name,
-      exitCode: OWN_FAILURE,
-      checks: [],
-      causes: [],
-      steps: [],
-      timings: {},
-      files: {},
-    };
-    clearOutput(request.output);
+    this.report = emptyReport(lab.name);
   }
 
   async work(): Promise<void> {
@@ -141,11 +159,7 @@ class Run {
   save(timings: Record<string, number>): RunReport {
     const { report } = this;
     report.exitCode = report.commandExitCode || (report.error ? OWN_FAILURE : 0);
-    const files = { ...report.files, junit: this.pathOf("junit"), json: this.pathOf("json") };
-    const whole = { ...report, ok: report.exitCode === 0, timings, files };
-    writeFileSync(files.junit, toJunit(report.name, report.steps, report.checks));
-    writeFileSync(files.json, `${redactedJson(whole)}\n`);
-    return whole;
+    return saveResults({ ...report, ok: report.exitCode === 0, timings }, this.request.output);
   }
 
   private async gather(): Promise<void> {
@@ -155,7 +169,7 @@ class Run {
     try {
       const saved = await saveBundle(
         this.lab.file,
-        { output: this.pathOf("bundle"), gates },
+        { output: resolve(this.request.output, FILES.bundle), gates },
         { ...this.context, signal },
       );
       report.files.bundle = saved.path;
@@ -180,7 +194,7 @@ class Run {
       const { transient, ...fields } = toLabError(explain(error)).fields;
       if (this.report.error) warn(this.context, `${fields.message} ${fields.fix}`);
       this.report.error ??= fields;
-      step.failure = { type: fields.code, message: `${fields.message}\n${fields.fix}` };
+      step.failure = failureOf(fields);
       return undefined;
     } finally {
       step.seconds = Math.round((performance.now() - started) / 100) / 10;
@@ -189,10 +203,6 @@ class Run {
 
   private leftMs(): number {
     return this.deadline - performance.now();
-  }
-
-  private pathOf(file: keyof typeof FILES): string {
-    return resolve(this.request.output, FILES[file]);
   }
 }
 

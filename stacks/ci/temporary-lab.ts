@@ -6,6 +6,7 @@ import { type Estate, secondsAfter } from "../../engine/contracts/estate.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { Mark, Target } from "../../engine/contracts/target.js";
+import { runName } from "../../engine/operations/copy-names.js";
 import { type Pattern, readPattern } from "../../engine/operations/pattern.js";
 import { planFileOf, removePlanFile, writePlanFile } from "../../engine/operations/plan-file.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
@@ -14,9 +15,6 @@ import { labFolder } from "../../engine/workstation/paths.js";
 import { up } from "../life-cycle.js";
 import { loadStack, type RunningLab } from "../update.js";
 import { slotsFor, takeSlot } from "./slots.js";
-
-// With its ID and expiry, the name must fit into the 80 characters of a folder's in vCenter.
-const LONGEST_STEM = 30;
 
 /** A copy of a lab file's lab, under a name of its own, that expires. Making the object touches nothing. */
 export class TemporaryLab {
@@ -34,7 +32,7 @@ export class TemporaryLab {
     this.slots = slotsFor(this.pattern, slots);
     if (slots !== 1) this.pattern.refuseShared();
     const labId = newId();
-    this.name = `${this.pattern.plan.name.slice(0, LONGEST_STEM).replace(/-+$/, "")}-${labId.slice(0, 6)}`;
+    this.name = runName(this.pattern.plan.name, labId);
     this.mark = newMark(this.name, labId);
     this.file = planFileOf(this.name);
   }
@@ -74,7 +72,7 @@ export class TemporaryLab {
     if (!this.mayHoldThings) return;
     if (this.plan) {
       const { destroyStack } = await loadStack(context);
-      await destroyStack(locateStack(this.name), this.file, context).catch((error: unknown) => {
+      await destroyStack(locateStack(this.name), context).catch((error: unknown) => {
         warn(context, `The stack ${this.name} stays in the backend: ${messageOf(error)}`);
       });
     }

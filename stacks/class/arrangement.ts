@@ -1,13 +1,15 @@
 // The class as it is asked for, beside the class as it is. Nothing is changed here.
 import { differenceBy } from "es-toolkit";
+import { LabError } from "../../engine/contracts/error.js";
+import { type Context, warn } from "../../engine/contracts/events.js";
 import { type ClassRecord, readClassRecord, type Seat } from "../../engine/operations/class/record.js";
-import { isSamePerson, readRoster } from "../../engine/operations/class/roster.js";
+import { isSamePerson, readRoster, type RosterOptions } from "../../engine/operations/class/roster.js";
 import { dealAddresses, dealSeats } from "../../engine/operations/class/seating.js";
 import { readPattern } from "../../engine/operations/pattern.js";
 import { newId } from "../../engine/workstation/new-mark.js";
 import { type Choice, type Classroom, noClass, nodesOf, roomOf } from "./classroom.js";
 
-export interface Request extends Choice {
+export interface Request extends Choice, RosterOptions {
   seats?: number;
   roster?: string;
 }
@@ -22,12 +24,19 @@ export interface Arrangement {
   handovers: string[];
 }
 
-export async function arrange({ file, only, parallel, seats: count, roster }: Request): Promise<Arrangement> {
+export async function arrange(request: Request, context: Context): Promise<Arrangement> {
+  const { file, only, parallel, seats: count, roster } = request;
+  if (roster === undefined && (request.sheet ?? request.columns)) {
+    const message = "--sheet and --columns are for a roster.";
+    throw new LabError({ category: "input", code: "usage", message, fix: "Add --roster FILE." });
+  }
   const pattern = readPattern(file);
   const before = readClassRecord(pattern);
   if (!before && count === undefined && roster === undefined) throw noClass(pattern);
   const old = before?.seats ?? [];
-  const dealt = dealSeats(old, { count, roster: roster === undefined ? undefined : await readRoster(roster) });
+  const { entries, remarks = [] } = roster === undefined ? {} : await readRoster(roster, request);
+  for (const remark of remarks) warn(context, remark);
+  const dealt = dealSeats(old, { count, roster: entries });
   if (dealt.length > 1) pattern.refuseShared();
   const leaving = differenceBy(old, dealt, ({ number }) => number);
   const seats = dealAddresses(dealt, nodesOf(pattern), pattern.pool, leaving);

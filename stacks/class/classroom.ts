@@ -15,6 +15,7 @@ import {
   writeClassRecord,
 } from "../../engine/operations/class/record.js";
 import { dealAddresses } from "../../engine/operations/class/seating.js";
+import { seatName } from "../../engine/operations/copy-names.js";
 import { type Pattern, readPattern } from "../../engine/operations/pattern.js";
 import { writePlanFile } from "../../engine/operations/plan-file.js";
 import { withLock } from "../../engine/workstation/lock.js";
@@ -68,7 +69,7 @@ export function nodesOf({ plan }: Pattern): string[] {
 export function labelOf({ name }: Classroom, { number, owner, expires }: Seat): SeatLabel {
   return {
     seat: number,
-    lab: `${name}-${String(number).padStart(2, "0")}`,
+    lab: seatName(name, number),
     owner: owner?.name,
     email: owner?.email,
     expires,

@@ -2,7 +2,7 @@ import { codeOf, LabError } from "../../engine/contracts/error.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
 import { planFromFile } from "../../engine/operations/load-lab.js";
 import { removePlanFile } from "../../engine/operations/plan-file.js";
-import { destroy } from "../life-cycle.js";
+import { destroy } from "../destroy.js";
 import { changeRecord, type Classroom, describeSeats } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
 import { classStatus } from "./status.js";
@@ -42,6 +42,6 @@ function leftBehind(machines: string[]): LabError {
     code: "seat.left-behind",
     subject: machines.join(", "),
     message: `No state here knows of ${machines.join(", ")}, which still ${machines.length === 1 ? "exists" : "exist"}.`,
-    fix: "Set PULUMI_BACKEND_URL to the class's backend. If its state is lost, run `labwright class extend 1s --from-now`, then `labwright reap --yes`.",
+    fix: "Set PULUMI_BACKEND_URL to the class's backend. If its state is lost, run `labwright class extend 1s --from-now --yes`, then `labwright reap --yes`.",
   });
 }

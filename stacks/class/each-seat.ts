@@ -3,7 +3,7 @@ import { type LabError, toLabError } from "../../engine/contracts/error.js";
 import { type Context, progress, runTask } from "../../engine/contracts/events.js";
 import type { SeatLabel } from "../../engine/contracts/seat.js";
 import type { Seat } from "../../engine/operations/class/record.js";
-import type { Confirm } from "../life-cycle.js";
+import type { Confirm } from "../confirm.js";
 import { type Classroom, fileOf, labelOf } from "./classroom.js";
 
 export type SeatResult<T> = { label: SeatLabel } & ({ value: T; error?: undefined } | { error: LabError });

@@ -1,9 +1,12 @@
 import { openEstate, openTarget } from "../../engine/catalogue.js";
-import { secondsAfter } from "../../engine/contracts/estate.js";
+import { expiryOf, secondsAfter } from "../../engine/contracts/estate.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Seat } from "../../engine/operations/class/record.js";
-import { changeRecord, type Classroom, labelOf } from "./classroom.js";
+import { formatTime } from "../../engine/report/text.js";
+import type { Confirm } from "../confirm.js";
+import { changeRecord, type Classroom, describeSeats, labelOf } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
+import { classStatus, type SeatStatus } from "./status.js";
 
 /** By the target's clock. */
 export async function expiryAfter({ pattern }: Classroom, seconds: number, context: Context): Promise<string> {
@@ -11,16 +14,43 @@ export async function expiryAfter({ pattern }: Classroom, seconds: number, conte
   return secondsAfter(await estate.now(context).finally(() => estate.close()), seconds);
 }
 
-/** A seat that has expired, or has no expiry, gets the time from now. */
+/** A colleague may have extended a seat, which only its marks then show. */
+export async function withLatestExpiry(room: Classroom, context: Context): Promise<Classroom> {
+  return { ...room, seats: latestOf(room.seats, await classStatus(room, context)) };
+}
+
+/** `listed` is the status of those seats. */
+export function latestOf(seats: Seat[], listed: SeatStatus[]): Seat[] {
+  return seats.map((seat, index) => {
+    const marked = listed[index]?.expires;
+    return marked && marked > (seat.expires ?? "") ? { ...seat, expires: marked } : seat;
+  });
+}
+
+/** A sentence, unless none of the seats would expire sooner than it does now. */
+export function describeShortening(room: Classroom, expires: string): string[] {
+  const seats = room.seats.filter((seat) => !seat.expires || seat.expires > expires);
+  if (seats.length === 0) return [];
+  const latest = expiryOf(seats.map((seat) => seat.expires));
+  const today = latest ? `They have until ${formatTime(latest)} now` : "Not all of them have an expiry now";
+  return [
+    `This lets ${describeSeats({ ...room, seats })} expire at ${formatTime(expires)}, after which \`labwright reap\` destroys them. ${today}.`,
+  ];
+}
+
+/** A seat that has expired gets the time from now. One that has no expiry gets one only with `fromNow`. */
 export async function extendSeats(
-  room: Classroom,
+  recorded: Classroom,
   { seconds, fromNow }: { seconds: number; fromNow?: boolean },
+  confirm: Confirm,
   context: Context,
 ): Promise<SeatResult<void>[]> {
-  const now = await expiryAfter(room, 0, context);
+  const [room, now] = await Promise.all([withLatestExpiry(recorded, context), expiryAfter(recorded, 0, context)]);
+  const after = (time: string): string => secondsAfter(new Date(time), seconds);
+  for (const sentence of fromNow ? describeShortening(room, after(now)) : []) await confirm(sentence);
   const extended = (seat: Seat): Seat => {
-    const from = !fromNow && seat.expires && seat.expires > now ? seat.expires : now;
-    return { ...seat, expires: secondsAfter(new Date(from), seconds) };
+    if (fromNow) return { ...seat, expires: after(now) };
+    return seat.expires ? { ...seat, expires: after(seat.expires > now ? seat.expires : now) } : seat;
   };
   const seats = room.seats.map(extended);
   const withNewExpiry = (seat: Seat): Seat => ({

@@ -11,13 +11,14 @@ import { lockVersions, planFromFile } from "../../engine/operations/load-lab.js"
 import { planFileOf } from "../../engine/operations/plan-file.js";
 import { newMark } from "../../engine/workstation/new-mark.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
+import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
-import { type Confirm, up } from "../life-cycle.js";
+import { up } from "../life-cycle.js";
 import { arrange, type Request } from "./arrangement.js";
 import { changeRecord, type Classroom, labelOf, planOf } from "./classroom.js";
 import { describeDestruction, destroySeats } from "./destroy.js";
 import { askingOnce, eachSeat, type SeatResult, type SeatWork } from "./each-seat.js";
-import { expiryAfter, stampExpiry } from "./expiry.js";
+import { describeShortening, expiryAfter, latestOf, stampExpiry } from "./expiry.js";
 import { classStatus } from "./status.js";
 
 export interface UpRequest extends Request, Extent {
@@ -34,11 +35,13 @@ export async function classUp(
   confirm: Confirm,
   context: Context,
 ): Promise<{ name: string; results: SeatResult<Done>[] }> {
-  const { room: chosen, before, seats, leaving, handovers } = await arrange(request);
+  const { room: chosen, before, seats, leaving, handovers } = await arrange(request, context);
   const expires = request.for === undefined ? undefined : await expiryAfter(chosen, request.for, context);
-  const room = { ...chosen, seats: chosen.seats.map((seat) => (expires ? { ...seat, expires } : seat)) };
+  const listed = await classStatus(chosen, context);
+  const present = latestOf(chosen.seats, listed);
+  const room = { ...chosen, seats: present.map((seat) => (expires ? { ...seat, expires } : seat)) };
   const { pattern } = room;
-  const listed = await classStatus(room, context);
+  const built = present.filter((_, index) => listed[index]?.machines.length);
   const states = room.seats.map((seat, index) => {
     const plan = planOf(room, seat);
     const lacking = plan.nodes.filter(({ name }) => !listed[index]?.machines.some((machine) => machine.name === name));
@@ -52,6 +55,7 @@ export async function classUp(
   const consequences = [
     ...(leaving.length > 0 ? [describeDestruction({ ...room, seats: leaving })] : []),
     ...handovers,
+    ...(expires ? describeShortening({ ...room, seats: built }, expires) : []),
   ];
   if (consequences.length > 0) await confirm(consequences.join(" "));
 
@@ -60,16 +64,16 @@ export async function classUp(
     const staying = seats.map((seat) => room.seats.find(({ number }) => number === seat.number) ?? seat);
     return { format: 1, id: room.id, seats: sortBy([...staying, ...leaving], ["number"]) };
   });
-  lockVersions(pattern.file, pattern.plan);
+  lockVersions(pattern);
   const destroyed = await destroySeats({ ...room, seats: leaving }, context);
 
   const due = states.filter(({ isDue }) => isDue).map(({ seat }) => seat);
   const settled = { ...room, seats: difference(room.seats, due) };
-  const built = await bringUp({ ...room, seats: due }, request, askingOnce(confirm), context);
+  const broughtUp = await bringUp({ ...room, seats: due }, request, askingOnce(confirm), context);
   const unchanged = expires
     ? await stampExpiry(settled, context)
     : settled.seats.map((seat) => ({ label: labelOf(room, seat), value: undefined }));
-  const results = [...as(destroyed, "destroyed"), ...as(unchanged, "unchanged"), ...as(built, "up")];
+  const results = [...as(destroyed, "destroyed"), ...as(unchanged, "unchanged"), ...as(broughtUp, "up")];
   return { name: room.name, results: sortBy(results, [({ label }) => label.seat]) };
 }
 

@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [okd] [rke2] [vsphere] [class] [import] [scale]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [okd] [rke2] [vsphere] [class] [list] [import] [scale]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -7,6 +7,7 @@ import { execa } from "execa";
 import { formatTable } from "../../dist/engine/report/format.js";
 import measureImport from "./import.js";
 import { labwrightUp } from "./labwright-up.js";
+import measureList from "./list.js";
 import { plainRke } from "./plain-rke.js";
 import measureScale from "./scale.js";
 import vsphere from "./vsphere.js";
@@ -30,6 +31,7 @@ if (wanted("okd")) {
 if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();
 if (wanted("class")) await withNoWayOut("class.js");
+if (wanted("list")) await measureList();
 if (wanted("import")) await measureImport();
 if (wanted("scale")) await measureScale();
 

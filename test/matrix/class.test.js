@@ -130,7 +130,7 @@ test("resetting that seat leaves the other alone", async () => {
 });
 
 test("reap takes the seat that has expired, and destroy the rest", async () => {
-  await verb(0, "extend", "0.1s", "--from-now", "--only", "2");
+  await verb(0, "extend", "0.1s", "--from-now", "--only", "2", "--yes");
   expect(expectExit(await lab.labwright(["reap", "--yes", "--json"])).json).toMatchObject({
     labs: [{ lab: "week-02", removed: true }],
   });

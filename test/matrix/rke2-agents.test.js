@@ -169,7 +169,13 @@ describe("the doctor, on the running lab", () => {
 });
 
 test("a control-plane node without etcd joins while an agent leaves, uninstalled", async () => {
-  write({ s: AGENTS.s, b: AGENTS.b, c: ["controlplane", "worker"] });
+  const marks = { labels: { tier: "web" }, taints: ["role=db:NoSchedule"] };
+  const nodes = [
+    { ...site.node("s", AGENTS.s), ...marks },
+    site.node("b", AGENTS.b),
+    site.node("c", ["controlplane", "worker"]),
+  ];
+  write({}, {}, { nodes });
   const { checks } = expectExit(await verb("up", "--yes")).json;
   expect(checks.slice(0, 2).map(({ summary }) => summary)).toEqual([
     expect.stringContaining("1 member"),
@@ -177,6 +183,14 @@ test("a control-plane node without etcd joins while an agent leaves, uninstalled
   ]);
   expect(await kubectl("get nodes -o jsonpath={.items[*].metadata.name}")).toBe("b c s");
   await expectClean("a");
+});
+
+test("a node has got its labels and taints beside RKE2's own, and loses them with the lab file", async () => {
+  const marksOf = () => kubectl("get node s -o jsonpath={.metadata.labels.tier}/{.spec.taints[*].key}");
+  expect(await marksOf()).toBe("web/CriticalAddonsOnly role");
+  write({ s: AGENTS.s, b: AGENTS.b, c: ["controlplane", "worker"] });
+  expectExit(await verb("up"));
+  expect(await marksOf()).toBe("/CriticalAddonsOnly");
 });
 
 test("an uninstall that fails is named, and has deleted its own script", async () => {

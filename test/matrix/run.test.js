@@ -67,12 +67,14 @@ test("the timeout ends the command, and leaves nothing", async () => {
 });
 
 test.each([
-  ["while its machine boots", async () => (await vmNames()).length > 0],
-  ["during the command", () => existsSync(join(lab.folder, "started"))],
-])("SIGTERM %s leaves nothing", async (_, isDue) => {
+  ["SIGTERM", "while its machine boots", async () => (await vmNames()).length > 0],
+  ["SIGTERM", "during the command", () => existsSync(join(lab.folder, "started"))],
+  ["SIGHUP", "while its machine boots", async () => (await vmNames()).length > 0],
+  ["SIGHUP", "during the command", () => existsSync(join(lab.folder, "started"))],
+])("%s %s leaves nothing", async (signal, _, isDue) => {
   const job = lab.spawnLabwright(["run", "--keep-on-failure=2h", "--", ...WAITING]);
   await whileRunning(job, isDue);
-  job.killGroup("SIGTERM");
+  job.killGroup(signal);
   expectExit(await job, 125);
   expect(result().error.code).toBe("interrupted");
   await expectNothingLeft();

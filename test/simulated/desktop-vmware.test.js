@@ -156,6 +156,13 @@ test("two labs cannot run on one address, and the second is told where there is 
   expect(await powerUp(labOf({ name: "other", network: { firstAddress: "172.29.60.13" } }))).toHaveLength(4);
 });
 
+test("so is that of a lab's VM that is only switched off", async () => {
+  const lab = labOf();
+  await powerUp(lab);
+  for (const node of ["demo-1", "demo-2"]) await lab.run(({ power }) => power.stop(node, lab.context));
+  expect((await failureOf(labOf({ name: "other" }).up())).code).toBe("desktop.address-taken");
+});
+
 test("a disk cannot grow, and its VM is left alone", async () => {
   const lab = labOf();
   const running = await powerUp(lab);

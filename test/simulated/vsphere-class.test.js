@@ -71,7 +71,7 @@ test("reap needs no state, waits for a living lock only, and takes nothing that 
   const vcenter = await useVcenter();
   const [teacher, janitor] = [await userOf(vcenter, { nodes: 1 }), await userOf(vcenter)];
   await teacher.verb(0, ...UP, "--seats", "3", "--for", "1d");
-  await teacher.verb(0, "class", "extend", "0.1s", "--from-now", "--only", "1,2");
+  await teacher.verb(0, "class", "extend", "0.1s", "--from-now", "--only", "1,2", "--yes");
   // It inherits the marks.
   await vcenter.control("copy", { id: (await vcenter.vm("demo-01-1")).id, folder: "/DC0/vm", name: "demo-01-1-copy" });
   const before = await seatVms(vcenter);

@@ -32,7 +32,8 @@ test("the machine is an ordinary one, and neither user is root", async () => {
 test("`up` brings up one node, and every gate passes", async () => {
   const { checks } = JSON.parse((await labwright("up", "--json")).stdout);
   const gates = checks.filter(({ id }) => !id.startsWith("preflight."));
-  expect(gates.filter(({ status }) => status !== "pass")).toEqual([]);
+  // One node has no pair of pods to test.
+  expect(gates.filter(({ status }) => status !== "pass")).toMatchObject([{ id: "network.pods", status: "skipped" }]);
   const areas = new Set(gates.map(({ id }) => id.split(".")[0]));
   expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
 });

@@ -1,8 +1,7 @@
-import { loadDistro } from "../../../engine/catalogue.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
-import { withFleet } from "../../../engine/operations/fleet.js";
+import { removeCluster } from "../../../engine/operations/admission.js";
 import type { Inputs } from "../../resource-shapes.js";
-import { isHeld } from "../../state/held-plan.js";
+import { isRewinding } from "../../state/held-plan.js";
 import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
 
@@ -12,15 +11,12 @@ export const footprint: ResourceType<"footprint"> = {
     // No machine may join the footprint unchecked, or `destroy` could wipe someone else's cluster from it.
     const known = previous ? machinesOf(previous) : [];
     // Those that a reset brings back were checked before their checkpoint.
-    const hasNew = !isHeld(inputs.plan.name) && machinesOf(inputs).some((machine) => !known.includes(machine));
+    const hasNew = !isRewinding(inputs.plan.name) && machinesOf(inputs).some((machine) => !known.includes(machine));
     if (hasNew) await preflightOnce(inputs, call);
     return {};
   },
 
-  async remove(state, call) {
-    const distro = await loadDistro(state.plan.cluster.kind);
-    await withFleet(state, (fleet) => distro.remove(fleet, call));
-  },
+  remove: removeCluster,
 };
 
 function machinesOf({ plan, machines }: Inputs<"footprint">): string[] {

@@ -3,13 +3,15 @@ import { loadDistro } from "../../../engine/catalogue.js";
 import type { InstallRequest } from "../../../engine/contracts/distro.js";
 import type { Context } from "../../../engine/contracts/events.js";
 import { clusterNodes, kubeNameOf } from "../../../engine/contracts/plan.js";
+import { removeCluster } from "../../../engine/operations/admission.js";
 import { proveLab } from "../../../engine/operations/check-lab.js";
 import { refuseUnsafeChange, requireQuorumAfter } from "../../../engine/operations/cluster-changes.js";
 import { dismiss } from "../../../engine/operations/dismiss.js";
 import { withFleet } from "../../../engine/operations/fleet.js";
+import { labelNodes } from "../../../engine/operations/node-labels.js";
 import { snapshotForUpgrade } from "../../../engine/operations/upgrade.js";
 import { watched } from "../../../engine/operations/watch.js";
-import { isHeld } from "../../state/held-plan.js";
+import { isRewinding } from "../../state/held-plan.js";
 import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
 
@@ -19,7 +21,7 @@ export const installation: ResourceType<"installation"> = {
     const { plan } = inputs;
     const distro = await loadDistro(plan.cluster.kind);
     // With a held plan, the nodes are as it says already, and only our state has to follow.
-    const rewound = isHeld(plan.name);
+    const rewound = isRewinding(plan.name);
     const before = rewound ? undefined : previous;
     if (before) {
       await requireQuorumAfter({ ...inputs, plan: before.plan }, plan, call);
@@ -31,7 +33,7 @@ export const installation: ResourceType<"installation"> = {
     const release = async (isLeaving: (name: string) => boolean, context: Context): Promise<void> => {
       if (!before) return;
       const nodes = before.plan.nodes.filter(({ name }) => isLeaving(name) && !released.has(name));
-      await withFleet({ ...before, plan: { ...before.plan, nodes } }, (fleet) => distro.remove(fleet, context));
+      await removeCluster({ ...before, plan: { ...before.plan, nodes } }, context);
       for (const { name } of nodes) released.add(name);
     };
     const releaseOne = (node: string, context: Context): Promise<void> =>
@@ -49,6 +51,9 @@ export const installation: ResourceType<"installation"> = {
     const installed = await watched("install", { ...inputs, prepared: true, state: inputs.identity }, call, (context) =>
       withFleet(inputs, (fleet) => distro.install(fleet, request, context)),
     );
+    const running = { ...inputs, machines: installed.pinned ?? inputs.machines };
+    if (!distro.labelsNodes)
+      await withFleet(running, (fleet) => labelNodes(fleet, before?.plan, installed.kubeconfig, call));
     await release((name) => !clusterNodes(plan).some((node) => node.name === name), call);
     const hasDeparted = before?.plan.nodes.some(
       (old) => !plan.nodes.some(({ address, roles }) => address === old.address && roles.join() === old.roles.join()),
@@ -63,6 +68,6 @@ export const installation: ResourceType<"installation"> = {
   },
 
   reviewChange({ plan: installed }, { plan }) {
-    if (plan && !isHeld(installed.name)) refuseUnsafeChange(installed, plan);
+    if (plan && !isRewinding(installed.name)) refuseUnsafeChange(installed, plan);
   },
 };

@@ -7,7 +7,7 @@ import { prepareLab, reviewPlan } from "./scope.js";
 export const keys: ResourceType<"keys"> = {
   async apply({ plan }, previous, call) {
     await prepareLab(plan, call);
-    recordLab(plan.name, call.urn);
+    recordLab(plan, call.urn);
     return { seed: previous?.seed ?? newSeed() };
   },
 

@@ -3,7 +3,7 @@ import type { MachineRequest } from "../../../engine/contracts/target.js";
 import { deriveKeyPair } from "../../../engine/host/keys.js";
 import { needsNewMachine } from "../../../engine/operations/changes.js";
 import type { Inputs } from "../../resource-shapes.js";
-import { isHeld } from "../../state/held-plan.js";
+import { isRewinding } from "../../state/held-plan.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
 
@@ -23,9 +23,12 @@ export const machine: ResourceType<"machine"> = {
   },
 
   // A reset may have brought back an earlier machine, whose instance ID the state must learn.
-  updates: ({ mark }) => (mark && isHeld(mark.lab) ? "always" : undefined),
+  updates: ({ mark }) => (mark && isRewinding(mark.lab) ? "always" : undefined),
 
-  replaces: (old, { node = old.node, os = old.os }) => (needsNewMachine(old, { node, os }) ? ["node", "os"] : []),
+  replaces: (old, inputs) =>
+    (["node", "os", "network"] as const).filter((key) =>
+      needsNewMachine(old.target, old, { ...old, [key]: inputs[key] ?? old[key] }),
+    ),
 };
 
 function requestOf({ node, os, network, site, seed, media }: Inputs<"machine">): MachineRequest {

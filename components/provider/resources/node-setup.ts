@@ -5,15 +5,18 @@ import type { Plan } from "../../../engine/contracts/plan.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
 import { keepingPins } from "../../host-key-pins.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
+import { admitNewMachines } from "../admission.js";
 import type { ResourceType } from "../resource-type.js";
 
 export const nodeSetup: ResourceType<"nodeSetup"> = {
   async apply({ plan, machines }, previous, call) {
     requireMachines(plan, machines);
+    const pinned = keepingPins(machines, previous?.prepared);
+    await admitNewMachines({ plan, machines: pinned }, previous, call);
     // Machines made by something else have no scope to do this.
-    recordLab(plan.name, call.urn);
+    recordLab(plan, call.urn);
     const seed = previous?.seed ?? newSeed();
-    const request = { plan, machines: keepingPins(machines, previous?.prepared), userKey: deriveKeyPair(seed, "user") };
+    const request = { plan, machines: pinned, userKey: deriveKeyPair(seed, "user") };
     return { prepared: await applyBaseline(request, call), seed };
   },
 

@@ -1,15 +1,17 @@
 import { loadDistro } from "../../../engine/catalogue.js";
 import { runTask, warn } from "../../../engine/contracts/events.js";
-import { clusterNodes, installsCluster, type Plan } from "../../../engine/contracts/plan.js";
+import { installsCluster, type Plan } from "../../../engine/contracts/plan.js";
+import type { Mark } from "../../../engine/contracts/target.js";
 import { newSeed } from "../../../engine/host/keys.js";
 import { prepareAddons } from "../../../engine/operations/addons/prepare.js";
 import { describeLosses, refuseImpossibleChange } from "../../../engine/operations/changes.js";
-import { requireAdmission } from "../../../engine/operations/preflight.js";
+import { refuseStranding } from "../../../engine/operations/moves.js";
 import { newMark } from "../../../engine/workstation/new-mark.js";
 import { EVENTS_VARIABLE } from "../../event-channel.js";
 import { forgetLab, recordLab } from "../../lab-record.js";
 import { checkWorkstation } from "../../new-lab.js";
-import { isHeld } from "../../state/held-plan.js";
+import { isRewinding } from "../../state/held-plan.js";
+import { admitNewNodes } from "../admission.js";
 import { checkRancherLab } from "../other-lab.js";
 import type { Call, ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
@@ -26,20 +28,13 @@ export const scope: ResourceType<"scope"> = {
     const title = `Check the ${plan.target.kind} target`;
     await runTask(call, { phase: "machines", title }, (context) => target.verify(plan, context));
     const machines = await target.givenMachines?.(plan);
-    if (machines && plan.cluster.version !== undefined) {
-      // The lab's own nodes hold its own cluster.
-      const known = previous ? clusterNodes(previous.plan).map(({ name }) => name) : [];
-      const nodes = clusterNodes(plan).filter(({ name }) => !known.includes(name));
-      const state = known.length > 0 ? undefined : (await loadDistro(plan.cluster.kind)).stateToAdopt?.(plan);
-      if (nodes.length > 0)
-        await requireAdmission({ plan: { ...plan, nodes }, machines, endpoints: {}, prepared: false, state }, call);
-    }
-    recordLab(plan.name, call.urn);
+    if (machines) await admitNewNodes(plan, previous?.plan, machines, call);
+    recordLab(plan, call.urn, mark);
     return { mark, seed: previous?.seed ?? newSeed() };
   },
 
-  inspect({ plan }, call) {
-    recordLab(plan.name, call.urn);
+  inspect({ plan, mark }, call) {
+    recordLab(plan, call.urn, mark);
     return Promise.resolve([]);
   },
 
@@ -63,9 +58,14 @@ export async function prepareLab(plan: Plan, call: Call): Promise<void> {
   await checkRancherLab(plan, call);
 }
 
-export function reviewPlan({ plan: old }: { plan: Plan }, { plan }: { plan?: Plan }, call: Call): void {
-  if (!plan || isHeld(old.name)) return;
+export async function reviewPlan(
+  { plan: old, mark }: { plan: Plan; mark?: Mark },
+  { plan }: { plan?: Plan },
+  call: Call,
+): Promise<void> {
+  if (!plan || isRewinding(old.name)) return;
   refuseImpossibleChange(old, plan);
+  if (mark) await refuseStranding(old, plan, mark, call);
   const losses = describeLosses(old, plan);
   if (losses) warn(call, losses);
 }

@@ -75,7 +75,10 @@ export function namesNoFault({ id }: Pick<CauseReport, "id">): boolean {
   return id === unknown.id || CAUSES.some((cause) => cause.id === id && cause.isSlowness);
 }
 
-function canHave({ lab: { distro, version, unfinished = [] }, gates }: Evidence, { id, distros }: Cause): boolean {
+function canHave({ lab, purpose, gates }: Evidence, { id, distros }: Cause): boolean {
+  const { distro, version, unfinished = [] } = lab;
+  // The baseline would change that cluster's nodes, whatever comes after it.
+  if (purpose === "admission" && NEVER_SKIPPED.includes(id)) return true;
   // The only gates of such a lab are those of Rancher's container.
   const hasRancher = Array.isArray(gates) && gates.length > 0;
   if (version === undefined) return isTurnedOff(id, [...WITHOUT_CLUSTER, ...(hasRancher ? ["rancher"] : [])]);

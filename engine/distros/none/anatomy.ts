@@ -1,4 +1,4 @@
-import type { Anatomy } from "../../contracts/anatomy.js";
+import { type Anatomy, tracesOfAllBut } from "../../contracts/anatomy.js";
 import type { Plan } from "../../contracts/plan.js";
 
 /** A prepared node has no services of ours. Its paths are those that installers commonly choose. */
@@ -15,6 +15,6 @@ export function bareAnatomy({ docker }: Plan): Anatomy {
     certificateFiles: "*.pem",
     caFile: "/etc/kubernetes/ssl/kube-ca.pem",
     etcdData: "/var/lib/etcd",
-    otherInstallers: [],
+    otherInstallers: tracesOfAllBut("rke"),
   };
 }

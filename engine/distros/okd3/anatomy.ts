@@ -1,4 +1,4 @@
-import type { Anatomy, Service } from "../../contracts/anatomy.js";
+import { type Anatomy, type Service, tracesOfAllBut } from "../../contracts/anatomy.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -45,10 +45,7 @@ export const anatomy: Anatomy = {
   certificateFiles: `client-ca.crt ${MASTER}/*.crt /etc/etcd/*.crt`,
   caFile: "/etc/origin/node/client-ca.crt",
   etcdData: "/var/lib/etcd",
-  otherInstallers: [
-    ...["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf", "/etc/kubernetes/ssl/kube-ca.pem"],
-    ...["/var/lib/rancher/k3s/agent", "/var/lib/rancher/rke2/agent"],
-  ],
+  otherInstallers: tracesOfAllBut("okd3"),
   reader: { caFile: `${MASTER}/ca-bundle.crt`, certFile: `${MASTER}/admin.crt`, keyFile: `${MASTER}/admin.key` },
   owner: { file: OWNER_FILE, in: (identity) => parseIdentity(identity).id },
 };

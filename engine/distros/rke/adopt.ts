@@ -1,11 +1,10 @@
 // Takes over a cluster that someone built with rke itself.
-import { readFileSync } from "node:fs";
 import { isEqual, xor } from "es-toolkit";
 import type { Fleet } from "../../contracts/distro.js";
 import { codeOf, LabError, messageOf } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
-import { decodeText } from "../../workstation/user-text.js";
+import { readText } from "../../workstation/user-text.js";
 import { anatomy } from "./anatomy.js";
 import { plannedSettings } from "./cluster-file.js";
 import { builtIn, instancesOf } from "./members.js";
@@ -24,8 +23,11 @@ export function stateToAdopt(plan: Plan): string | undefined {
   const planned = plannedSettings(plan).nodes.map((node) =>
     describe(node.hostname_override, node.internal_address, node.role),
   );
-  const { services } = built;
-  const ranges = [services?.kubeController?.clusterCidr, services?.kubeApi?.serviceClusterIpRange];
+  const { kubeController: controller, kubeApi: api } = built.services ?? {};
+  const ranges = [
+    controller?.extraArgs?.["cluster-cidr"] ?? controller?.clusterCidr,
+    api?.extraArgs?.["service-cluster-ip-range"] ?? api?.serviceClusterIpRange,
+  ];
   const differences = [
     ...xor(running, planned).map((node) => `only the ${running.includes(node) ? "cluster" : "lab"} has ${node}`),
     ...(built.kubernetesVersion === plan.cluster.release ? [] : [`the cluster runs ${built.kubernetesVersion}`]),
@@ -54,7 +56,7 @@ function readState(file: string): { state: RkeState; built: NonNullable<ReturnTy
   const fix = `Name the cluster.rkestate of a finished \`rke up\`. ${NEW_CLUSTER}`;
   let state: RkeState;
   try {
-    state = parseRkeState(decodeText(readFileSync(file)));
+    state = parseRkeState(readText(file, Infinity));
   } catch (error) {
     // The parser's own message would quote the file, keys included.
     throw refusal(

@@ -1,5 +1,5 @@
 import { mapValues, omit } from "es-toolkit";
-import type { Anatomy, Service } from "../../contracts/anatomy.js";
+import { type Anatomy, type Service, tracesOfAllBut } from "../../contracts/anatomy.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { parseRkeState, type RkeState } from "./state.js";
@@ -32,10 +32,7 @@ export const anatomy: Anatomy = {
   caFile: `${CERTIFICATES}/kube-ca.pem`,
   etcdData: "/var/lib/etcd",
   // kubeadm, K3s and RKE2 use some of the folders that `remove` empties.
-  otherInstallers: [
-    ...["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf"],
-    ...["/var/lib/rancher/k3s/agent", "/var/lib/rancher/rke2/agent"],
-  ],
+  otherInstallers: tracesOfAllBut("rke"),
   reader: {
     caFile: `${CERTIFICATES}/kube-ca.pem`,
     certFile: `${CERTIFICATES}/kube-controller-manager.pem`,

@@ -2,8 +2,10 @@
 import { isPlainObject } from "es-toolkit/predicate";
 import type { Finding, Settings } from "../../contracts/description.js";
 import { minorOf } from "../../contracts/plan.js";
+import { checkFlags } from "../../plan/kubernetes-flags.js";
 import { valueAt } from "../../spec/paths.js";
 import { nearest, offerChoices } from "../../spec/suggest.js";
+import { flagsIn } from "./flags.js";
 import { CLUSTER, NETWORK, SERVICES } from "./keys.js";
 import { PORT_SETTINGS, portsAt } from "./ports.js";
 
@@ -41,6 +43,7 @@ export function checkSettings(settings: Settings, version: string | undefined): 
     ...checkPlugin(settings, version),
     ...checkPorts(settings),
     ...checkAddons(settings),
+    ...checkFlags(flagsIn(settings), version),
   ];
 }
 

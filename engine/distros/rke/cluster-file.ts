@@ -1,5 +1,5 @@
 import { toMerged } from "es-toolkit";
-import { clusterNodes, type NodePlan, type Plan } from "../../contracts/plan.js";
+import { clusterNodes, type NodePlan, type Plan, type Taint, taintsOf } from "../../contracts/plan.js";
 import { toAddress, toRange } from "../../spec/ipv4.js";
 import { revealAll } from "../../workstation/secrets.js";
 import { toGoYaml } from "../../workstation/yaml.js";
@@ -28,6 +28,7 @@ interface NodeSettings {
   internal_address: string;
   role: string[];
   labels?: Record<string, string>;
+  taints?: Taint[];
 }
 
 export type ClusterSettings = Record<string, unknown> & { nodes: NodeSettings[] };
@@ -82,11 +83,13 @@ function rkeAddress(node: NodePlan, plan: Plan): string {
 }
 
 function nodeSettings(node: NodePlan, plan: Plan): NodeSettings {
+  const labels = { ...node.labels, ...(node.roles.includes("infra") && INFRA_LABEL) };
   return {
     hostname_override: node.kubernetesName ?? node.name,
     address: rkeAddress(node, plan),
     internal_address: node.internalAddress,
     role: [...new Set(node.roles.map((role) => (role === "infra" ? "worker" : role)))],
-    ...(node.roles.includes("infra") && { labels: INFRA_LABEL }),
+    ...(Object.keys(labels).length > 0 && { labels }),
+    ...(node.taints && { taints: taintsOf(node) }),
   };
 }

@@ -1,9 +1,8 @@
 import { cloneDeep, mergeWith } from "es-toolkit/object";
-import type { DistroDescription, Objections, Settings } from "../../contracts/description.js";
-import type { Plan } from "../../contracts/plan.js";
+import type { DistroDescription, Settings } from "../../contracts/description.js";
 import { filePath } from "../../spec/fields.js";
-import { valueAt } from "../../spec/paths.js";
 import { checkSettings } from "./check-settings.js";
+import { clusterDomain, finishPlan, obstacleOnceInstalled } from "./plan.js";
 import { portTable } from "./ports.js";
 import { dockerSeries, RELEASES } from "./versions.js";
 
@@ -22,8 +21,10 @@ export const rke: DistroDescription = {
         .describe("The cluster.rkestate of a running cluster, which the first `up` takes over."),
     },
     finishPlan,
+    obstacleOnceInstalled,
     dockerSeries,
     byHand: true,
+    tolerant: true,
     needs: ["etcd", "controlplane", "worker"],
     smallestNode: { cpus: 1, memoryMiB: 1024, diskGiB: 8 },
     ports: portTable,
@@ -33,21 +34,6 @@ export const rke: DistroDescription = {
     resolvePaths,
   },
 };
-
-function finishPlan(plan: Plan, objections: Objections): Plan {
-  const { options, ...cluster } = plan.cluster;
-  if (options?.adopt && (plan.target.kind !== "existing" || cluster.byHand || plan.upstream)) {
-    const message = "Only Labwright's own installer adopts a cluster, and only on existing machines.";
-    objections.refuse({ path: ["cluster", "adopt"], message, fix: "Remove it." }, "target.kind");
-  }
-  // Stored plans of earlier releases have no options, and must stay equal to their lab file's.
-  return options?.adopt ? plan : { ...plan, cluster };
-}
-
-function clusterDomain(settings: Settings): string {
-  const domain = valueAt(settings, ["services", "kubelet", "cluster_domain"]);
-  return typeof domain === "string" && domain ? domain : "cluster.local";
-}
 
 /** The user's add-ons and mounts come on top of the supplied ones, which the cluster cannot do without. */
 function mergeSettings(supplied: Settings, own: Settings): Settings {

@@ -16,6 +16,7 @@ export const distro: Distro = {
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
   anatomy,
+  labelsNodes: true,
   prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
   stateToAdopt,
   createIdentity,

@@ -24,8 +24,12 @@ const ADDON = "options:map node_selector:map update_strategy:any tolerations:any
 const SERVICE = `image extra_args:map extra_args_array:any extra_binds:texts extra_env:texts win_extra_args:map
   win_extra_args_array:any win_extra_binds:texts win_extra_env:texts`;
 
-export const NODE = section(`${LOGIN} nodeName internal_address role:texts hostname_override docker_socket labels:map
-  taints:any`);
+export const NODE = section(
+  `${LOGIN} nodeName internal_address role:texts hostname_override docker_socket labels:map`,
+  {
+    taints: [section("key value effect timeAdded")],
+  },
+);
 
 export const SERVICES = {
   etcd: section(

@@ -6,13 +6,15 @@ import { LabError } from "../../contracts/error.js";
 import { clusterNodes, kubeNameOf, nodesIn, type Plan, ROLES } from "../../contracts/plan.js";
 import type { Installed, RkeState } from "./state.js";
 
+const extraArgs = z.record(z.string(), z.string()).nullish();
+
 const builtSchema = z.looseObject({
   rkeConfig: z.looseObject({
     kubernetesVersion: z.string(),
     services: z
       .looseObject({
-        kubeApi: z.looseObject({ serviceClusterIpRange: z.string().optional() }).optional(),
-        kubeController: z.looseObject({ clusterCidr: z.string().optional() }).optional(),
+        kubeApi: z.looseObject({ serviceClusterIpRange: z.string().optional(), extraArgs }).optional(),
+        kubeController: z.looseObject({ clusterCidr: z.string().optional(), extraArgs }).optional(),
       })
       .optional(),
     nodes: z.array(

@@ -1,4 +1,4 @@
-import type { Anatomy, ClientFiles, Service } from "../../contracts/anatomy.js";
+import { type Anatomy, type ClientFiles, type Service, tracesOfAllBut } from "../../contracts/anatomy.js";
 import { isIn, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -58,10 +58,7 @@ export const anatomy: Anatomy = {
   certificateFiles: `*.crt ${TLS}/*.crt ${TLS}/etcd/*.crt`,
   caFile: `${DATA}/agent/server-ca.crt`,
   etcdData: `${DATA}/server/db/etcd`,
-  otherInstallers: [
-    ...["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf", "/etc/kubernetes/ssl/kube-ca.pem"],
-    "/var/lib/rancher/k3s/agent",
-  ],
+  otherInstallers: tracesOfAllBut("rke2"),
   reader: ADMIN,
   owner: { file: OWNER_FILE, in: (identity) => parseIdentity(identity).id },
 };

@@ -11,6 +11,7 @@ import { download } from "../../workstation/download.js";
 import { getText } from "../../workstation/http.js";
 import { cacheFolder } from "../../workstation/paths.js";
 import { readOrMake } from "../../workstation/read-or-make.js";
+import { readUserText } from "../../workstation/user-text.js";
 import { architectureOf, optionsOf } from "./options.js";
 import { ingressesOf, pluginsOf, usualIngress } from "./settings.js";
 
@@ -120,7 +121,7 @@ async function fromFolder({ from, release, list }: Source, names: string[], cont
     const fix = `Put ${missing.length > 1 ? "them" : "it"} there from ${origin}`;
     throw new LabError({ category: "input", code: "offline.missing", subject: from, message, fix });
   }
-  const listing = await readFile(join(from, list), "utf8");
+  const listing = readUserText(join(from, list));
   const verified = names.map(async (name) => {
     const [path, sha256] = [join(from, name), expectedChecksum(name, listing, join(from, list))];
     progress(context, `verifying ${name}`);

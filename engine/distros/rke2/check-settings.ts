@@ -1,5 +1,6 @@
 // RKE2 skips a key that it does not know, with one line in a log that nobody reads.
 import type { Finding, Settings } from "../../contracts/description.js";
+import { checkFlags, COMPONENTS, type Flag } from "../../plan/kubernetes-flags.js";
 import { isSecretReference } from "../../spec/secrets.js";
 import { nearest, offerChoices } from "../../spec/suggest.js";
 import { nodePortsOf } from "./ports.js";
@@ -38,7 +39,7 @@ const CHOICES = {
   "ingress-controller": ["ingress-nginx", "traefik", "none"],
 };
 
-export function checkSettings(settings: Settings): Finding[] {
+export function checkSettings(settings: Settings, version: string | undefined): Finding[] {
   const findings = Object.keys(settings).flatMap((key) => checkKey(key, settings));
   const at = (key: string, message: string, fix: string): number => findings.push({ path: [key], message, fix });
   for (const [key, choices] of Object.entries(CHOICES)) {
@@ -55,7 +56,16 @@ export function checkSettings(settings: Settings): Finding[] {
       "Write it like 30000-32767.",
     );
   }
-  return findings;
+  return [...findings, ...checkFlags(flagsIn(settings), version)];
+}
+
+function flagsIn(settings: Settings): Flag[] {
+  return COMPONENTS.flatMap((component) =>
+    listAt(settings, `${component}-arg`).flatMap((entry) => {
+      const [, name, value = ""] = (typeof entry === "string" && /^-*([^=]+)(?:=(.*))?$/s.exec(entry)) || [];
+      return name ? { component, name, value, path: [`${component}-arg`] } : [];
+    }),
+  );
 }
 
 function checkKey(key: string, settings: Settings): Finding[] {

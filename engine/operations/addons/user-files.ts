@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
 import { LineCounter, parseAllDocuments } from "yaml";
 import { LabError, messageOf, type Problem } from "../../contracts/error.js";
-import { decodeText } from "../../workstation/user-text.js";
+import { readText } from "../../workstation/user-text.js";
+
+// A bundle of CRDs can be many times the size of any lab file.
+const MOST_MEGABYTES = 200;
 
 export interface YamlFile {
   text: string;
@@ -11,7 +13,7 @@ export interface YamlFile {
 
 /** Only to find its mistakes early. Helm and kubectl get the text. */
 export function readYamlFile(file: string): YamlFile {
-  const text = readText(file);
+  const text = readOrRefuse(file);
   const lineCounter = new LineCounter();
   const documents = parseAllDocuments(text, {
     merge: true,
@@ -47,9 +49,9 @@ export function badFile(file: string, problem: Omit<Problem, "file" | "path">): 
   });
 }
 
-function readText(file: string): string {
+function readOrRefuse(file: string): string {
   try {
-    return decodeText(readFileSync(file));
+    return readText(file, MOST_MEGABYTES);
   } catch (error) {
     const fix = "Correct the path, which starts at the lab file's folder.";
     throw new LabError({

@@ -1,10 +1,11 @@
 // Who sits where. The file lies beside the lab file and holds no secret, so that a second instructor can be given both.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
 import { writePrivate } from "../../workstation/private-file.js";
 import type { Pattern } from "../pattern.js";
+import { readText } from "../../workstation/user-text.js";
 
 const seatSchema = z.object({
   number: z.int().positive(),
@@ -30,7 +31,7 @@ export function readClassRecord(pattern: Pattern): ClassRecord | undefined {
   const path = classFileOf(pattern);
   if (!existsSync(path)) return undefined;
   try {
-    return recordSchema.parse(JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")));
+    return recordSchema.parse(JSON.parse(readText(path)));
   } catch (cause) {
     const message = `The list of seats, ${path}, is damaged or from a newer version of Labwright.`;
     throw new LabError(

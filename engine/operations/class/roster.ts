@@ -1,6 +1,8 @@
-import { sortBy } from "es-toolkit";
-import { LabError, type Problem } from "../../contracts/error.js";
-import { readSheets, type Row } from "./sheet.js";
+import { uniqBy } from "es-toolkit";
+import { LabError } from "../../contracts/error.js";
+import { listOf } from "../../spec/suggest.js";
+import { openSheets, type Row, type Sheet } from "./sheet.js";
+import { bestTable, type Chosen, type Column, holdsEmail, type Mistake, overflows, type Table } from "./table.js";
 
 export interface Person {
   name: string;
@@ -14,59 +16,39 @@ export interface Entry extends Person {
 
 export const MOST_SEATS = 500;
 
-// In lower case, and without anything but letters.
-const HEADINGS = {
-  name: [
-    "name",
-    "fullname",
-    "displayname",
-    "student",
-    "studentname",
-    "participant",
-    "participantname",
-    "attendee",
-    "owner",
-  ],
-  first: ["firstname", "givenname", "first", "forename"],
-  last: ["lastname", "familyname", "last", "surname"],
-  email: ["email", "emailaddress", "mail"],
-  seat: ["seat", "seatnumber", "seatno"],
-};
+// A comment, a rule, a sum, a footer, a caption or an empty place.
+const NOTE =
+  /^(#|[^\p{L}\p{N}]+$|[\d .,:/-]+$|\d{4}-\d\d-\d\dT|.*:$|((grand )?(total|sum|count)|subtotal|exported|generated|printed|points possible|page \d|group \w$|wait(ing)? ?list)\b|(n\/a|tb[acd]|vacant|spare|trainers|instructors|students)$|\d+ (students|participants|attendees|people)\b)/iu;
 
-// A comment, a rule, a sum or a footer.
-const NOTE = /^(#|[^\p{L}\p{N}]+$|((grand )?(total|sum|count)|exported|generated|printed)\b)/iu;
-
-type Column = keyof typeof HEADINGS;
-
-interface Table {
-  header: Row;
-  columns: Partial<Record<Column, number>>;
-  rows: Row[];
+export interface RosterOptions {
+  /** The name of a workbook's sheet. */
+  sheet?: string;
+  columns?: Chosen;
 }
 
-type Mistake = Pick<Problem, "line" | "path" | "message" | "fix">;
+export interface Roster {
+  entries: Entry[];
+  /** What was left out or taken in, where the user might have meant otherwise. */
+  remarks: string[];
+}
 
-export async function readRoster(file: string): Promise<Entry[]> {
-  const sheets = await readSheets(file);
-  const [table] = sortBy(
-    sheets.flatMap((rows) => tableIn(rows) ?? []),
-    [({ columns }) => -Object.keys(columns).length, ({ header }) => -header.cells.length, overflowsIn],
-  );
-  if (!table) throw invalid(file, [noHeader(sheets[0]?.[0])]);
-  const entries = table.rows.map((row) => ({ row, entry: entryIn(row, table) }));
+export async function readRoster(file: string, options: RosterOptions = {}): Promise<Roster> {
+  const table = await findTable(file, options);
+  if (table.mistakes.length > 0) throw invalid(file, table.mistakes);
+  const { header, rows } = table;
+  const refuse = ({ number }: Row, message: string, fix: string): LabError =>
+    invalid(file, [{ line: number, path: "", message, fix }]);
+  const beyond = rows[MOST_SEATS];
+  if (beyond)
+    throw refuse(beyond, `A class has at most ${MOST_SEATS} seats.`, "Split it, with a lab file for each part.");
+  if (rows.length === 0) throw refuse(header, "Nobody is listed below this row.", "Add a row for each student.");
+  const entries = rows.map((row) => ({ row, entry: entryIn(row, table) }));
   const mistakes = entries.flatMap(({ row, entry }, index) => {
     const mistake = mistakeIn(row, entry, table) ?? clash(entry, entries.slice(0, index));
     return mistake ? { ...mistake, line: row.number } : [];
   });
-  if (entries.length === 0)
-    mistakes.push({
-      line: table.header.number,
-      path: "",
-      message: "Nobody is listed below this row.",
-      fix: "Add a row for each student.",
-    });
   if (mistakes.length > 0) throw invalid(file, mistakes);
-  return entries.map(({ entry }) => entry);
+  return { entries: entries.map(({ entry }) => entry), remarks: remarksOn(table).map((text) => `${file}: ${text}`) };
 }
 
 /** By their addresses, or by their names where one has none. */
@@ -75,27 +57,52 @@ export function isSamePerson(one: Person, other: Person): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** The header is the row with the most headings that we know. Whatever is above it is a title. */
-function tableIn(rows: Row[]): Table | undefined {
-  const tables = rows.flatMap((header, index) => {
-    const headings = header.cells.map((cell) => cell.toLowerCase().replace(/\P{L}/gu, ""));
-    const found = Object.entries(HEADINGS).map(
-      ([column, known]) => [column, headings.findIndex((one) => known.includes(one))] as const,
+/** A hidden sheet is read only if it is asked for. */
+async function findTable(file: string, { sheet: wanted, columns }: RosterOptions): Promise<Table> {
+  const all = openSheets(file);
+  const names = (sheets: Sheet[]): string =>
+    listOf(
+      sheets.map(({ name }) => `"${name}"`),
+      "and",
     );
-    const columns: Table["columns"] = Object.fromEntries(found.filter(([, place]) => place >= 0));
-    if (Object.keys(columns).every((column) => column === "seat")) return [];
-    // Some exports repeat it on every page.
-    return { header, columns, rows: rows.slice(index + 1).filter(({ cells }) => cells.join() !== header.cells.join()) };
-  });
-  return sortBy(tables, [({ columns }) => -Object.keys(columns).length])[0];
+  const refusal = (message: string, fix: string): LabError =>
+    new LabError({ category: "input", code: "roster.sheet", subject: file, message, fix });
+  const isWanted = ({ name, isHidden }: Sheet): boolean =>
+    wanted === undefined ? !isHidden : name?.normalize().toLowerCase() === wanted.normalize().toLowerCase();
+  if (wanted !== undefined && !all.some(isWanted))
+    throw refusal(`${file} has no sheet "${wanted}".`, all[0]?.name ? `It has ${names(all)}.` : "Leave --sheet out.");
+
+  const read: { sheet: Sheet; rows: Row[]; table?: Table }[] = [];
+  for (const sheet of all.filter(isWanted)) {
+    const readings = await sheet.read();
+    read.push({ sheet, rows: readings[0] ?? [], table: bestTable(readings, columns) });
+  }
+  // A cover sheet may name a contact, and one list may have been copied.
+  const holdsPeople = ({ rows, table }: (typeof read)[number]): boolean =>
+    table
+      ? table.rows.length > 0 && !table.header.cells[0]?.endsWith(":")
+      : rows.filter(({ cells }) => holdsEmail(cells)).length > 1;
+  const lists = uniqBy(read.filter(holdsPeople), ({ rows }) => JSON.stringify(rows.map(({ cells }) => cells)));
+  if (lists.length > 1)
+    throw refusal(
+      `${file} lists people on the sheets ${names(lists.map(({ sheet }) => sheet))}.`,
+      "Choose one with --sheet NAME.",
+    );
+  const { table, rows } = lists[0] ?? read.find(({ table }) => table) ?? read[0] ?? {};
+  if (table) return table;
+  const hidden = wanted === undefined ? all.filter(({ isHidden }) => isHidden) : [];
+  const more = hidden.length > 0 ? ` Or choose a hidden sheet with --sheet: ${names(hidden)}.` : "";
+  throw invalid(file, [noHeader(rows?.[0], columns, more)]);
 }
 
-function overflows({ cells }: Row, { header }: Table): boolean {
-  return cells.slice(header.cells.length).some(Boolean);
-}
-
-function overflowsIn(table: Table): number {
-  return table.rows.filter((row) => overflows(row, table)).length;
+function remarksOn({ title, header, rows, columns }: Table): string[] {
+  const hidden = rows.filter(({ isHidden }) => isHidden).map(({ number }) => number);
+  const isNameless = columns.name === undefined && columns.first === undefined && columns.last === undefined;
+  return [
+    ...(title.length > 0 ? [`What stands above the header in row ${header.number} is taken for a title.`] : []),
+    ...(hidden.length > 0 ? [`Hidden rows get seats too: ${hidden.join(", ")}. Delete those that should not.`] : []),
+    ...(isNameless ? ["No column has a heading for names, so the addresses stand in. --columns can name one."] : []),
+  ];
 }
 
 function cellIn({ cells }: Row, { columns }: Table, column: Column): string {
@@ -104,15 +111,35 @@ function cellIn({ cells }: Row, { columns }: Table, column: Column): string {
 
 function entryIn(row: Row, table: Table): Entry {
   const cell = (column: Column): string => cellIn(row, table, column);
-  // Beside a first name, "Name" is the last one.
-  const name = cell("first") ? `${cell("first")} ${cell("last") || cell("name")}`.trim() : cell("name") || cell("last");
+  const name = wholeName(cell("first"), cell("last"), cell("name"));
   const [email, seat] = [cell("email"), cell("seat")];
   return { name: name || email, ...(email && { email }), ...(seat && { seat: Number(seat.replace(",", ".")) }) };
+}
+
+/** Beside only one half of a name, "Name" is the other, unless it has both. */
+function wholeName(first: string, last: string, name: string): string {
+  if (first && last) return `${first} ${last}`;
+  const half = first || last;
+  const hasBoth = name !== half && ` ${name.replace(",", "")} `.includes(` ${half} `);
+  return hasBoth ? name : [first, name, last].filter(Boolean).join(" ");
+}
+
+/** A quote that opens in one row and happens to close in a later one makes a cell of all between. */
+function swallowsRows({ swallowed }: Row, { header, columns }: Table): boolean {
+  const isRow = (cells: string[]): boolean =>
+    cells.length >= header.cells.length || (cells.length > 1 && holdsEmail(cells));
+  return [...(swallowed ?? [])].some(([place, lines]) => Object.values(columns).includes(place) || lines.some(isRow));
 }
 
 function mistakeIn(row: Row, { name, email, seat }: Entry, table: Table): Mistake | undefined {
   if (row.unclosed)
     return { path: "", message: "A quote in this row is never closed.", fix: "Close it, or remove it." };
+  if (swallowsRows(row, table))
+    return {
+      path: "",
+      message: "A quote opens in this row and closes in a later one, so the rows between are lost in one cell.",
+      fix: "Remove the stray quote, or the line break in that cell.",
+    };
   if (/[\p{Cc}\ufffd]/u.test(`${name}${email ?? ""}`))
     return {
       path: "name",
@@ -133,11 +160,11 @@ function mistakeIn(row: Row, { name, email, seat }: Entry, table: Table): Mistak
     };
   if (email && !/^[^\s@]+@[^\s@]+$/.test(email))
     return { path: "email", message: `"${email}" is no email address.`, fix: "Correct it, or leave it empty." };
-  if (!email && NOTE.test(name))
+  if (/^[\d ]+$/.test(name) || (!email && NOTE.test(name)))
     return {
       path: "name",
       message: `"${name}" looks like a note, and not like a student.`,
-      fix: "Delete the row, or give it an email address.",
+      fix: "Delete the row, or give it a name and an email address.",
     };
   if (seat === undefined || (Number.isInteger(seat) && seat >= 1 && seat <= MOST_SEATS)) return undefined;
   return {
@@ -165,12 +192,23 @@ function clash(entry: Entry, earlier: { row: Row; entry: Entry }[]): Mistake | u
   );
 }
 
-function noHeader(first: Row | undefined): Mistake {
+function noHeader(first: Row | undefined, chosen: Chosen | undefined, more: string): Mistake {
+  const headings = listOf(
+    Object.values(chosen ?? {}).map((heading) => `"${heading}"`),
+    "and",
+  );
+  const fix = chosen
+    ? "Write the headings in --columns as the file has them."
+    : "Put a row above the students with Name, or First name and Last name, and if you like Email and Seat. For other headings, use --columns name=HEADING.";
   return {
     line: first?.number ?? 1,
     path: "",
-    message: first ? "No row names the columns." : "The roster is empty.",
-    fix: "Put a row above the students with Name, or First name and Last name, and if you like Email and Seat.",
+    message: !first
+      ? "The roster is empty."
+      : chosen
+        ? `No row has the headings ${headings}.`
+        : "No row names the columns.",
+    fix: fix + more,
   };
 }
 

@@ -4,7 +4,7 @@ import type { Settings } from "../../contracts/description.js";
 import { LabError } from "../../contracts/error.js";
 import type { Plan } from "../../contracts/plan.js";
 import { carriedBy } from "../import/carrier.js";
-import { loadFile } from "../load-lab.js";
+import { readLabFile } from "../load-lab.js";
 import { renderPlainClusterFile } from "./cluster-file.js";
 import { renderPlainInventory } from "./inventory.js";
 
@@ -18,7 +18,7 @@ const ADDONS = ["rancher", "register", "charts", "manifests"];
 
 export function exportLab(file: string, { withSecrets = false } = {}): Exported {
   let written: Settings = {};
-  const { plan } = loadFile(file, (settings) => (written = settings));
+  const { plan } = readLabFile(file)((settings) => (written = settings));
   const warnings = lossesOf(plan, written);
   if (plan.cluster.kind === "okd3") {
     const cluster = isPlainObject(written.cluster) ? omit(written.cluster, ["kind", "settings"]) : {};
@@ -45,6 +45,9 @@ function lossesOf({ target, nodes, cluster, registry }: Plan, written: Settings)
   const lost = [
     ...ADDONS.filter((key) => written[key]),
     ...(nodes.some(({ roles }) => roles.length === 0) ? ["spare nodes"] : []),
+    ...(cluster.kind === "okd3" && nodes.some((node) => node.labels ?? node.taints)
+      ? ["the nodes' labels and taints"]
+      : []),
     ...(hasKey("hostKey") || nodes.some(({ ssh }) => ssh?.hostKey) ? ["host keys"] : []),
     ...(hasKey("passphrase") ? ["the key's passphrase, so load the key into ssh-agent"] : []),
     ...(cluster.options?.adopt ? ["cluster.adopt, whose state is that of the day of adoption"] : []),

@@ -5,6 +5,7 @@ import type { Role } from "../../contracts/plan.js";
 import { dnsLabel, hostName } from "../../spec/fields.js";
 import { isAddress } from "../../spec/ipv4.js";
 import type { At, Notes } from "./notes.js";
+import { mayBeSecret } from "./secret-signs.js";
 
 export interface FoundLogin {
   user?: string;
@@ -19,6 +20,8 @@ export interface FoundHost extends FoundLogin {
   address: string;
   internalAddress?: string;
   roles: Role[];
+  labels?: Record<string, string>;
+  taints?: string[];
   at(key?: keyof FoundHost): At;
 }
 
@@ -29,6 +32,8 @@ export interface ImportedNode extends FoundLogin {
   address: string;
   internalAddress?: string;
   roles: Role[];
+  labels?: Record<string, string>;
+  taints?: string[];
 }
 
 export interface Placed {
@@ -56,10 +61,40 @@ export function placeHosts(hosts: FoundHost[], lab: string, notes: Notes): Place
   const nodes = hosts.map((host, index): ImportedNode => {
     const { address, internalAddress, roles } = host;
     const own = LOGIN_KEYS.filter((key) => host[key] !== login[key]).map((key) => [key, host[key]] as const);
-    const node = { name: names[index] ?? "", address, internalAddress, roles, ...Object.fromEntries(own) };
+    const node = {
+      name: names[index] ?? "",
+      address,
+      internalAddress,
+      roles,
+      ...Object.fromEntries(own),
+      ...marksOf(host, notes),
+    };
     return omitBy(node, (value, key) => !value || (key === "internalAddress" && value === address)) as ImportedNode;
   });
   return { nodes, login: pickBy(login, (value) => value !== undefined && value !== 22), domain };
+}
+
+/** Labels and taints. One that may be secret cannot be a reference, so it is left out. */
+function marksOf(
+  { labels = {}, taints = [], ...host }: FoundHost,
+  notes: Notes,
+): Pick<ImportedNode, "labels" | "taints"> {
+  const isPlain = (key: string, value: string): boolean => {
+    if (!mayBeSecret(key, value)) return true;
+    notes.leaveOut(`The label or taint ${key}`, "It may be secret.", host.at());
+    return false;
+  };
+  const kept = Object.entries(labels).filter(([key, value]) => isPlain(key, value));
+  const keptTaints = taints.filter((text) => isPlain(text.split(/[=:]/)[0] ?? "", /=([^:]*)/.exec(text)?.[1] ?? ""));
+  return {
+    ...(kept.length > 0 && { labels: Object.fromEntries(kept) }),
+    ...(keptTaints.length > 0 && { taints: keptTaints }),
+  };
+}
+
+/** From a list of `KEY=VALUE`. */
+export function labelsOf(pairs: unknown[]): Record<string, string> {
+  return Object.fromEntries(pairs.map(String).map((pair) => [pair.split("=")[0] ?? "", pair.replace(/^[^=]*=?/, "")]));
 }
 
 /** A DNS label that is as near to `text` as can be. */

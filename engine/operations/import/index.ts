@@ -4,7 +4,7 @@ import { groupBy, isPlainObject } from "es-toolkit";
 import { Document, isScalar, visit } from "yaml";
 import { kubernetesOf } from "../../catalogue.js";
 import { LabError } from "../../contracts/error.js";
-import { type Format, foreignFormatOf, isIni, rancherRootOf } from "../../spec/foreign.js";
+import { type Format, foreignFormatOf, hasKnownKey, isIni, rancherRootOf } from "../../spec/foreign.js";
 import { valueAt } from "../../spec/paths.js";
 import { readUserText } from "../../workstation/user-text.js";
 import { sketchPlan } from "../load-lab.js";
@@ -13,9 +13,11 @@ import type { Inventory } from "./ansible/inventory.js";
 import { readVariablesBeside, readYamlInventory } from "./ansible/yaml.js";
 import type { Conversion, Converted } from "./conversion.js";
 import { Notes } from "./notes.js";
+import { isOfOpenShift } from "./okd3-hosts.js";
 import { labOfInventory } from "./okd3-lab.js";
 import { labOfRkeFile } from "./rke-lab.js";
 import { patternOf } from "./rke-reader.js";
+import { isOfRke2, labOfRke2Inventory } from "./rke2-lab.js";
 import { Secrets } from "./secrets.js";
 import { readYaml, type YamlSource } from "./yaml-source.js";
 
@@ -25,12 +27,16 @@ export interface ImportRequest {
   folder?: string;
   name?: string;
   os?: string;
+  /** Reads past what the installer itself reads past. */
+  lenient?: boolean;
 }
 
 export interface Imported extends Converted {
   format: Format;
   /** About the file. */
   warnings: string[];
+  /** The mistakes that a lenient reading has gone past. */
+  doubts: string[];
   /** What must be filled in or corrected before the lab is valid. */
   gaps: string[];
   /** The values that the lab's references stand for. Never to be shown. */
@@ -39,7 +45,7 @@ export interface Imported extends Converted {
 
 export function importLab(request: ImportRequest): Imported {
   const { file, folder = dirname(file) } = request;
-  const notes = new Notes(file);
+  const notes = new Notes(file, request.lenient);
   const secrets = new Secrets(notes);
   // Both installers take paths from where they are run, which is usually the file's folder.
   const rebase = (path: string): string =>
@@ -47,7 +53,7 @@ export function importLab(request: ImportRequest): Imported {
       ? path
       : relative(folder, resolve(dirname(file), path)).replaceAll("\\", "/");
   const { format, ...converted } = convert(file, { notes, secrets, name: request.name, rebase });
-  const lab = format === "rke" || format === "rancher" ? withSystem(converted.lab, request.os, notes) : converted.lab;
+  const lab = withSystem(secrets.hideRepeats(converted.lab), request.os, notes);
   if (request.os) lab.os = request.os;
 
   const { plan, mistakes } = sketchPlan(lab);
@@ -56,7 +62,8 @@ export function importLab(request: ImportRequest): Imported {
     return `${patternOf(path)}: ${message} ${fix}${alike.length > 1 ? ` (${alike.length} places)` : ""}`;
   });
   const warnings = [...notes.warnings(), ...(gaps.length > 0 ? [] : plan.warnings)];
-  return { ...converted, lab, format, warnings, gaps, secrets: secrets.values };
+  const doubts = notes.doubts.map(({ file, line, message, fix }) => `${file}:${line}: ${message} ${fix}`);
+  return { ...converted, lab, format, warnings, doubts, gaps, secrets: secrets.values };
 }
 
 export function renderLab(lab: Converted["lab"]): string {
@@ -79,7 +86,10 @@ function convert(file: string, conversion: Conversion): Converted & { format: Fo
   const source = readSource(file, conversion.notes);
   const { format, yaml } = source;
   if (yaml && format !== "yaml") return { format, ...labOfRkeFile(yaml, rancherRootOf(yaml.value) ?? [], conversion) };
-  return { format, ...labOfInventory(inventoryOf(source, conversion.notes), conversion) };
+  const inventory = inventoryOf(source, conversion.notes);
+  if (isOfRke2(inventory)) return { format, ...labOfRke2Inventory(inventory, conversion) };
+  if (isOfOpenShift(inventory)) return { format, ...labOfInventory(inventory, conversion) };
+  throw unknownFormat(file, "is an inventory of neither openshift-ansible nor RKE2");
 }
 
 interface Source {
@@ -90,20 +100,30 @@ interface Source {
 
 function readSource(file: string, notes: Notes): Source {
   const text = readUserText(file, { message: `There is no file ${file}.`, fix: "Correct the path." });
+  const notOurs = unknownFormat(file, "is not a kind of file that Labwright reads");
+  if (isIni(text) && !/^\s*\[(OSEv3|masters|nodes|etcd|all|rke2|k8s|workers)|^[^#;]*\bansible_/m.test(text))
+    throw notOurs;
   if (isIni(text)) return { format: "ini", text };
+  if (/^[^#\s]/m.test(text) && !hasKnownKey(text)) throw notOurs;
   const yaml = readYaml(file, text, notes);
   const isMap = isPlainObject(yaml.value);
   const isLab = valueAt(yaml.value, ["name"]) !== undefined;
+  if (valueAt(yaml.value, ["apiVersion"]) && !rancherRootOf(yaml.value)) throw notOurs;
   // A file whose indentation is lost has little else to be known by.
   const hasKey = (key: string): boolean => isMap && !isLab && valueAt(yaml.value, [key]) !== undefined;
   const format = foreignFormatOf(text, yaml.value) ?? (hasKey("nodes") ? "rke" : hasKey("all") ? "yaml" : undefined);
   if (format) return { format, text, yaml };
-  throw new LabError({
+  if (isLab) throw unknownFormat(file, "may be a lab file already");
+  throw (yaml.value ?? false) === false ? unknownFormat(file, "is empty") : notOurs;
+}
+
+function unknownFormat(file: string, what: string): LabError {
+  return new LabError({
     category: "input",
     code: "import.unknown-format",
     subject: file,
-    message: `${file} ${isLab ? "may be a lab file already" : (yaml.value ?? false) === false ? "is empty" : "is of no known kind"}.`,
-    fix: "Name a cluster.yml of RKE, Rancher's YAML of an RKE cluster, or an inventory of openshift-ansible.",
+    message: `${file} ${what}.`,
+    fix: "Name a cluster.yml of RKE, Rancher's YAML of an RKE cluster, or an Ansible inventory of OKD 3.11 or RKE2.",
   });
 }
 
@@ -115,11 +135,12 @@ function inventoryOf({ text, yaml }: Source, notes: Notes): Inventory {
   return inventory;
 }
 
-/** RKE's files name none. The newer Ubuntu has no Docker for an older Kubernetes. */
+/** Only OKD's files imply one. The newer Ubuntu has no Docker for an older Kubernetes. */
 function withSystem(lab: Converted["lab"], chosen: string | undefined, notes: Notes): Converted["lab"] {
   const { name, target, ...rest } = lab;
   const version = valueAt(lab, ["cluster", "version"]);
-  const isOld = typeof version === "string" && !kubernetesOf("rke")?.dockerSeries?.(version).includes("26.1");
+  const distro = kubernetesOf(String(valueAt(lab, ["cluster", "kind"])));
+  const isOld = typeof version === "string" && distro?.dockerSeries?.(version).includes("26.1") === false;
   const os = chosen ?? (isOld ? "ubuntu-22.04" : "ubuntu-24.04");
   if (!chosen && !lab.os) notes.warn(`The file does not say what the nodes run, so the lab has ${os}. Use --os.`);
   return { name, target, os, ...rest };

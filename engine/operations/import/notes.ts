@@ -6,6 +6,7 @@ export type Place = Pick<Problem, "file" | "line" | "column">;
 export type At = () => Place;
 
 const MOST_PROBLEMS = 50;
+export const PLACEHOLDER_FIX = "Put the real value in its place.";
 const PLACEHOLDER =
   /^<[^<>]*>$|\{\{|\$\{|^\$\w|^(your|my)[-_](ip|host|user|node|server)|^change_?me$|(^|\.)x+\.x+(\.|$)/i;
 
@@ -15,7 +16,20 @@ export class Notes {
   /** The same words about many places are said once. */
   private readonly remarks = new Map<string, { at?: At; count: number }>();
 
-  constructor(readonly file: string) {}
+  /** What the installer reads past, and a lenient reading too. */
+  readonly doubts: Problem[] = [];
+
+  /** A lenient reading is the doctor's: it must see the cluster as the installer did. */
+  constructor(
+    readonly file: string,
+    readonly isLenient = false,
+  ) {}
+
+  /** For a mistake that the installer itself would not stop at. */
+  doubt(at: At, message: string, fix: string): void {
+    if (!this.isLenient) return this.refuse(at, message, fix);
+    if (this.doubts.length < MOST_PROBLEMS) this.doubts.push({ ...at(), path: "", message, fix });
+  }
 
   refuse(at: At, message: string, fix: string): void {
     this.problems.push({ ...at(), path: "", message, fix });
@@ -25,13 +39,13 @@ export class Notes {
   /** Whether it is one. Its text is not shown, since a password can look like one. */
   refusePlaceholder(at: At, key: string, text: string): boolean {
     const isOne = PLACEHOLDER.test(text);
-    if (isOne) this.refuse(at, `${key} still holds a placeholder.`, "Put the real value in its place.");
+    if (isOne) this.refuse(at, `${key} still holds a placeholder.`, PLACEHOLDER_FIX);
     return isOne;
   }
 
   throwProblems(more: Problem[] = []): void {
     const problems = [...this.problems, ...more.slice(0, MOST_PROBLEMS)];
-    if (problems.length > 0) throw invalid(this.file, problems, "import.invalid");
+    if (problems.length > 0) throw invalid(this.file, [...this.doubts, ...problems], "import.invalid");
   }
 
   warn(text: string, at?: At): void {

@@ -9,7 +9,8 @@ import type { Inventory, Variable } from "./ansible/inventory.js";
 import { CARRIER_VARIABLE, carriedBy } from "./carrier.js";
 import type { Conversion, Converted } from "./conversion.js";
 import { placeHosts, stated } from "./hosts.js";
-import { HOST_VARIABLES, type Member, membersOf, bastionOf } from "./okd3-hosts.js";
+import { bastionOf, type Member } from "./ansible/logins.js";
+import { HOST_VARIABLES, membersOf } from "./okd3-hosts.js";
 
 const LOCAL_PROVIDERS = ["HTPasswdPasswordIdentityProvider", "AllowAllPasswordIdentityProvider"];
 
@@ -17,7 +18,9 @@ export function labOfInventory(inventory: Inventory, conversion: Conversion): Co
   const { notes } = conversion;
   const members = membersOf(inventory, conversion);
   const variables = sharedVariables(members, conversion);
-  const carried = carriedBy(variables.get(CARRIER_VARIABLE)?.value, ["name", "cluster", "registry"]);
+  const carrier = variables.get(CARRIER_VARIABLE);
+  const written = carriedBy(carrier?.value, ["name", "cluster", "registry"]);
+  const carried = (carrier ? conversion.secrets.hide(written, [], () => carrier.at) : {}) as Settings;
   variables.delete(CARRIER_VARIABLE);
 
   const name = conversion.name ?? (typeof carried.name === "string" ? carried.name : "imported");

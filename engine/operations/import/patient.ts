@@ -6,9 +6,11 @@ import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, warn } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
+import { invalid } from "../../spec/findings.js";
 import { isAddress } from "../../spec/ipv4.js";
+import { formatPath } from "../../spec/paths.js";
 import { isSecretReference } from "../../spec/secrets.js";
-import { planFromArgs } from "../load-lab.js";
+import { sketchPlan } from "../load-lab.js";
 import { importLab } from "./index.js";
 
 export interface ForeignLab {
@@ -18,8 +20,9 @@ export interface ForeignLab {
 }
 
 export async function planForeignFile(file: string, context: Context): Promise<ForeignLab> {
-  const { lab, asWritten, secrets, warnings } = importLab({ file });
-  for (const warning of warnings.filter((text) => text.includes("sample address"))) warn(context, warning);
+  const { lab, asWritten, secrets, warnings, doubts } = importLab({ file, lenient: true });
+  for (const warning of [...doubts, ...warnings.filter((text) => text.includes("sample address"))])
+    warn(context, warning);
   const nodes = await Promise.all(
     lab.nodes.map(async ({ address, internalAddress, ...node }) => ({
       ...node,
@@ -32,7 +35,13 @@ export async function planForeignFile(file: string, context: Context): Promise<F
       ? { value: secrets.get(value.env) }
       : undefined,
   );
-  const planned = planFromArgs(withValues, resolve(dirname(file)));
+  const { plan: planned, mistakes } = sketchPlan(withValues, resolve(dirname(file)));
+  // These settings go to no installer, and may be right for the version that runs. The rest says where to log in.
+  const fatal = mistakes.filter(
+    ({ path }) => !/^(cluster\.settings|nodes\[\d+\]\.(labels|taints))/.test(formatPath(path)),
+  );
+  const problems = fatal.map(({ path, message, fix }) => ({ path: formatPath(path), message, fix }));
+  if (problems.length > 0) throw invalid(file, problems);
   const { release, images, keys = {}, bastionKey } = asWritten ?? {};
   const version = release && /\d+\.\d+\.\d+/.exec(release)?.[0];
   const cluster = { ...(version && { version, release }), ...(images ? { settings: { system_images: images } } : {}) };

@@ -1,7 +1,7 @@
 // The nodes and the bastion of RKE's cluster file, and how each is logged in to.
 import { isEqual, omit, pick } from "es-toolkit";
 import type { Path, Settings } from "../../contracts/description.js";
-import type { Role } from "../../contracts/plan.js";
+import type { Role, Taint } from "../../contracts/plan.js";
 import { INFRA_LABEL } from "../../distros/rke/cluster-file.js";
 import { offerChoices } from "../../spec/suggest.js";
 import type { Conversion } from "./conversion.js";
@@ -17,8 +17,6 @@ const NODE_KEYS = {
 } as Partial<Record<keyof FoundHost, string>>;
 export const NO_CERTIFICATES = "Labwright logs in with keys, and not with SSH certificates.";
 const UNMODELLED = {
-  labels: "A lab's nodes have none of their own. Add them with `labwright kubectl -- label node`.",
-  taints: "A lab's nodes have none of their own. Add them with `labwright kubectl -- taint node`.",
   docker_socket: "Labwright uses /var/run/docker.sock.",
   ssh_cert: NO_CERTIFICATES,
   ssh_cert_path: NO_CERTIFICATES,
@@ -48,10 +46,9 @@ export class RkeHosts {
     if (roles.length === 0) notes.warn("This node has no role, which rke refuses. In the lab it is a spare.", at());
     if (!user) notes.warn("This node has no user, which rke refuses. Set one in the lab file.", at());
 
-    const { labels = {}, ...others } = node as { labels?: Settings };
+    const { labels = {} } = node as { labels?: Record<string, string> };
     const isInfra = roles.includes("worker") && isEqual(pick(labels, Object.keys(INFRA_LABEL)), INFRA_LABEL);
-    const ownLabels = omit(labels, isInfra ? Object.keys(INFRA_LABEL) : []);
-    this.listUnmodelled({ ...others, ...(Object.keys(ownLabels).length > 0 && { labels }) }, path);
+    this.listUnmodelled(node, path);
     if (typeof address !== "string") {
       notes.refuse(at(), "This node has no address.", "Add one, and line the node's keys up under each other.");
       return [];
@@ -63,6 +60,10 @@ export class RkeHosts {
         address,
         internalAddress: internal_address,
         roles: [...RKE_ROLES, "infra" as const].filter((role) => own.includes(role)),
+        labels: omit(labels, isInfra ? Object.keys(INFRA_LABEL) : []),
+        taints: ((node.taints ?? []) as Partial<Taint>[]).map(
+          ({ key = "", value, effect = "" }) => `${key}${value ? `=${value}` : ""}:${effect}`,
+        ),
         user,
         port: toPort(port, at("port"), notes),
         keyFile: this.keyFileOf(node, path),

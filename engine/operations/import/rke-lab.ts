@@ -1,10 +1,11 @@
 // From RKE's cluster file, or Rancher's YAML around one, to a lab.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { attempt, cloneDeep, isEqual, isPlainObject, toMerged } from "es-toolkit";
-import { unset } from "es-toolkit/compat";
+import { set, unset } from "es-toolkit/compat";
 import type { Path, Settings } from "../../contracts/description.js";
 import { ADDON_JOB_SECONDS, clusterDnsOf, INFRA_LABEL } from "../../distros/rke/cluster-file.js";
+import { rangeFlagsIn } from "../../distros/rke/flags.js";
 import { builtIn } from "../../distros/rke/members.js";
 import { parseRkeState } from "../../distros/rke/state.js";
 import { RELEASES } from "../../distros/rke/versions.js";
@@ -17,8 +18,9 @@ import type { Conversion, Converted } from "./conversion.js";
 import { type FoundHost, placeHosts, stated, toLabel } from "./hosts.js";
 import { NO_CERTIFICATES, RkeHosts } from "./rke-hosts.js";
 import { isEmpty, RkeReader } from "./rke-reader.js";
-import { holdsSecret } from "./secrets.js";
+import { manifestsMayHoldSecret } from "./secret-signs.js";
 import type { YamlSource } from "./yaml-source.js";
+import { readText } from "../../workstation/user-text.js";
 
 const UNSUPPORTED = {
   prefix_path: "It moves the files that the gates read and `destroy` removes.",
@@ -51,7 +53,7 @@ class RkeConverter {
     conversion.notes.throwProblems();
     const state = stateFileOf(conversion.notes.file);
     if (root.length > 0 || !existsSync(state)) return;
-    this.running = attempt(() => builtIn(parseRkeState(readFileSync(state, "utf8"))))[1] ?? undefined;
+    this.running = attempt(() => builtIn(parseRkeState(readText(state, Infinity))))[1] ?? undefined;
     if (!this.running) conversion.notes.warn(`${state} is of no finished install, so there is no cluster to adopt.`);
   }
 
@@ -92,7 +94,12 @@ class RkeConverter {
     });
     const bastionKey = logins.inlineKeys.get((bastion?.keyFile as string | undefined) ?? login.keyFile ?? "");
     return {
-      lab: toMerged(lab, carriedBy(valueAt(this.source.value, [CARRIER]))),
+      lab: toMerged(
+        lab,
+        secrets.hide(carriedBy(valueAt(this.source.value, [CARRIER])), [], () =>
+          this.source.at([CARRIER], true),
+        ) as Settings,
+      ),
       asWritten: { release, images, keys: Object.fromEntries(keys), bastionKey },
     };
   }
@@ -175,19 +182,31 @@ class RkeConverter {
   }
 
   private ranges(): Settings {
+    // A flag wins over rke's own setting. One with two address families has no other place, and stays.
+    const flags = rangeFlagsIn(this.rest);
+    const [podFlag, serviceFlag] = [flags.pods, flags.services].map(([first]) => first?.value.split(",")[0]);
     const [api, controller] = ["kube-api", "kube-controller"].map((name) =>
       this.text(`services.${name}.service_cluster_ip_range`),
     );
-    const services = api ?? controller ?? DEFAULTS.services;
-    const pods = this.text("services.kube-controller.cluster_cidr", DEFAULTS.pods);
-    if (controller && controller !== services)
+    const services = serviceFlag ?? api ?? controller ?? DEFAULTS.services;
+    const cidr = this.text("services.kube-controller.cluster_cidr", DEFAULTS.pods);
+    const pods = podFlag ?? cidr;
+    if (controller && !serviceFlag && controller !== services)
       this.reader.leaveOut(
         ["services", "kube-controller", "service_cluster_ip_range"],
         "The API server's differs, and wins.",
       );
+    for (const { path, value } of [...flags.pods, ...flags.services].filter(({ value }) => !value.includes(","))) {
+      this.take(path.join("."));
+      if (![pods, services].includes(value)) this.reader.leaveOut(path, "Another program's differs, and wins.");
+    }
     const dns = this.text("services.kubelet.cluster_dns_server");
     if (dns && isRange(services) && dns !== clusterDnsOf(services))
       this.reader.leaveOut(["services", "kubelet", "cluster_dns_server"], `The lab's is ${clusterDnsOf(services)}.`);
+    const dnsFlag = "services.kubelet.extra_args.cluster-dns";
+    if (isRange(services) && valueAt(this.rest, dnsFlag.split(".")) === clusterDnsOf(services)) this.take(dnsFlag);
+    const domain = this.take("services.kubelet.extra_args.cluster-domain");
+    if (domain) set(this.rest, ["services", "kubelet", "cluster_domain"], domain);
     return {
       pods: pods === DEFAULTS.pods ? undefined : pods,
       services: services === DEFAULTS.services ? undefined : services,
@@ -221,7 +240,7 @@ class RkeConverter {
     const files = ((this.take("addons_include") ?? []) as string[]).map((file) =>
       typeof file !== "string" || /^https?:/.test(file) ? file : this.conversion.rebase(file),
     );
-    if (typeof this.rest.addons === "string" && holdsSecret(this.rest.addons)) {
+    if (typeof this.rest.addons === "string" && manifestsMayHoldSecret(this.rest.addons)) {
       this.take("addons");
       files.unshift("secret-addons.yaml");
       const text =
@@ -233,12 +252,14 @@ class RkeConverter {
 }
 
 /** Without the sections and lists that have been emptied. */
-function withoutEmpty(settings: Settings): Settings {
+function withoutEmpty(settings: Settings, depth = 0): Settings {
   const entries = Object.entries(settings).map(([key, value]): [string, unknown] => [
     key,
-    isPlainObject(value) && key === "services" ? withoutEmpty(value) : value,
+    isPlainObject(value) && (depth === 0 ? key === "services" : depth === 1) ? withoutEmpty(value, depth + 1) : value,
   ]);
   return Object.fromEntries(
-    entries.filter(([, value]) => typeof value !== "object" || Object.keys(value ?? {}).length),
+    entries.filter(
+      ([key, value]) => key === "backup_config" || typeof value !== "object" || Object.keys(value ?? {}).length,
+    ),
   );
 }

@@ -5,7 +5,7 @@ import { CLUSTER, NODE, type Scalar, type Section, type Shape } from "../../dist
 import { formatPath, valueAt } from "../../spec/paths.js";
 import { isSecretReference } from "../../spec/secrets.js";
 import { nearest } from "../../spec/suggest.js";
-import type { At, Notes } from "./notes.js";
+import { type At, type Notes, PLACEHOLDER_FIX } from "./notes.js";
 import type { YamlSource } from "./yaml-source.js";
 
 const EXPECTED = { text: "one value", flag: "true or false", switch: "true or false", number: "a number" };
@@ -89,9 +89,9 @@ export class RkeReader {
     const shape = parent && section[parent];
     if (shape && (map[parent] === null ? shape === "map" || hasKey(shape) : Array.isArray(shape) && hasKey(shape))) {
       const message = `"${key}" has lost its indentation: it belongs under "${parent}".`;
-      return this.notes.refuse(at, message, "Indent it, and the lines that go with it.");
+      return this.notes.doubt(at, message, "Indent it, and the lines that go with it.");
     }
-    if (rest !== undefined) return this.notes.refuse(at, `"${key}" runs into its value.`, "Write a colon and a space.");
+    if (rest !== undefined) return this.notes.doubt(at, `"${key}" runs into its value.`, "Write a colon and a space.");
     if (isEmpty(map[written])) return;
     const guess = nearest(key, Object.keys(section));
     const reason = `rke has no such setting, and ignores it.${guess ? ` Did you mean "${guess}"?` : ""}`;
@@ -103,7 +103,7 @@ export class RkeReader {
     if (typeof value === "object") return this.mismatch(value, path, EXPECTED[shape]);
     const text = typeof value === "string" ? value : undefined;
     if (text && /^<[^<>]*>$|^\{\{.*\}\}$/.test(text))
-      this.notes.refusePlaceholder(this.at(path), patternOf(path), text);
+      this.notes.doubt(this.at(path), `${patternOf(path)} still holds a placeholder.`, PLACEHOLDER_FIX);
     else if (shape === "text") return text ?? this.source.spelling(this.inFile(path)) ?? JSON.stringify(value);
     else if (shape === "number" && typeof value !== "boolean" && Number.isFinite(Number(value)))
       return Number(value) || undefined;

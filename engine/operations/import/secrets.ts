@@ -1,23 +1,17 @@
 // Finds the secrets among settings that pass through, and puts a reference in the place of each.
 import { constantCase, isPlainObject, mapValues } from "es-toolkit";
-import type { Path } from "../../contracts/description.js";
+import type { Path, Settings } from "../../contracts/description.js";
 import { formatPath } from "../../spec/paths.js";
-import { isLiteralSecret, isSecretReference } from "../../spec/secrets.js";
+import { isSecretReference } from "../../spec/secrets.js";
 import type { At, Notes } from "./notes.js";
+import { keyOfItem, mayBeSecret } from "./secret-signs.js";
 import { Encrypted } from "./yaml-source.js";
 
-// Wider than what a lab file refuses: a needless reference costs little, and a printed secret cannot be taken back.
-const SECRET_KEY = /([-_]|^)(pass|passwd|pwd?|secrets?|credentials?)$|(access|account|api|license)[-_]?key$/i;
-const HOLDS_SECRET = [
-  /PRIVATE KEY-----|:\/\/[^\s/]*:\S*@|^\s*kind:\s*["']?Secret\b/m,
-  /(password|passwd|secret|token|(secret|access)[-_]?key|key-data)["']?[ \t]*[=:][ \t]*(?!true\b|false\b)\S/i,
-];
 /** As an export writes a reference. */
 const LOOKUP = /^\{\{\s*lookup\(\s*['"](env|file)['"]\s*,\s*(['"])(.+)\2\s*\)(?:\s*\|\s*urlencode)?\s*\}\}$/;
 
-export function holdsSecret(text: string): boolean {
-  return HOLDS_SECRET.some((pattern) => pattern.test(text));
-}
+// Shorter ones are words that stand in other settings by chance.
+const SHORTEST_REPEAT = 8;
 
 export class Secrets {
   /** By the name of the variable that the lab file refers to. */
@@ -26,7 +20,7 @@ export class Secrets {
   constructor(private readonly notes: Notes) {}
 
   /** A reference to take the place of the value at `path`. */
-  refer(value: unknown, path: Path, at: At): { env: string } | { file: string } {
+  refer(value: unknown, path: Path, at?: At): { env: string } | { file: string } {
     const text = value instanceof Encrypted ? "" : String(value);
     const [, kind, , source = ""] = LOOKUP.exec(text) ?? [];
     if (kind) return kind === "env" ? { env: source } : { file: source };
@@ -39,16 +33,30 @@ export class Secrets {
   }
 
   /** A copy of `value`, which lies at `path`, with references for its secrets. */
-  hide(value: unknown, path: Path, at: (path: Path) => At): unknown {
+  hide(value: unknown, path: Path, at: (path: Path) => At, key = String(path.at(-1))): unknown {
     if (isSecretReference(value) && !("value" in value)) return value;
-    if (Array.isArray(value)) return value.map((item, index) => this.hide(item, [...path, index], at));
-    if (isPlainObject(value)) return mapValues(value, (item, key) => this.hide(item, [...path, String(key)], at));
-    const key = String(path.findLast((part) => typeof part === "string"));
+    const hideItem = (item: unknown, part: string | number): unknown =>
+      this.hide(item, [...path, part], at, keyOfItem(value, part, key));
+    if (Array.isArray(value)) return value.map(hideItem);
+    if (isPlainObject(value)) return mapValues(value, (item, name) => hideItem(item, String(name)));
     const isSecret =
-      value instanceof Encrypted ||
-      isLiteralSecret(value, key) ||
-      (typeof value === "number" && SECRET_KEY.test(key)) ||
-      (typeof value === "string" && value !== "" && (SECRET_KEY.test(key) || holdsSecret(value) || LOOKUP.test(value)));
+      value instanceof Encrypted || mayBeSecret(key, value) || (typeof value === "string" && LOOKUP.test(value));
     return isSecret ? this.refer(value, path, at(path)) : value;
+  }
+
+  /** A secret that is known by one setting may stand in another too, under a name that tells nothing. */
+  hideRepeats<Lab extends Settings>(lab: Lab): Lab {
+    const known = [...this.values.values()].filter(({ length }) => length >= SHORTEST_REPEAT);
+    const search = (value: unknown, path: Path): unknown => {
+      if (isSecretReference(value)) return value;
+      if (Array.isArray(value)) return value.map((item, index) => search(item, [...path, index]));
+      if (isPlainObject(value)) return mapValues(value, (item, name) => search(item, [...path, String(name)]));
+      return typeof value === "string" && known.some((secret) => value.includes(secret))
+        ? this.refer(value, path)
+        : value;
+    };
+    const { cluster } = lab;
+    if (!isPlainObject(cluster) || !cluster.settings) return lab;
+    return { ...lab, cluster: { ...cluster, settings: search(cluster.settings, []) } };
   }
 }

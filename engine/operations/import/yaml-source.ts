@@ -29,7 +29,9 @@ const TAGS: Tags = [
 export function readYaml(file: string, text: string, notes: Notes): YamlSource {
   const document = readDocument(text, TAGS);
   const problems = document.curlyQuotes.length > 0 ? document.curlyQuotes : document.problems;
-  if (problems.length > 0) notes.throwProblems(problems.map((problem) => ({ file, ...problem })));
+  if (notes.isLenient && document.content)
+    for (const { message, fix, ...place } of problems) notes.doubt(() => ({ file, ...place }), message, fix);
+  else if (problems.length > 0) notes.throwProblems(problems.map((problem) => ({ file, ...problem })));
   return {
     value: document.content?.value,
     at: (path, atKey) => () => ({ file, ...document.locate(path, atKey) }),

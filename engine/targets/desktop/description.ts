@@ -30,6 +30,7 @@ export const desktop = {
   settings,
   network: { kind: "found", name: "VMware's NAT network", find: findNat },
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },
+  firstBootNetwork: ["gateway"],
   sleepsWithWorkstation: true,
   defaultOs: "ubuntu-24.04",
   defaultSize: { cpus: 2, memoryMiB: 3072, diskGiB: 30 },

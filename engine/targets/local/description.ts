@@ -31,6 +31,7 @@ export const local = {
   settings,
   network: { kind: "own", defaultSubnet: "172.28.0.0/24" },
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },
+  firstBootNetwork: ["gateway"],
   onLoopback: true,
   keepsCheckpoints: true,
   defaultOs: "debian-13",

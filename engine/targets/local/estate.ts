@@ -2,14 +2,16 @@ import type Docker from "dockerode";
 import { uniqBy } from "es-toolkit";
 import { expiryOf, type MarkedLab, type OpenEstate } from "../../contracts/estate.js";
 import { blamingEngine, LAB_LABEL, markIn } from "./docker.js";
+import { notedEngine } from "./engine-note.js";
 import { connectEngine } from "./engine.js";
 import { EXPIRY_LABEL, expiryVolumes } from "./expiry.js";
 import { isGuest, statusOfGuest } from "./inventory.js";
 
-export const open: OpenEstate = () => ({
+export const open: OpenEstate = (_settings, mark) => ({
+  place: `local ${mark && notedEngine(mark)}`,
   now: () => Promise.resolve(new Date()),
   async survey(context) {
-    const engine = await connectEngine(context);
+    const engine = await connectEngine(context, mark && notedEngine(mark));
     try {
       return await survey(engine.docker);
     } catch (error) {

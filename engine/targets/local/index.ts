@@ -1,5 +1,3 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { Context } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import { nodesIn, type NetworkPlan, type NodeGroup } from "../../contracts/plan.js";
@@ -11,13 +9,12 @@ import {
   type Site,
   type SiteRequest,
 } from "../../contracts/target.js";
-import { labFolder } from "../../workstation/paths.js";
-import { makePrivateFolder } from "../../workstation/private-file.js";
 import { addKubernetes } from "./add-kubernetes.js";
 import { listParts, removeCheckpoints } from "./checkpoint-parts.js";
 import { requireRoom, revertGuests, saveGuests } from "./checkpoints.js";
 import type { LocalSettings } from "./description.js";
 import { blamingEngine, labelsOf, nameOf, NODE_LABEL, removeContainer, unlessMissing } from "./docker.js";
+import { forgetEngine, notedEngine, noteEngine } from "./engine-note.js";
 import { connectEngine, engineAddress, PRIVATE, type Engine } from "./engine.js";
 import { setExpiry } from "./expiry.js";
 import { GATEWAY_USER } from "./gateway-files.js";
@@ -29,13 +26,11 @@ import { kubernetesOf, verify, verifyThisMachine } from "./verify.js";
 import { wireName } from "./wire.js";
 
 export const open: OpenTarget<LocalSettings> = (_settings, mark) => {
-  // A lab stays on the engine that it was made on, even if another one has been started since.
-  const engineNote = join(labFolder(mark.lab), `engine-${mark.labId}`);
   let connection: Promise<Engine> | undefined;
 
   async function onEngine<T>(context: Context, work: (engine: Engine) => Promise<T>): Promise<T> {
     try {
-      return await work(await (connection ??= connectEngine(context, readNote(engineNote))));
+      return await work(await (connection ??= connectEngine(context, notedEngine(mark))));
     } catch (error) {
       throw blamingEngine(error);
     }
@@ -53,8 +48,7 @@ export const open: OpenTarget<LocalSettings> = (_settings, mark) => {
 
     ensureSite: (request, context) =>
       onEngine(context, (engine) => {
-        makePrivateFolder(dirname(engineNote));
-        writeFileSync(engineNote, engine.address);
+        noteEngine(mark, engine.address);
         return ensureSite(engine, mark, request, context);
       }),
 
@@ -97,7 +91,7 @@ export const open: OpenTarget<LocalSettings> = (_settings, mark) => {
 
     async sweep(context) {
       await onEngine(context, (engine) => sweep(engine, mark));
-      rmSync(engineNote, { force: true });
+      forgetEngine(mark);
     },
 
     async close() {
@@ -174,12 +168,4 @@ async function ensureMachine(engine: Engine, mark: Mark, request: MachineRequest
 
 function withPrefix(address: string, network: NetworkPlan): string {
   return `${address}/${network.subnet?.split("/")[1]}`;
-}
-
-function readNote(path: string): string | undefined {
-  try {
-    return readFileSync(path, "utf8") || undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,10 @@
-import { homedir, hostname, release } from "node:os";
+import { hostname, release } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
 import { execa } from "execa";
 import { codeOf, LabError, messageOf } from "../../contracts/error.js";
 import { stretch } from "../../host/pace.js";
+import { userHome } from "../../workstation/account.js";
 import { apiVersionFor } from "./api-version.js";
 import { cpuOf, type Cpu } from "./cpu.js";
 import { Podman } from "./podman.js";
@@ -42,7 +43,7 @@ export async function findEngineSocket(): Promise<string | undefined> {
   });
   const candidates = [
     ...(/^(unix|npipe):/.test(stdout) ? [socketOf(stdout)] : []),
-    ...["/var/run/docker.sock", join(homedir(), ".docker", "run", "docker.sock"), "//./pipe/docker_engine"],
+    ...["/var/run/docker.sock", join(userHome(), ".docker", "run", "docker.sock"), "//./pipe/docker_engine"],
   ];
   for (const socketPath of candidates) {
     // A stale socket is no engine, but one that refuses us is worth an error of its own.

@@ -39,7 +39,7 @@ export function rkeSettings(lab: LocalLab): Record<string, unknown> {
     dns: { provider: "coredns", upstreamnameservers: lab.dns.length > 0 ? lab.dns : [lab.gateway] },
     ingress: { provider: "none" },
     monitoring: { provider: "none" },
-    addons: ingressManifests(lab, { controller: `${REPOSITORY}/traefik:3`, busybox: PROBE_IMAGE }),
+    addons: ingressManifests(lab, { controller: `${REPOSITORY}/traefik:3`, tools }),
     services: {
       // Scheduled snapshots would cost every run of rke 5 s a node.
       etcd: { snapshot: false, backup_config: { enabled: false } },

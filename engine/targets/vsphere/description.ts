@@ -86,6 +86,8 @@ export const vsphere = {
   network: { kind: "joined" },
   can: { internalAddresses: false, dhcp: true, nodeLogins: false, bootMedia: true },
   cloneSettings: ["template"],
+  firstBootNetwork: ["dhcp"],
+  placeSettings: ["server", "datacenter"],
   defaultOs: "ubuntu-24.04",
   defaultSize: { cpus: 2, memoryMiB: 4096, diskGiB: 40 },
 } satisfies TargetDescription;

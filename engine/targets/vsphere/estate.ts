@@ -4,13 +4,15 @@ import type { Context } from "../../contracts/events.js";
 import { persist } from "./client/faults.js";
 import { list, type ManagedObject } from "./client/properties.js";
 import { SERVICE_INSTANCE, Session } from "./client/session.js";
+import type { Ref } from "./client/xml.js";
 import type { VsphereSettings } from "./description.js";
 import { type Datacenter, findDatacenter } from "./inventory/datacenter.js";
 import { optionsOf } from "./inventory/devices.js";
+import { followPath } from "./inventory/folders.js";
 import { toEntities } from "./inventory/lookup.js";
 import type { Lab } from "./lab.js";
 import { breakAbandoned, leasesAmong, listLeases, takeLeases } from "./leases.js";
-import { KEYS } from "./machines/marks.js";
+import { KEYS, labFolderName } from "./machines/marks.js";
 import { labIdOf, UUID } from "./machines/vm.js";
 
 export const open: OpenEstate<VsphereSettings> = (settings) => {
@@ -21,6 +23,7 @@ export const open: OpenEstate<VsphereSettings> = (settings) => {
     return { session, context, settings, datacenter };
   };
   return {
+    place: JSON.stringify([settings.server, settings.datacenter, settings.user, settings.password]),
     async now(context) {
       const reply = await persist(context, () => session.call("CurrentTime", SERVICE_INSTANCE, {}, context.signal));
       return new Date(reply.text("returnval"));
@@ -37,14 +40,28 @@ export const open: OpenEstate<VsphereSettings> = (settings) => {
 
 async function survey(place: Omit<Lab, "mark">): Promise<MarkedLab[]> {
   const wanted = {
-    VirtualMachine: [UUID, "config.template", "config.extraConfig", "runtime.powerState"],
+    VirtualMachine: [UUID, "parent", "config.template", "config.extraConfig", "runtime.powerState"],
     Folder: ["name", "parent"],
   };
   const listed = await list(place, place.datacenter.vmFolder, wanted);
   const [folders, vms] = partition(listed, ({ self }) => self.type === "Folder");
-  const labs = Object.values(groupBy(vms.filter(labIdOf), (vm) => `=${labIdOf(vm)}`)).map(toLab);
-  const holders = leasesAmong(toEntities(folders)).flatMap(({ holder }) =>
-    holder ? { mark: holder, machines: [] } : [],
+  const entities = toEntities(folders);
+  const { deepest, missing } = followPath(entities, place.datacenter.vmFolder, place.settings.folder);
+  const byId = new Map(entities.map((folder) => [folder.ref.id, folder]));
+  const isInFolder = (parent?: Ref): boolean => missing.length === 0 && parent?.id === deepest.id;
+  // A lab's VMs are in a folder of its own, and a lease is on the shelf.
+  const isBelowFolder = (parent?: Ref): boolean => isInFolder(byId.get(parent?.id ?? "")?.parent);
+  const labs = Object.values(groupBy(vms.filter(labIdOf), (vm) => `=${labIdOf(vm)}`)).map((own) => {
+    const lab = toLab(own);
+    const isOwnFolder = (parent?: Ref): boolean => byId.get(parent?.id ?? "")?.name === labFolderName(lab.mark);
+    const parents = own.map((vm) => vm.ref("parent"));
+    return {
+      ...lab,
+      isElsewhere: !parents.some((parent) => (isOwnFolder(parent) ? isBelowFolder : isInFolder)(parent)),
+    };
+  });
+  const holders = leasesAmong(entities).flatMap(({ holder, folder }) =>
+    holder ? { mark: holder, machines: [], isElsewhere: !isBelowFolder(folder.parent) } : [],
   );
   // A lab's VMs come first, since only their expiry is ever moved.
   return uniqBy([...labs, ...holders], ({ mark }) => mark.labId);

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { urlsOf } from "../../../engine/contracts/urls.js";
 import { lossesBetween, obstacleBetween } from "../../../engine/operations/changes.js";
 import { imagesOf } from "../../../engine/operations/images.js";
-import { lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
+import { loadLab, lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
 import { formatAdminRequest } from "../../../engine/report/admin-request.js";
 import { expectOnly, labFile, planOf, planOfText, problemsOf, VSPHERE } from "../spec/labs.js";
 
@@ -46,7 +46,7 @@ describe("Rancher's version", () => {
   test("is read as it is spelt, and is locked", () => {
     expect(planOfText("name: a\nrancher: {version: 2.10}").addons.rancher.version).toBe("2.10.3");
     const file = labFile("name: a\nrancher: true");
-    lockVersions(file, planFromFile(file));
+    lockVersions(loadLab(file));
     const lock = file.replace(".yaml", ".lock.json");
     writeFileSync(lock, readFileSync(lock, "utf8").replace("2.11.3", "2.10.1"));
     expect(planFromFile(file).addons.rancher.version).toBe("2.10.1");

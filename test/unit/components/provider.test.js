@@ -25,7 +25,13 @@ test("secret outputs and secret inputs go back wrapped, and no undefined goes ba
 });
 
 const node = { name: "demo-1", address: "172.28.0.11", size: { cpus: 2 } };
-const inputs = { node, os: "debian-13", seed: wrapSecret("s") };
+const inputs = {
+  target: { kind: "local" },
+  network: { gateway: "172.28.0.1" },
+  node,
+  os: "debian-13",
+  seed: wrapSecret("s"),
+};
 const state = { ...inputs, machine: wrapSecret({}), revision: "r", drift: [] };
 
 test.for([

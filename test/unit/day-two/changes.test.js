@@ -8,7 +8,7 @@ import { scope } from "../../../components/provider/resources/scope.js";
 import { membershipOf, requireQuorum, without } from "../../../engine/distros/rke/members.js";
 import { lossesBetween } from "../../../engine/operations/changes.js";
 import { refuseUnsafeChange } from "../../../engine/operations/cluster-changes.js";
-import { lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
+import { loadLab, lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
 import { EXISTING, expectOnly, labFile, planOf, problemsOf, refusal } from "../spec/labs.js";
 
 const at = (version) => ({ ...EXISTING, cluster: { version } });
@@ -68,8 +68,8 @@ test("whichever nodes come and go, those that stay keep their addresses, and non
       let before = new Map();
       for (const edit of edits) {
         writeFileSync(file, stringify({ name: "demo", ...named(...edit) }));
-        const plan = planFromFile(file);
-        lockVersions(file, plan);
+        const { plan, lock } = loadLab(file);
+        lockVersions({ file, lock });
         const now = new Map(plan.nodes.map(({ name, address }) => [name, address]));
         for (const [name, address] of now) expect(address).toBe(before.get(name) ?? address);
         expect(new Set(now.values()).size).toBe(edit.length);
@@ -82,7 +82,7 @@ test("whichever nodes come and go, those that stay keep their addresses, and non
 
 test("an address in the lab file outranks the lock file, as does another subnet", () => {
   const file = labFile(stringify({ name: "demo", ...named("a", "b") }));
-  lockVersions(file, planFromFile(file));
+  lockVersions(loadLab(file));
   const addressesOf = (lab) => {
     writeFileSync(file, stringify({ name: "demo", ...lab }));
     return planFromFile(file).nodes.map(({ address }) => address);

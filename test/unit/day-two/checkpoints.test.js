@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { holdingPlan, orHeldPlan } from "../../../components/state/held-plan.js";
+import { heldPlanFor, holdingPlan, orHeldPlan } from "../../../components/state/held-plan.js";
 import { markFinished, markUnfinished } from "../../../components/state/unfinished.js";
 import { describeLosses } from "../../../engine/operations/changes.js";
 import * as compare from "../../../engine/operations/checkpoints/compare.js";
@@ -87,9 +87,20 @@ describe("a held plan", () => {
     planOf({ ...VSPHERE, target: { ...VSPHERE.target, password: { value } }, ...more });
   const file = () => join(labFolder("demo"), "held-plan.json");
 
+  /** As in a process that the verb's Pulumi has started. */
+  const below = (held, work) =>
+    holdingPlan({ file: "/labs/lab.yaml", ...held }, async (env) => {
+      for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+      try {
+        work();
+      } finally {
+        for (const name of Object.keys(env)) vi.stubEnv(name, undefined);
+      }
+    });
+
   test("takes the program's place and its secrets, which are not written down", async () => {
     const own = withPassword("today's", { nodes: 3 });
-    await holdingPlan(withPassword("yesterday's", { nodes: 1 }), async () => {
+    await below({ plan: withPassword("yesterday's", { nodes: 1 }), isRewind: true }, () => {
       expect(readFileSync(file(), "utf8")).not.toContain("day's");
       expect(orHeldPlan(own)).toEqual(withPassword("today's", { nodes: 1 }));
       expect(refusal(() => orHeldPlan(planOf(VSPHERE))).message).toContain("target.password");
@@ -97,13 +108,23 @@ describe("a held plan", () => {
     expect([existsSync(file()), orHeldPlan(own)]).toEqual([false, own]);
   });
 
-  test("counts for nothing once its verb is dead, and an unfinished reset then stops the program", () => {
+  test("counts for nothing once its verb is dead, whoever has its process ID, and an unfinished reset then stops the program", () => {
     const own = planOf({});
     markUnfinished("demo", "reset start");
-    writeFileSync(file(), JSON.stringify({ pid: 2 ** 22 + 1, plan: planOf({ nodes: 1 }) }));
+    writeFileSync(file(), JSON.stringify({ pid: process.pid, isRewind: true, plan: planOf({ nodes: 1 }) }));
     expect(() => orHeldPlan(own)).toThrow("`labwright reset start` has not finished");
     markFinished("demo");
     expect(orHeldPlan(own)).toBe(own);
+  });
+
+  test("of `up` is applied whatever has become of the file, and stops a program that would destroy more", async () => {
+    const [before, plan] = [planOf({ nodes: 3 }), planOf({ nodes: 2 })];
+    await below({ plan, before }, () => {
+      expect(heldPlanFor("/labs/lab.yaml", expect.unreachable).plan).toEqual(plan);
+      expect(heldPlanFor("/labs/other.yaml", () => planOf({ name: "other" }))).toBeUndefined();
+      expect(orHeldPlan(before)).toBe(before);
+      expect(refusal(() => orHeldPlan(planOf({ nodes: 1 }))).message).toContain("program removes demo-2, and");
+    });
   });
 });
 

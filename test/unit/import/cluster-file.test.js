@@ -57,9 +57,7 @@ test.each([
 
 describe("nothing is dropped in silence", () => {
   test.each([
-    ["    labels: {zone: a}", /:5: nodes\[\]\.labels is left out/],
-    ["    taints: [{key: a, effect: NoSchedule}]", /nodes\[\]\.taints is left out/],
-    ["    docker_socket: /run/other.sock", /docker_socket is left out/],
+    ["    docker_socket: /run/other.sock", /:5: nodes\[\]\.docker_socket is left out/],
     ["    ssh_cert_path: a.pub", /ssh_cert_path is left out/],
     ["services: {kube_api: {image: a}}", /services\.kube_api is left out.*Did you mean "kube-api"/],
     ["services: {kube-api: {pod_security_policy: true}}", /pod_security_policy is left out/],
@@ -77,8 +75,8 @@ describe("nothing is dropped in silence", () => {
   });
 
   test("and the same words about many nodes are said once", () => {
-    const nodes = [1, 2, 3].map((last) => `- {address: 10.7.0.${last}, user: u, role: [etcd], labels: {a: b}}`);
-    expect(imported(`nodes:\n${nodes.join("\n")}`).warnings.filter((text) => text.includes("labels"))).toEqual([
+    const nodes = [1, 2, 3].map((last) => `- {address: 10.7.0.${last}, user: u, role: [etcd], docker_socket: /a}`);
+    expect(imported(`nodes:\n${nodes.join("\n")}`).warnings.filter((text) => text.includes("docker_socket"))).toEqual([
       expect.stringMatching(/:2: .*\(3 places\)$/),
     ]);
   });

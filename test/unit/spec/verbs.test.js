@@ -43,10 +43,12 @@ describe("init", () => {
     writeFileSync(join(folder, "package.json"), "mine");
     expect(refusal(() => writeLab({ file, preset: "locl" })).fix).toMatch(/Did you mean "local"/);
     expect(refusal(() => writeLab({ file, name: "My Lab" })).problems).toMatchObject([{ path: "name" }]);
-    expect(refusal(() => writeLab({ file, pulumi: true })).message).toMatch(/package\.json already exists/);
+    expect(refusal(() => writeLab({ file, pulumi: true, force: true })).message).toMatch(/package\.json: .*JSON/);
     expect(readdirSync(folder)).toEqual(["package.json"]);
-    writeLab({ file, pulumi: true, force: true });
-    expect(readFileSync(join(folder, "package.json"), "utf8")).not.toBe("mine");
+    writeFileSync(file, "mine");
+    expect(refusal(() => writeLab({ file })).message).toMatch(/lab\.yaml already exists/);
+    writeLab({ file, force: true });
+    expect(readFileSync(file, "utf8")).not.toBe("mine");
   });
 
   test("--pulumi writes a project and the preset's stack", () => {

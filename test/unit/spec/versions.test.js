@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
+import { loadLab, lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
 import { EXISTING, expectOnly, labFile, planOf, problemsOf, refusal } from "./labs.js";
 
 const existing = (version, rest) => ({ ...EXISTING, cluster: { version }, ...rest });
@@ -44,8 +44,9 @@ describe("the lock file", () => {
   /** A lab that was locked when these were the newest patches. */
   function lockedLab(docker = "26.1.1") {
     const file = labFile(text(), "class.yaml");
-    const plan = planFromFile(file);
-    lockVersions(file, { ...plan, cluster: { version: "1.30.5", release: "v1.30.5-rancher1-1" }, docker });
+    const { lock } = loadLab(file);
+    [lock.kubernetes.exact, lock.docker.exact] = ["v1.30.5-rancher1-1", docker];
+    lockVersions({ file, lock });
     return { file, lock: join(dirname(file), "class.lock.json") };
   }
 
@@ -74,18 +75,18 @@ describe("the lock file", () => {
   test("is rewritten only when it differs", () => {
     const { file, lock } = lockedLab();
     const { ino } = statSync(lock);
-    lockVersions(file, planFromFile(file));
+    lockVersions(loadLab(file));
     expect(statSync(lock).ino).toBe(ino);
     writeFileSync(file, text({ cluster: "none" }));
-    lockVersions(file, planFromFile(file));
+    lockVersions(loadLab(file));
     expect(Object.keys(JSON.parse(readFileSync(lock, "utf8")))).toEqual(["version", "docker"]);
   });
 
   test("never pairs a new request with an older plan's version", () => {
     const { file } = lockedLab();
-    const plan = planFromFile(file);
+    const read = loadLab(file);
     writeFileSync(file, text({ cluster: { version: "1.31" } }));
-    lockVersions(file, plan);
+    lockVersions(read);
     expect(versionsOf(file)).toEqual(["1.31.10", "26.1.1"]);
   });
 

@@ -48,13 +48,13 @@ test("the user's own backend and passphrase win", () => {
 
 test("a lab that `pulumi up` made is found in its own stack, until its keeper is deleted", () => {
   vi.stubEnv("PULUMI_BACKEND_URL", "s3://labs");
-  recordLab("demo", urn("dev"));
-  recordLab("demo", urn("dev", "NodeSetup"));
+  recordLab({ name: "demo" }, urn("dev"));
+  recordLab({ name: "demo" }, urn("dev", "NodeSetup"));
   vi.stubEnv("PULUMI_BACKEND_URL");
   forgetLab("demo", urn("dev", "NodeSetup"));
   const found = { stack: "dev", folder: process.cwd(), isInline: false, env: { PULUMI_BACKEND_URL: "s3://labs" } };
   expect(locateStack("demo")).toMatchObject(found);
-  expect(() => recordLab("demo", urn("prod"))).toThrow("already belongs to the stack course/dev");
+  expect(() => recordLab({ name: "demo" }, urn("prod"))).toThrow("already belongs to the stack course/dev");
   forgetLab("demo", urn("dev"));
   expect(locateStack("demo").isInline).toBe(true);
 });
@@ -63,7 +63,7 @@ test("a verb's own project is known for one, however the provider spelt its fold
   mkdirSync(join(home, "projects", "demo"), { recursive: true });
   symlinkSync(join(home, "projects"), join(home, "link"), "junction");
   const cwd = vi.spyOn(process, "cwd").mockReturnValue(join(home, "link", "demo"));
-  recordLab("demo", urn("demo"));
+  recordLab({ name: "demo" }, urn("demo"));
   cwd.mockRestore();
   expect(locateStack("demo").isInline).toBe(true);
 });

@@ -49,7 +49,7 @@ function addVariable(line: string, { variables }: Group, at: At, notes: Notes): 
   }
   const earlier = variables.get(name);
   if (earlier && JSON.stringify(earlier.value) !== JSON.stringify(value))
-    notes.refuse(at, `${name} is a duplicate of the one on line ${earlier.at().line}.`, "Keep one of the two.");
+    notes.doubt(at, `${name} is a duplicate of the one on line ${earlier.at().line}.`, "Keep one of the two.");
   variables.set(name, { value, at });
 }
 

@@ -11,7 +11,7 @@ import { fileOf } from "../base/image.js";
 import type { DesktopSettings } from "../description.js";
 import { type Obstacle, refuseObstacles } from "../errors.js";
 import { type Lab, vmsFolder } from "../lab.js";
-import { neighboursOf } from "../machines/neighbours.js";
+import { labNeighboursOf, neighboursOf } from "../machines/neighbours.js";
 import { identityOf, vmOf } from "../machines/vm.js";
 import { releaseOf } from "../vmware/find.js";
 import { findNat } from "../vmware/nat.js";
@@ -33,6 +33,9 @@ export async function verify(lab: Lab, plan: Plan<DesktopSettings>): Promise<voi
 
   const isNew = (node: NodePlan): boolean => vmOf(mark, node.name).record?.identity !== identityOf({ ...plan, node });
   const newNodes = plan.nodes.filter(isNew);
+  // Labs that share addresses already can still take turns.
+  const kept = plan.nodes.filter((node) => !isNew(node)).map(({ address }) => address);
+  const resting = labNeighboursOf(lab).filter(({ address = "" }) => !kept.includes(address));
   const bases = uniq(newNodes.map(({ size }) => size.diskGiB)).map((sizeGiB) => baseFor(lab, plan.os, sizeGiB));
   const unmade = compact(bases).filter((base) => !base.isReady());
   refuseObstacles([
@@ -40,7 +43,7 @@ export async function verify(lab: Lab, plan: Plan<DesktopSettings>): Promise<voi
     ...architectureObstacles(plan, laptop),
     ...cpuObstacles(plan, laptop),
     ...(settings.overcommit ? [] : lacking),
-    ...addressObstacles(plan, findNat(settings), neighbours),
+    ...addressObstacles(plan, findNat(settings), [...neighbours, ...resting]),
     ...(bases.includes(undefined) ? [noImage(plan.os)] : []),
     ...(unmade[0] ? await conversionObstacles(unmade[0].image, lab.vmware) : []),
     ...uniqBy(

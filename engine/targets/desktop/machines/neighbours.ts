@@ -1,4 +1,4 @@
-import { isVmxOf, vmsOf } from "./vm.js";
+import { isVmxOf, vmsBeside, vmsOf } from "./vm.js";
 import type { Lab } from "../lab.js";
 import { readVmx, type VmxSettings } from "../vmware/vmx.js";
 
@@ -19,6 +19,11 @@ export async function neighboursOf({ vmrun, mark }: Lab): Promise<Neighbour[]> {
     const settings = settingsIfReadable(vmx);
     return { vmx, memoryMiB: Number(settings.memsize) || 0, address: settings[ADDRESS_KEY] };
   });
+}
+
+/** The VMs of this home's other labs, on or off. */
+export function labNeighboursOf({ mark }: Lab): Neighbour[] {
+  return vmsBeside(mark).map(({ vmx }) => ({ vmx, memoryMiB: 0, address: settingsIfReadable(vmx)[ADDRESS_KEY] }));
 }
 
 function settingsIfReadable(vmx: string): VmxSettings {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type MachineRequest, machineGone, type Mark } from "../../../contracts/target.js";
 import { writePrivate } from "../../../workstation/private-file.js";
-import { folderOf, type Lab } from "../lab.js";
+import { folderOf, type Lab, vmsFolder } from "../lab.js";
 import { comparable } from "../vmware/places.js";
 
 const RECORD = "labwright.json";
@@ -34,7 +34,11 @@ export function identityOf({ node, os, network }: Pick<MachineRequest, "node" | 
 }
 
 export function vmOf(mark: Mark, node: string): Vm {
-  const folder = join(folderOf(mark), node);
+  return vmIn(folderOf(mark), node);
+}
+
+function vmIn(labFolder: string, node: string): Vm {
+  const folder = join(labFolder, node);
   const [vmx, file] = [join(folder, `${node}.vmx`), join(folder, RECORD)];
   const isWhole = existsSync(vmx) && existsSync(file);
   return { node, folder, vmx, ...(isWhole && { record: JSON.parse(readFileSync(file, "utf8")) as VmRecord }) };
@@ -52,9 +56,19 @@ export function requireVm(mark: Mark, node: string): WholeVm {
 
 /** Those that were only begun too. */
 export function vmsOf(mark: Mark): Vm[] {
-  if (!existsSync(folderOf(mark))) return [];
-  const entries = readdirSync(folderOf(mark), { withFileTypes: true });
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => vmOf(mark, name));
+  return foldersIn(folderOf(mark)).map((node) => vmOf(mark, node));
+}
+
+export function vmsBeside(mark: Mark): Vm[] {
+  const others = foldersIn(vmsFolder())
+    .map((name) => join(vmsFolder(), name))
+    .filter((folder) => folder !== folderOf(mark));
+  return others.flatMap((folder) => foldersIn(folder).map((node) => vmIn(folder, node)));
+}
+
+function foldersIn(folder: string): string[] {
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }
 
 export function saveRecord(vm: Vm, record: VmRecord): WholeVm {

@@ -6,7 +6,7 @@ import { editsBetween } from "../inventory/lookup.js";
 import { surveyPlacement } from "../inventory/placement.js";
 import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
-import { identityOf } from "../machines/marks.js";
+import { identityOf, isTrial } from "../machines/marks.js";
 import { listVms } from "../machines/vm.js";
 import {
   CLONE_VM,
@@ -49,7 +49,8 @@ export async function checkLab(lab: Lab, plan: Plan, findings: Findings): Promis
   if (datastore) checkStorage(newNodes, { datastore, template, clone: settings.clone, bootsIso }, findings);
   if (network && newNodes.length > 0) {
     const ownIds = vms.map(({ ref }) => ref.id);
-    await checkAddresses(lab, [...newNodes, ...vipsOf(plan)], { datacenter, network, ownIds }, findings);
+    const lender = isTrial(lab.mark) ? lab.mark.lab : undefined;
+    await checkAddresses(lab, [...newNodes, ...vipsOf(plan)], { datacenter, network, ownIds, lender }, findings);
   }
   for (const { node, vm } of nodes) if (vm && !newNodes.includes(node)) diskObstacle(vm, node, findings);
 }

@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import { Agent, type RequestOptions } from "node:https";
 import type { Duplex } from "node:stream";
 import { connect, type ConnectionOptions, type TLSSocket } from "node:tls";
 import { LabError, messageOf } from "../../../contracts/error.js";
 import { patience } from "../../../workstation/patience.js";
-import { decodeText } from "../../../workstation/user-text.js";
+import { readText } from "../../../workstation/user-text.js";
 import { vsphereError } from "./faults.js";
 
 const CONNECT_SECONDS = 20;
@@ -76,7 +75,7 @@ function readCa(file: string): string {
   const fix = "Set target.caFile to a PEM file that holds vCenter's CA certificate.";
   let text: string;
   try {
-    text = decodeText(readFileSync(file));
+    text = readText(file);
   } catch (error) {
     throw vsphereError("certificate", `Cannot read the CA file: ${messageOf(error)}`, fix);
   }

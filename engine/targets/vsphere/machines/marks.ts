@@ -27,6 +27,19 @@ export function identityOf({ node, os, network }: Subject): string {
   return [os, node.address, network.dhcp ? "dhcp" : "static", node.mac].filter(Boolean).join(" ");
 }
 
+/** Of the clone that proves a template. The same each time, so that the next check clears up after a killed one. */
+export function trialMark(lab: string, owner: string): Mark {
+  return { labId: `template-check ${owner} ${lab}`, lab, owner };
+}
+
+export function isTrial({ labId, lab, owner }: Mark): boolean {
+  return labId === trialMark(lab, owner).labId;
+}
+
+export function addressIn(identity: string): string | undefined {
+  return identity.split(" ")[1];
+}
+
 export function marksFor(mark: Mark, request: Subject, uuid: string): Record<string, string> {
   return {
     [KEYS.labId]: mark.labId,

@@ -1,0 +1,65 @@
+// Feature gates, by the first minor version that refuses them. From the gates that each x.0 release's source declares.
+// 22 stands for that version and all before it, since no older one can be installed.
+export const REMOVED_GATES: Record<number, string> = {
+  22: `Accelerators AffinityInAnnotations AllowExtTrafficLocalEndpoints AttachVolumeLimit BalanceAttachedNodeVolumes
+    BlockVolume CRIContainerLogRotation CSIBlockVolume CSIDriverRegistry CSIMigrationAWSComplete
+    CSIMigrationAzureDiskComplete CSIMigrationAzureFileComplete CSIMigrationGCEComplete
+    CSIMigrationOpenStackComplete CSIMigrationvSphereComplete CSINodeInfo CSIPersistentVolume CustomPodDNS
+    CustomResourceDefaulting CustomResourcePublishOpenAPI CustomResourceSubresources CustomResourceValidation
+    CustomResourceWebhookConversion DebugContainers DefaultIngressClass DynamicAuditing
+    DynamicProvisioningScheduling DynamicVolumeProvisioning EnableAggregatedDiscoveryTimeout
+    EnableEquivalenceClassCache EvenPodsSpread ExperimentalCriticalPodAnnotation ExternalPolicyForExternalIP
+    GCERegionalPersistentDisk HugePages HyperVContainer Initializers KubeletPluginsWatcher LegacyNodeRoleBehavior
+    MountContainers MountPropagation NodeDisruptionExclusion PersistentLocalVolumes PodPriority PodReadinessGates
+    PodShareProcessNamespace ReadOnlyAPIDataVolumes ResourceLimitsPriorityFunction ResourceQuotaScopeSelectors
+    RootCAConfigMap RotateKubeletClientCertificate RunAsGroup SCTPSupport ScheduleDaemonSetPods ServiceAppProtocol
+    ServiceLoadBalancerFinalizer ServiceNodeExclusion ServiceProxyAllowExternalIPs ServiceTopology
+    SupportIPVSProxyMode TaintBasedEvictions TaintNodesByCondition TokenRequest TokenRequestProjection
+    VolumePVCDataSource VolumeScheduling VolumeSnapshotDataSource VolumeSubpathEnvExpansion WindowsGMSA
+    WindowsRunAsUserName`,
+  23: `AllowInsecureBackendProxy BoundServiceAccountTokenVolume CronJobControllerV2 NodeLease
+    ServiceAccountIssuerDiscovery StartupProbe SupportNodePidsLimit SupportPodPidsLimit Sysctls`,
+  24: `HugePageStorageMediumSize ImmutableEphemeralVolumes NamespaceDefaultLabelName RuntimeClass SetHostnameAsFQDN
+    StreamingProxyRedirects ValidateProxyRedirects WarningHeaders csiMigrationRBD`,
+  25: `CSIServiceAccountToken CSIVolumeFSGroupPolicy ConfigurableFSGroupPolicy EndpointSlice EndpointSliceNodeName
+    EndpointSliceProxying GenericEphemeralVolume IngressClassNamespacedParams PodDisruptionBudget SelectorIndex
+    StorageObjectInUseProtection TTLAfterFinished VolumeSubpath WindowsEndpointSliceProxying`,
+  26: `CSIMigrationOpenStack CSRDuration DefaultPodTopologySpread DynamicKubeletConfig IndexedJob
+    NonPreemptingPriority PodAffinityNamespaceSelector PodOverhead PreferNominatedNode ServiceLBNodePortControl
+    ServiceLoadBalancerClass SuspendJob`,
+  27: `CSIInlineVolume CSIMigration CSIMigrationAWS CSIMigrationAzureDisk ControllerManagerLeaderMigration
+    DaemonSetUpdateSurge EphemeralContainers ExpandCSIVolumes ExpandInUsePersistentVolumes ExpandPersistentVolumes
+    IPv6DualStack IdentifyPodOS LocalStorageCapacityIsolation NetworkPolicyEndPort StatefulSetMinReadySeconds`,
+  28: `AdvancedAuditing CSIMigrationGCE CSIStorageCapacity DelegateFSGroupToCSIDriver DevicePlugins
+    DisableAcceleratorUsageMetrics DryRun EndpointSliceTerminatingCondition KubeletCredentialProviders
+    MixedProtocolLBService NetworkPolicyStatus PodHasNetworkCondition PodSecurity ServiceIPStaticSubrange
+    ServiceInternalTrafficPolicy UserNamespacesStatelessPodsSupport WindowsHostProcessContainers`,
+  29: `CSIMigrationvSphere CronJobTimeZone DownwardAPIHugePages GRPCContainerProbe JobMutableNodeSchedulingDirectives
+    JobTrackingWithFinalizers LegacyServiceAccountTokenNoAutoGeneration MultiCIDRRangeAllocator OpenAPIV3
+    ProbeTerminationGracePeriod RetroactiveDefaultStorageClass SeccompDefault TopologyManager`,
+  30: `APISelfSubjectReview CSIMigrationAzureFile ExpandedDNSConfig ExperimentalHostUserNamespaceDefaulting
+    IPTablesOwnershipCleanup KubeletPodResources KubeletPodResourcesGetAllocatable
+    LegacyServiceAccountTokenTracking MinimizeIPTablesRestore ProxyTerminatingEndpoints RemoveSelfLink
+    SecurityContextDeny`,
+  31: `APIPriorityAndFairness CSIMigrationRBD CSINodeExpandSecret ConsistentHTTPGetHandlers
+    CustomResourceValidationExpressions DefaultHostNetworkHostPortsInPodTemplates InTreePluginAWSUnregister
+    InTreePluginAzureDiskUnregister InTreePluginAzureFileUnregister InTreePluginGCEUnregister
+    InTreePluginOpenStackUnregister InTreePluginRBDUnregister InTreePluginvSphereUnregister JobReadyPods
+    ReadWriteOncePod ServiceNodePortStaticSubrange SkipReadOnlyValidationGCE`,
+  32: `CloudDualStackNodeIPs DRAControlPlaneController HPAContainerMetrics KMSv2 KMSv2KDF
+    LegacyServiceAccountTokenCleanUp MinDomainsInPodTopologySpread NewVolumeManagerReconstruction
+    NodeOutOfServiceVolumeDetach PodHostIPs ServerSideApply ServerSideFieldValidation StableLoadBalancerNodeSet
+    ValidatingAdmissionPolicy ZeroLimitedNominalConcurrencyShares`,
+  33: `APIListChunking AdmissionWebhookMatchConditions AggregatedDiscoveryEndpoint AppArmor AppArmorFields CPUManager
+    DisableCloudProviders DisableKubeletCloudCredentialProviders EfficientWatchResumption JobPodFailurePolicy
+    KubeProxyDrainingTerminatingNodes PDBUnhealthyPodEvictionPolicy PersistentVolumeLastPhaseTransitionTime
+    RemainingItemCount VolumeCapacityPriority WatchBookmark`,
+  34: `DevicePluginCDIDevices ElasticIndexedJob LegacySidecarContainers PodDisruptionConditions
+    StatefulSetStartOrdinal`,
+  35: `AllowServiceLBStatusOnNonLB ComponentSLIs CronJobsScheduledAnnotation LoadBalancerIPMode PodIndexLabel
+    ProbeHostPodSecurityStandards SizeMemoryBackedVolumes StatefulSetAutoDeletePVC StrictCostEnforcementForVAP
+    StrictCostEnforcementForWebhooks UserNamespacesPodSecurityStandards`,
+  36: `CSIMigrationPortworx HonorPVReclaimPolicy InPlacePodVerticalScalingAllocatedStatus
+    InTreePluginPortworxUnregister MemoryManager ServiceTrafficDistribution StructuredAuthorizationConfiguration
+    TopologyAwareHints WatchFromStorageWithoutResourceVersion`,
+};

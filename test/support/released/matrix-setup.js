@@ -1,0 +1,1 @@
+export { ensureRelease as default } from "./release.js";
