@@ -3,7 +3,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { cloneDeepWith } from "es-toolkit";
+import { cloneDeepWith, differenceWith, isEqual } from "es-toolkit";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { Lab } from "../../../components/index.js";
@@ -21,7 +21,7 @@ import { scratchFolder } from "../spec/labs.js";
 
 const FIXTURES = join(import.meta.dirname, "fixtures");
 
-/** The one change that `up` makes to a lab of 0.1: the bundled ingress controller moves to host ports. */
+/** The one change that `up` makes to a lab of 0.1: the bundled ingress controller and its welcome page are new. */
 function migrated(stored, { cluster }) {
   return cloneDeepWith(stored, (value, key) =>
     key === "addons" && String(value).includes("hostNetwork: true") ? cluster.settings.addons : undefined,
@@ -45,13 +45,22 @@ describe.for(readdirSync(FIXTURES))("what %s stored", (release) => {
     expect(plan).toEqual(migrated(deploymentOf("day", stack).plan, plan));
   });
 
-  test("of the bundled manifests, only the controller's DaemonSet differs, and it can be updated in place", () => {
+  test("of the bundled manifests, only the controller and the welcome page differ, and can be updated in place", () => {
     const [before, after] = [deploymentOf("day", stack).plan, planFromFile(file)].map(({ cluster }) =>
       parseAllDocuments(cluster.settings.addons)
         .map((document) => document.toJS())
-        .map((object) => (object.kind === "DaemonSet" ? [object.metadata, object.spec.selector] : object)),
+        .map((object) => {
+          const { kind, metadata, spec } = object;
+          const isChanged = ["DaemonSet", "Deployment", "Ingress"].includes(kind);
+          return isChanged ? [kind, metadata.namespace, metadata.name, spec.selector] : object;
+        }),
     );
-    expect(after).toEqual(before);
+    expect(after).toEqual(expect.arrayContaining(before));
+    expect(differenceWith(after, before, isEqual).map(({ metadata }) => metadata.name)).toEqual([
+      "welcome",
+      "labwright-welcome",
+      "labwright-welcome",
+    ]);
   });
 
   test("the verbs find the stack, its machines and rke's state", () => {
