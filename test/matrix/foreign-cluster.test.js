@@ -15,7 +15,7 @@ const clear = (host) => site.on(host, "rm -rf /etc/kubernetes /etc/origin /var/l
 const withRke = () => localRkeSettings(site.net);
 
 async function expectRefused(host) {
-  const look = () => site.on(host, "hostname; id lab 2>&1; ufw status 2>&1; true");
+  const look = () => site.on(host, "set +e; hostname; id lab 2>&1; ufw status 2>&1; true");
   const before = await look();
   const { causes } = expectExit(await lab.labwright(["up", "--yes", "--json"]), 4).json;
   expect(causes).toMatchObject([{ id: "leftovers.cluster" }]);

@@ -27,8 +27,9 @@ afterAll(async () => {
 
 describe("a lab, its checkpoint and its bundle", () => {
   // Every process of the node's Docker and Kubernetes, but those of the two pods whose manifests have changed.
-  const PROCESSES =
-    "ps -eo lstart=,pid=,comm= | grep -E ' (dockerd|containerd|etcd|kube[a-z-]*|coredns|flanneld)$' | grep -v kubectl";
+  // The oldest of each name is the service itself: flannel's script forks every minute.
+  const PROCESSES = `for name in dockerd containerd etcd kube-apiserver kube-controller kube-scheduler kubelet kube-proxy flanneld coredns
+    do ps -o lstart=,pid=,comm= -p "$(pgrep -ox $name)"; done`;
 
   test("are made by the first release", async () => {
     lab.write({ name: "kept", nodes: 1 });
