@@ -4,7 +4,7 @@ import { cloneDeepWith } from "es-toolkit";
 import { LabError } from "../engine/contracts/error.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Secret } from "../engine/contracts/secret.js";
-import { planFromArgs, type LabSpec } from "../engine/operations/load-lab.js";
+import { planFromArgs, type LabSpec } from "../engine/lab/load.js";
 import { isSecret } from "../engine/workstation/secrets.js";
 import { orHeldPlan } from "./state/held-plan.js";
 

@@ -2,9 +2,9 @@
 import type { z } from "zod";
 import { systems } from "./baseline/os/descriptions.js";
 import type { Catalogue, KubernetesDescription, TargetDescription } from "./contracts/description.js";
-import type { Distro } from "./contracts/distro.js";
+import type { Distro } from "./distros/distro.js";
 import { LabError } from "./contracts/error.js";
-import type { Estate, OpenEstate } from "./contracts/estate.js";
+import type { Estate, OpenEstate } from "./contracts/inventory.js";
 import type { Plan } from "./contracts/plan.js";
 import type { Mark, OpenTarget, Target } from "./contracts/target.js";
 import { none } from "./distros/none/description.js";

@@ -1,4 +1,4 @@
-import type { Diagnosis } from "../engine/checks/diagnosis/judge.js";
+import type { Diagnosis } from "../engine/doctor/judge.js";
 import { formatDiagnosis } from "../engine/report/causes.js";
 import type { Outcome, Run } from "./verb.js";
 

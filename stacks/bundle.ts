@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { judge } from "../engine/checks/diagnosis/judge.js";
+import { judge } from "../engine/doctor/judge.js";
 import type { CauseReport } from "../engine/contracts/cause.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
-import { writeBundle } from "../engine/operations/bundle.js";
-import { type Examination, examine } from "../engine/operations/diagnose.js";
+import { writeBundle } from "../engine/doctor/bundle.js";
+import { type Examination, examine } from "../engine/doctor/diagnose.js";
 import { formatDiagnosis } from "../engine/report/causes.js";
-import { findPatient } from "./patient.js";
+import { findPatient } from "./find-lab.js";
 
 export async function saveBundle(
   file: string,

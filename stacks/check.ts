@@ -3,7 +3,7 @@ import type { CauseReport } from "../engine/contracts/cause.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import type { Context } from "../engine/contracts/events.js";
 import { installsCluster } from "../engine/contracts/plan.js";
-import { checkLab } from "../engine/operations/check-lab.js";
+import { checkLab } from "../engine/gates/check-lab.js";
 
 export function hasOnlyRancher({ plan, installation, setup }: Deployment): boolean {
   return Boolean(!installsCluster(plan) && !installation && setup && plan.addons?.rancher);
@@ -17,8 +17,8 @@ export function runGatesOf(lab: Deployment, timeoutSeconds: number, context: Con
 
 export async function causesOf(lab: Deployment, checks: CheckResult[], context: Context): Promise<CauseReport[]> {
   const [{ diagnose }, { patientOf }] = await Promise.all([
-    import("../engine/operations/diagnose.js"),
-    import("./patient.js"),
+    import("../engine/doctor/diagnose.js"),
+    import("./find-lab.js"),
   ]);
   return (await diagnose(patientOf(lab), checks, context)).causes;
 }

@@ -1,17 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { refuseWhileUnfinished } from "../components/state/unfinished.js";
+import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { LabError, messageOf } from "../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
-import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/operations/checkpoints/compare.js";
-import * as records from "../engine/operations/checkpoints/records.js";
-import { injectedInto } from "../engine/operations/faults/record.js";
-import { requireHealth } from "../engine/operations/health.js";
-import { startMachines } from "../engine/operations/power.js";
+import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/lifecycle/checkpoints/compare.js";
+import * as records from "../engine/lifecycle/checkpoints/records.js";
+import { injectedInto } from "../engine/doctor/exercises/record.js";
+import { requireHealth } from "../engine/doctor/health.js";
+import { startMachines } from "../engine/lifecycle/power.js";
 import { withoutValues } from "../engine/workstation/secrets.js";
 import type { Confirm } from "./confirm.js";
 import { type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
-import { patientOf } from "./patient.js";
+import { patientOf } from "./find-lab.js";
 import { awaitHealth, switchOff } from "./power.js";
 import { describe, type RunningLab } from "./update.js";
 

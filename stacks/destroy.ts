@@ -1,13 +1,13 @@
-import { forgetLab, readRecord } from "../components/lab-record.js";
-import { refuseStranger } from "../components/owner.js";
+import { forgetLab, readRecord } from "../engine/lab/record.js";
+import { refuseStranger } from "../components/state/owner.js";
 import { type Deployment, deploymentFor, isAbandoned, readDeployment } from "../components/state/deployment.js";
 import { locateStack, type StackLocation, withProject } from "../components/state/location.js";
 import { openTarget } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
-import { type LabFile, loadLab } from "../engine/operations/load-lab.js";
-import { removePlanFile } from "../engine/operations/plan-file.js";
-import { inTurnOn } from "../engine/workstation/turn.js";
+import { type LabFile, loadLab } from "../engine/lab/load.js";
+import { removePlanFile } from "../engine/lab/plan-file.js";
+import { inTurnOn } from "../engine/lab/turn.js";
 import type { Confirm } from "./confirm.js";
 import { loadStack } from "./update.js";
 

@@ -5,7 +5,7 @@ import { type Deployment, notUp } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
-import { withFleet } from "../engine/operations/fleet.js";
+import { withFleet } from "../engine/lab/lab.js";
 import { labFolder } from "../engine/workstation/paths.js";
 import { writePrivate } from "../engine/workstation/private-file.js";
 import { decodeText, readUserBytes } from "../engine/workstation/user-text.js";

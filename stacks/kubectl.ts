@@ -26,7 +26,7 @@ export async function kubectl(
   const isBehindBastion = !cluster.endpoints.api && cluster.machines.some((machine) => machine.bastion);
   if (!isBehindBastion) return run([]);
   const apiName = cluster.plan.cluster.openshift?.apiName;
-  const { withFleet } = await import("../engine/operations/fleet.js");
+  const { withFleet } = await import("../engine/lab/lab.js");
   return withFleet(cluster, (fleet) =>
     throughTunnel(fleet, (server) => run([`--server=${server}`, ...(apiName ? [`--tls-server-name=${apiName}`] : [])])),
   );

@@ -12,7 +12,7 @@ import { ensureProgram } from "../engine/workstation/programs.js";
 import { type HeldPlan, holdingPlan } from "../components/state/held-plan.js";
 import { prepareHome, PROJECT, projectSettings, type StackLocation } from "../components/state/location.js";
 import { pulumiFailure } from "../components/state/pulumi-failure.js";
-import { withSpareState } from "../components/state/spare-state.js";
+import { withSpareState } from "../components/state/pulumi-files.js";
 import { pastDeadLocks, type Patience } from "./stack-lock.js";
 
 export interface Extent {

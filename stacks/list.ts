@@ -1,11 +1,11 @@
 // Every lab of this home, from its record and one look at each place where labs are.
 import { groupBy } from "es-toolkit";
 import pLimit from "p-limit";
-import { type LabRecord, readRecord, recordedLabs, writeRecord } from "../components/lab-record.js";
-import { labFileOf } from "../components/owner.js";
+import { type LabRecord, readRecord, recordedLabs, writeRecord } from "../engine/lab/record.js";
+import { labFileOf } from "../components/state/owner.js";
 import { hasEstate, hasGivenMachines, openEstate, openTarget } from "../engine/catalogue.js";
 import { messageOf } from "../engine/contracts/error.js";
-import type { Estate } from "../engine/contracts/estate.js";
+import type { Estate } from "../engine/contracts/inventory.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { MachineStatus, Mark } from "../engine/contracts/target.js";

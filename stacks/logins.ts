@@ -1,9 +1,9 @@
 import { type Deployment, requireCluster } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { RANCHER_ADMIN } from "../engine/contracts/addons.js";
-import type { ConsoleLogin } from "../engine/contracts/distro.js";
+import type { ConsoleLogin } from "../engine/distros/distro.js";
 import { rancherUrl } from "../engine/contracts/urls.js";
-import { rancherPassword } from "../engine/workstation/rancher-password.js";
+import { rancherPassword } from "../engine/addons/rancher/password.js";
 
 /** `console` is OKD's or Rancher's, and absent where the lab has neither. */
 export async function consoleLogins(

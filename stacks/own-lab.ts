@@ -8,8 +8,8 @@ import type { Context } from "../engine/contracts/events.js";
 import { installsCluster } from "../engine/contracts/plan.js";
 import type { CheckpointStore, Power, Site, Target } from "../engine/contracts/target.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
-import { loadLab } from "../engine/operations/load-lab.js";
-import { inTurnOn } from "../engine/workstation/turn.js";
+import { loadLab } from "../engine/lab/load.js";
+import { inTurnOn } from "../engine/lab/turn.js";
 import { withStudentsCluster } from "./state-beside.js";
 
 export interface OwnLab {

@@ -1,13 +1,13 @@
 import type { Deployment } from "../components/state/deployment.js";
-import { refuseWhileUnfinished } from "../components/state/unfinished.js";
+import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { LabError } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
-import { requireHealth } from "../engine/operations/health.js";
-import { freeDeadLeaders } from "../engine/operations/leaders.js";
-import { startMachines, stopMachines } from "../engine/operations/power.js";
-import { awaitMachines } from "../engine/operations/wake.js";
+import { requireHealth } from "../engine/doctor/health.js";
+import { freeDeadLeaders } from "../engine/lifecycle/leaders.js";
+import { startMachines, stopMachines } from "../engine/lifecycle/power.js";
+import { awaitMachines } from "../engine/lifecycle/wake.js";
 import { mendSite, type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
-import { patientOf } from "./patient.js";
+import { patientOf } from "./find-lab.js";
 import { describe, type RunningLab, updateAs } from "./update.js";
 
 export function stop(file: string, context: Context): Promise<{ name: string; nodes: string[] }> {

@@ -1,10 +1,10 @@
 import { openTarget } from "../engine/catalogue.js";
-import type { Diagnosis } from "../engine/checks/diagnosis/judge.js";
+import type { Diagnosis } from "../engine/doctor/judge.js";
 import type { Context } from "../engine/contracts/events.js";
-import { preflight } from "../engine/operations/preflight.js";
-import { checkSite } from "../engine/operations/site.js";
+import { preflight } from "../engine/doctor/preflight.js";
+import { checkSite } from "../engine/doctor/site-preflight.js";
 import { deploymentFor } from "../components/state/deployment.js";
-import { findPatient, planIfLabFile } from "./patient.js";
+import { findPatient, planIfLabFile } from "./find-lab.js";
 
 /** Machines that boot an ISO cannot be asked before the install, so their network is. */
 export async function preflightLab(file: string, context: Context): Promise<Diagnosis> {

@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Machine } from "../engine/contracts/host.js";
-import { loadLab } from "../engine/operations/load-lab.js";
+import { loadLab } from "../engine/lab/load.js";
 import { notUp, requireDeployment, type Deployment } from "../components/state/deployment.js";
 import { withStudentsCluster } from "./state-beside.js";
 

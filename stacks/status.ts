@@ -4,7 +4,7 @@ import type { NodePlan } from "../engine/contracts/plan.js";
 import type { MachineStatus } from "../engine/contracts/target.js";
 import type { Urls } from "../engine/contracts/urls.js";
 import { withHosts } from "../engine/host/hosts.js";
-import { loadLab } from "../engine/operations/load-lab.js";
+import { loadLab } from "../engine/lab/load.js";
 import { deploymentFor, type Deployment, urlsOfDeployment } from "../components/state/deployment.js";
 
 type MachineState = "running" | "stopped" | "unreachable" | "missing";

@@ -5,7 +5,7 @@ import type { CheckResult } from "../engine/contracts/check.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Urls } from "../engine/contracts/urls.js";
-import { planFromFile } from "../engine/operations/load-lab.js";
+import { planFromFile } from "../engine/lab/load.js";
 import { ensureHomeVariable } from "../engine/workstation/account.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
 import type { Handout } from "./handout.js";

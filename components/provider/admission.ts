@@ -3,7 +3,7 @@ import { hasGivenMachines, loadDistro } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Machine } from "../../engine/contracts/host.js";
 import { installsCluster, type NodePlan, type Plan } from "../../engine/contracts/plan.js";
-import { requireAdmission } from "../../engine/operations/admission.js";
+import { requireAdmission } from "../../engine/lifecycle/admission.js";
 
 // A provider process serves one update, in which both the scope and the baseline may ask.
 const admitted = new Set<string>();

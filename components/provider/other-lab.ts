@@ -1,12 +1,12 @@
 // The Rancher of the lab that `register.lab` names.
 import { describeTarget } from "../../engine/catalogue.js";
-import { checksumOfCa, fetchCa, frontsOf } from "../../engine/checks/clients/rancher.js";
+import { checksumOfCa, fetchCa, frontsOf } from "../../engine/addons/rancher/client.js";
 import type { RancherAccess, RancherPlan } from "../../engine/contracts/addons.js";
 import { LabError, messageOf } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import { withFleet } from "../../engine/operations/fleet.js";
-import { rancherPassword } from "../../engine/workstation/rancher-password.js";
+import { withFleet } from "../../engine/lab/lab.js";
+import { rancherPassword } from "../../engine/addons/rancher/password.js";
 import type { Inputs } from "../resource-shapes.js";
 import { readDeployment } from "../state/deployment.js";
 

@@ -1,5 +1,5 @@
 import type { Context } from "../../engine/contracts/events.js";
-import { requirePreflight } from "../../engine/operations/preflight.js";
+import { requirePreflight } from "../../engine/doctor/preflight.js";
 import type { Inputs } from "../resource-shapes.js";
 
 // A provider process serves one update, in which both the footprint and the installation may ask.

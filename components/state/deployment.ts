@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import type { Bookkeeping, State } from "../resource-shapes.js";
 import { TYPES, type ResourceKind } from "../resource-types.js";
-import { followMovedProject, requireOwner } from "../owner.js";
+import { followMovedProject, requireOwner } from "./owner.js";
 import { unwrapSecrets } from "../secret-values.js";
 import { COMPONENTS, RKE } from "../upstream/tokens.js";
 import type { AddonAccess } from "../../engine/contracts/addons.js";
@@ -13,11 +13,11 @@ import type { Endpoints, Site } from "../../engine/contracts/target.js";
 import { type Urls, urlsOf } from "../../engine/contracts/urls.js";
 import { kubeconfigOf } from "../../engine/distros/rke/kubeconfig.js";
 import { parseRkeState } from "../../engine/distros/rke/state.js";
-import type { LabFile } from "../../engine/operations/load-lab.js";
+import type { LabFile } from "../../engine/lab/load.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
 import { folderToReadFrom, isPrivateProject, locateStack, type StackLocation } from "./location.js";
 import { pulumiFailure } from "./pulumi-failure.js";
-import { mendState } from "./spare-state.js";
+import { mendState } from "./pulumi-files.js";
 
 interface StoredResource {
   urn: string;

@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { difference } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import { lossesBetween } from "../../engine/operations/changes.js";
+import { lossesBetween } from "../../engine/lifecycle/changes.js";
 import { labFolder } from "../../engine/workstation/paths.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import { isSecret, withoutValues } from "../../engine/workstation/secrets.js";
-import { refuseWhileUnfinished } from "./unfinished.js";
+import { refuseWhileUnfinished } from "../../engine/lab/unfinished.js";
 
 const VARIABLE = "LABWRIGHT_HELD_PLAN";
 

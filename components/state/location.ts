@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { loggedInBackend, projectFolder, readRecord } from "../lab-record.js";
+import { loggedInBackend, projectFolder, readRecord } from "../../engine/lab/record.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { cacheFolder, homeFolder, isSameFolder, packagePath } from "../../engine/workstation/paths.js";
 import { accountEnvironment } from "../../engine/workstation/account.js";

@@ -9,7 +9,7 @@ import { macOf } from "../../engine/plan/addresses.js";
 import type { VsphereSettings } from "../../engine/targets/vsphere/description.js";
 import { LOGIN_USER } from "../../engine/host/cloud-config.js";
 import { guestinfo } from "../../engine/targets/vsphere/machines/cloud-init.js";
-import { identityOf } from "../../engine/targets/vsphere/machines/marks.js";
+import { identityOf } from "../../engine/targets/vsphere/machines/labels.js";
 import { bastionLogin } from "../../engine/targets/vsphere/site.js";
 import { withoutStackTrace } from "../run-error.js";
 

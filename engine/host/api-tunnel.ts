@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { pipeline } from "node:stream";
-import type { Fleet } from "../contracts/distro.js";
+import type { Fleet } from "../distros/distro.js";
 import { apiPortOf, nodesIn } from "../contracts/plan.js";
 
 /** The API's certificate covers 127.0.0.1 or the API's name, so it is still verified. */

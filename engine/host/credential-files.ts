@@ -1,4 +1,4 @@
-import type { ClientFiles } from "../contracts/anatomy.js";
+import type { ClientFiles } from "../contracts/node-layout.js";
 import type { Host } from "../contracts/host.js";
 import type { Credentials } from "../workstation/kubeconfig.js";
 import { commandFailed, scriptCommand } from "./commands.js";

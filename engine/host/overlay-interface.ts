@@ -1,4 +1,4 @@
-import type { Fleet } from "../contracts/distro.js";
+import type { Fleet } from "../distros/distro.js";
 import { type Context, warn } from "../contracts/events.js";
 import { clusterNodes } from "../contracts/plan.js";
 import { mustRun } from "./commands.js";

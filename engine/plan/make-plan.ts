@@ -3,14 +3,14 @@ import type { ClusterPlan, GatesPlan, Plan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { toSeconds } from "../spec/units.js";
-import { planAddons } from "./addons.js";
+import { planAddons } from "../addons/plan/index.js";
 import { checkByHand, checkDistro, chooseSystem } from "./fit.js";
 import type { Lock } from "./lock.js";
 import { planNetwork } from "./network.js";
 import { ingressRoleOf, planNodes } from "./nodes.js";
 import { planPorts } from "./ports.js";
 import { planProxy, withDirectHosts } from "./proxy.js";
-import { planRancher } from "./rancher.js";
+import { planRancher } from "../addons/plan/rancher.js";
 import { checkUpstreams, upstreamsOf } from "./upstream.js";
 import { chooseDocker, chooseKubernetes } from "./versions.js";
 

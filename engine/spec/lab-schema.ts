@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Catalogue } from "../contracts/description.js";
 import { UPSTREAMS } from "../contracts/plan.js";
 import { mirrors, proxy, registry } from "./access-schema.js";
-import { charts, manifests, rancher, register } from "./addon-schema.js";
+import { charts, manifests, rancher, register } from "../addons/schema.js";
 import { address, dnsLabel, domainName, flag, hostName, line, range, textOf, wholeNumber } from "./fields.js";
 import { labSize, nodes } from "./node-schema.js";
 import { duration, opening } from "./units.js";

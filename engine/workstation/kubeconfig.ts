@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import type { Fleet } from "../contracts/distro.js";
+import type { Fleet } from "../distros/distro.js";
 import { LabError } from "../contracts/error.js";
 import { urlsOf } from "../contracts/urls.js";
 import { toGoYaml } from "./yaml.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { LabError } from "../../engine/contracts/error.js";
-import type { SeatLabel } from "../../engine/contracts/seat.js";
+import type { SeatLabel } from "../../engine/class/seat.js";
 import { formatTable } from "../../engine/report/format.js";
 import { printable } from "../../engine/report/text.js";
 import { redactedJson } from "../../engine/workstation/secrets.js";

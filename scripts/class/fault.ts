@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { Injected } from "../../engine/operations/faults/record.js";
+import type { Injected } from "../../engine/doctor/exercises/record.js";
 import { type ClassOptions, defineClassVerb, inClass, onEachSeat, type SeatOutcome } from "./common.js";
 
 const load = (): Promise<
-  [typeof import("../../engine/operations/faults/index.js"), typeof import("../../stacks/running-lab.js")]
-> => Promise.all([import("../../engine/operations/faults/index.js"), import("../../stacks/running-lab.js")]);
+  [typeof import("../../engine/doctor/exercises/index.js"), typeof import("../../stacks/running-lab.js")]
+> => Promise.all([import("../../engine/doctor/exercises/index.js"), import("../../stacks/running-lab.js")]);
 
 export function register(parent: Command): void {
   const fault = parent.command("fault").description("break-and-fix exercises; `labwright fault list` shows them");
@@ -12,8 +12,8 @@ export function register(parent: Command): void {
   defineClassVerb(fault, "list", "show what has been injected into each seat").action((options: ClassOptions) =>
     inClass(options, async (room, run) => {
       const [{ injectedInto }, { planFromFile }] = await Promise.all([
-        import("../../engine/operations/faults/record.js"),
-        import("../../engine/operations/load-lab.js"),
+        import("../../engine/doctor/exercises/record.js"),
+        import("../../engine/lab/load.js"),
       ]);
       return onEachSeat(room, "Look at", run, (file) =>
         Promise.resolve(describe(injectedInto(planFromFile(file).name), "")),

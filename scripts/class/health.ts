@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { EXIT_CODES, LabError, messageOf } from "../../engine/contracts/error.js";
 import { progress } from "../../engine/contracts/events.js";
-import { type SeatHealth, troubleOf } from "../../engine/contracts/seat.js";
+import { type SeatHealth, troubleOf } from "../../engine/class/seat.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatTable } from "../../engine/report/format.js";
 import { redactedJson } from "../../engine/workstation/secrets.js";
@@ -20,7 +20,7 @@ export function register(parent: Command): void {
     .action((options: ClassOptions & { timeout?: number; csv?: string }) =>
       inClass(options, async (room, run) => {
         const seats = await healthOf(room, { timeoutSeconds: options.timeout ?? 0 }, run);
-        if (options.csv) saveReport(options.csv, (await import("../../engine/report/results.js")).resultsAsCsv(seats));
+        if (options.csv) saveReport(options.csv, (await import("../../engine/class/results.js")).resultsAsCsv(seats));
         return healthOutcome(room, seats);
       }),
     );
@@ -50,7 +50,7 @@ async function healthOf(room: Classroom, by: Round["by"], run: Run): Promise<Sea
 }
 
 async function saveBoard(room: Classroom, path: string, run: Run): Promise<Outcome> {
-  const { renderBoard } = await import("../../engine/report/board.js");
+  const { renderBoard } = await import("../../engine/class/board-page.js");
   saveReport(path, renderBoard({ name: room.name, seats: await healthOf(room, { timeoutSeconds: 0 }, run) }));
   return { json: { name: room.name, path }, text: `Wrote ${path}` };
 }

@@ -1,5 +1,5 @@
 import type { Document } from "yaml";
-import { planFromArgs } from "../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../engine/lab/load.js";
 import { fittingSize, type Laptop, spareMemory } from "../../engine/targets/desktop/laptop.js";
 import { findVmware } from "../../engine/targets/desktop/vmware/find.js";
 import { productOf } from "../../engine/targets/desktop/vmware/places.js";

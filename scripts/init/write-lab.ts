@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
 import { LabError, messageOf } from "../../engine/contracts/error.js";
-import { planFromArgs, planFromFile } from "../../engine/operations/load-lab.js";
+import { planFromArgs, planFromFile } from "../../engine/lab/load.js";
 import { listOf } from "../../engine/spec/suggest.js";
 import { thisLaptop } from "../../engine/targets/desktop/laptop.js";
 import { packagePath } from "../../engine/workstation/paths.js";

@@ -1,5 +1,5 @@
 import { catalogue } from "../../engine/catalogue.js";
-import { causesPage } from "../../engine/report/causes-page.js";
+import { causesPage } from "./causes.js";
 import { labJsonSchema } from "../../engine/spec/lab-schema.js";
 import { commandsPage } from "./commands.js";
 import { keysPage } from "./keys.js";

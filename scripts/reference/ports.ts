@@ -1,4 +1,4 @@
-import { planFromArgs } from "../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../engine/lab/load.js";
 import { portRows } from "../../engine/report/ports.js";
 import { findPreset } from "../init/presets.js";
 import { code, page, table } from "./markdown.js";

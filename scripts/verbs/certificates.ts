@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .option("--service <name...>", "only those of these services, such as etcd or kubelet")
     .action((options: CommonOptions & { service?: string[] }) =>
       perform(options, async (run) => {
-        const { rotateCertificates } = await import("../../stacks/upkeep.js");
+        const { rotateCertificates } = await import("../../stacks/maintenance.js");
         return upOutcome(options, run, async (context) => {
           const lab = await rotateCertificates(options.file, options.service ?? [], context);
           return { ...lab, headline: `Rotated ${lab.rotated.join(", ")}.` };

@@ -13,8 +13,8 @@ export function register(program: Command): void {
         const [lab, { causesOf, runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
           runningLab(options.file, run),
           import("../../stacks/check.js"),
-          import("../../engine/checks/gates/index.js"),
-          import("../../engine/operations/faults/record.js"),
+          import("../../engine/gates/run.js"),
+          import("../../engine/doctor/exercises/record.js"),
         ]);
         const checks = await runGatesOf(lab, options.timeout ?? 0, run);
         const failure = gateError(checks);

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Diagnosis } from "../../engine/checks/diagnosis/judge.js";
+import type { Diagnosis } from "../../engine/doctor/judge.js";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
 import { diagnosisOutcome } from "../diagnosis-outcome.js";
 import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
@@ -19,23 +19,23 @@ export function register(program: Command): void {
 }
 
 async function ofLab(file: string, run: Run): Promise<Diagnosis> {
-  const { findPatient } = await import("../../stacks/patient.js");
+  const { findPatient } = await import("../../stacks/find-lab.js");
   const [patient, { diagnose }] = await Promise.all([
     findPatient(file, run),
-    import("../../engine/operations/diagnose.js"),
+    import("../../engine/doctor/diagnose.js"),
   ]);
   return diagnose(patient, "until-explained", run);
 }
 
 async function ofBundle(path: string): Promise<Diagnosis> {
-  const { readBundle } = await import("../../engine/operations/bundle.js");
-  const { judge } = await import("../../engine/checks/diagnosis/judge.js");
+  const { readBundle } = await import("../../engine/doctor/bundle.js");
+  const { judge } = await import("../../engine/doctor/judge.js");
   return judge(await readBundle(path));
 }
 
 async function nudge({ ok, causes }: Diagnosis): Promise<Outcome> {
   if (ok) return { json: { hints: [] }, text: ALL_IS_WELL };
-  const { CAUSES } = await import("../../engine/checks/diagnosis/causes/index.js");
+  const { CAUSES } = await import("../../engine/doctor/causes/index.js");
   const hints = CAUSES.filter(({ id }) => causes.some((cause) => cause.id === id)).map(({ hint }) => hint);
   const text = [...hints.map((hint) => `Hint: ${hint}`), "", "`labwright doctor` gives the answer."].join("\n");
   return { json: { ok, hints }, text, exitCode: EXIT_CODES.gate };

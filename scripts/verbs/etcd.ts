@@ -5,7 +5,7 @@ import { confirmation, YES_OPTION, type YesOption } from "../confirm.js";
 import { upOutcome } from "../up-outcome.js";
 import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
-const load = (): Promise<typeof import("../../stacks/upkeep.js")> => import("../../stacks/upkeep.js");
+const load = (): Promise<typeof import("../../stacks/maintenance.js")> => import("../../stacks/maintenance.js");
 
 export function register(program: Command): void {
   const etcd = program.command("etcd").description("snapshots of the cluster's objects");

@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .argument("[id]", "the cause's ID, as the doctor prints it")
     .action((wanted: string | undefined, options: CommonOptions) =>
       perform(options, async () => {
-        const { CAUSES } = await import("../../engine/checks/diagnosis/causes/index.js");
+        const { CAUSES } = await import("../../engine/doctor/causes/index.js");
         const causes = CAUSES.map(({ id, title, explanation, hint, proof }) => ({
           id,
           title,

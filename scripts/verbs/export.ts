@@ -16,7 +16,7 @@ export function register(program: Command): void {
           const message = "Secrets are never printed.";
           throw new LabError({ category: "input", code: "usage", message, fix: "Name a file with -o FILE." });
         }
-        const { exportLab } = await import("../../engine/operations/export/index.js");
+        const { exportLab } = await import("../../engine/import/export.js");
         const { format, text, warnings } = exportLab(options.file, options);
         for (const warning of warnings) warn(run, warning);
         if (!output) return { json: { format, warnings, text }, text };

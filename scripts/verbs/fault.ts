@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { planFromFile } from "../../engine/operations/load-lab.js";
+import { planFromFile } from "../../engine/lab/load.js";
 import { formatTable } from "../../engine/report/format.js";
 import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
-const loadFaults = (): Promise<typeof import("../../engine/operations/faults/index.js")> =>
-  import("../../engine/operations/faults/index.js");
+const loadFaults = (): Promise<typeof import("../../engine/doctor/exercises/index.js")> =>
+  import("../../engine/doctor/exercises/index.js");
 
 export function register(program: Command): void {
   const fault = program.command("fault").description("break-and-fix exercises");
@@ -26,7 +26,7 @@ export function register(program: Command): void {
 async function list(file: string): Promise<Outcome> {
   const [{ EXERCISES }, { injectedInto }] = await Promise.all([
     loadFaults(),
-    import("../../engine/operations/faults/record.js"),
+    import("../../engine/doctor/exercises/record.js"),
   ]);
   const injected = existsSync(file) ? injectedInto(planFromFile(file).name) : [];
   const isShown = (id: string): boolean => injected.some((one) => one.id === id && !one.hidden);

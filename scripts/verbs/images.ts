@@ -5,8 +5,8 @@ export function register(program: Command): void {
   defineVerb(program, "images", "list every image that the lab needs, to fill a mirror").action(
     (options: CommonOptions) =>
       perform(options, async (run) => {
-        const { planFromFile } = await import("../../engine/operations/load-lab.js");
-        const { imagesOf } = await import("../../engine/operations/images.js");
+        const { planFromFile } = await import("../../engine/lab/load.js");
+        const { imagesOf } = await import("../../engine/lifecycle/images.js");
         const images = await imagesOf(planFromFile(options.file), run);
         const lines = images.map(({ image, mirror }) => (mirror ? `${image} ${mirror}` : image));
         return { json: { images }, text: lines.join("\n") };

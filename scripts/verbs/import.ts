@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option("--json", "print one JSON document, failures included")
     .action((file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }) =>
       perform(options, async (run) => {
-        const { importLab, renderLab } = await import("../../engine/operations/import/index.js");
+        const { importLab, renderLab } = await import("../../engine/import/index.js");
         const { output, name, os } = options;
         const { lab, format, gaps, ...imported } = importLab({ file, folder: output && dirname(output), name, os });
         const text = output && extname(output) === ".json" ? `${JSON.stringify(lab, null, 2)}\n` : renderLab(lab);

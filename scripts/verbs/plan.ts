@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .option("--request", "print what to ask of a vCenter administrator")
     .action((options: CommonOptions & { request?: boolean }) =>
       perform(options, async (run) => {
-        const { planFromFile } = await import("../../engine/operations/load-lab.js");
+        const { planFromFile } = await import("../../engine/lab/load.js");
         const plan = planFromFile(options.file);
         for (const warning of plan.warnings) warn(run, warning);
         if (!options.request) return { json: plan, text: formatPlan(plan) };

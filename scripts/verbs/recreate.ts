@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .option(...YES_OPTION)
     .action((options: CommonOptions & YesOption) =>
       perform(options, async (run) => {
-        const { recreate } = await import("../../stacks/life-cycle.js");
+        const { recreate } = await import("../../stacks/up.js");
         return upOutcome(options, run, (context) => recreate(options.file, confirmation(options, run.signal), context));
       }),
     );

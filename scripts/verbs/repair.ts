@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
-import type { Repair } from "../../engine/operations/repair/index.js";
+import type { Repair } from "../../engine/doctor/repairs/index.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { printable } from "../../engine/report/text.js";
 import { confirmation, type YesOption } from "../confirm.js";
@@ -13,10 +13,10 @@ export function register(program: Command): void {
     .option("--leftovers", "back up and remove what an earlier cluster left on the nodes")
     .action((options: CommonOptions & YesOption & { dryRun?: boolean; leftovers?: boolean }) =>
       perform(options, async (run) => {
-        const { findPatient } = await import("../../stacks/patient.js");
+        const { findPatient } = await import("../../stacks/find-lab.js");
         const [patient, { applyRepairs, findRepairs }] = await Promise.all([
           findPatient(options.file, run),
-          import("../../engine/operations/repair/index.js"),
+          import("../../engine/doctor/repairs/index.js"),
         ]);
         const { repairs, diagnosis } = await findRepairs(patient, { leftovers: Boolean(options.leftovers) }, run);
         if (repairs.length === 0) {

@@ -49,7 +49,7 @@ async function check({ file, boot = false }: CheckOptions, run: Run): Promise<Ou
 }
 
 async function vspherePlan(file: string): Promise<Plan<VsphereSettings>> {
-  const { planFromFile } = await import("../../engine/operations/load-lab.js");
+  const { planFromFile } = await import("../../engine/lab/load.js");
   const plan = planFromFile(file);
   if (plan.target.kind === "vsphere") return whatIsCloned(plan) as Plan<VsphereSettings>;
   throw new LabError({

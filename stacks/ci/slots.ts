@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk, random } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
-import type { Leases } from "../../engine/contracts/estate.js";
+import type { Leases } from "../../engine/contracts/inventory.js";
 import { type Context, progress } from "../../engine/contracts/events.js";
 import type { Mark } from "../../engine/contracts/target.js";
-import type { Pattern } from "../../engine/operations/pattern.js";
+import type { Pattern } from "../../engine/lab/pattern.js";
 import { slotsOf } from "../../engine/plan/addresses.js";
 
 export const USUAL_SLOTS = 10;

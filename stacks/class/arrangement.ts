@@ -2,11 +2,11 @@
 import { differenceBy } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
-import { type ClassRecord, readClassRecord, type Seat } from "../../engine/operations/class/record.js";
-import { isSamePerson, readRoster, type RosterOptions } from "../../engine/operations/class/roster.js";
-import { dealAddresses, dealSeats } from "../../engine/operations/class/seating.js";
-import { readPattern } from "../../engine/operations/pattern.js";
-import { newId } from "../../engine/workstation/new-mark.js";
+import { type ClassRecord, readClassRecord, type Seat } from "../../engine/class/record.js";
+import { isSamePerson, readRoster, type RosterOptions } from "../../engine/class/roster.js";
+import { dealAddresses, dealSeats } from "../../engine/class/seating.js";
+import { readPattern } from "../../engine/lab/pattern.js";
+import { newId } from "../../engine/lab/new-labels.js";
 import { type Choice, type Classroom, noClass, nodesOf, roomOf } from "./classroom.js";
 
 export interface Request extends Choice, RosterOptions {

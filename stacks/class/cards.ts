@@ -4,8 +4,8 @@ import { type Deployment, urlsOfDeployment } from "../../components/state/deploy
 import { describeTarget, loadDistro } from "../../engine/catalogue.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
 import { ownKeyOf, sshFiles } from "../../engine/host/ssh-config.js";
-import { withFleet } from "../../engine/operations/fleet.js";
-import { type Card, renderCards } from "../../engine/report/cards.js";
+import { withFleet } from "../../engine/lab/lab.js";
+import { type Card, renderCards } from "../../engine/class/cards.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import { hasOnlyRancher } from "../check.js";
 import { consoleLogins } from "../logins.js";

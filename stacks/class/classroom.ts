@@ -5,19 +5,19 @@ import { describeTarget } from "../../engine/catalogue.js";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { SeatLabel } from "../../engine/contracts/seat.js";
-import { chooseSeats } from "../../engine/operations/class/choice.js";
+import type { SeatLabel } from "../../engine/class/seat.js";
+import { chooseSeats } from "../../engine/class/choice.js";
 import {
   type ClassRecord,
   classFileOf,
   readClassRecord,
   type Seat,
   writeClassRecord,
-} from "../../engine/operations/class/record.js";
-import { dealAddresses } from "../../engine/operations/class/seating.js";
-import { seatName } from "../../engine/operations/copy-names.js";
-import { type Pattern, readPattern } from "../../engine/operations/pattern.js";
-import { writePlanFile } from "../../engine/operations/plan-file.js";
+} from "../../engine/class/record.js";
+import { dealAddresses } from "../../engine/class/seating.js";
+import { seatName } from "../../engine/lab/copy-names.js";
+import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
+import { writePlanFile } from "../../engine/lab/plan-file.js";
 import { withLock } from "../../engine/workstation/lock.js";
 import { homeFolder } from "../../engine/workstation/paths.js";
 

@@ -1,7 +1,7 @@
 import { codeOf, LabError } from "../../engine/contracts/error.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
-import { planFromFile } from "../../engine/operations/load-lab.js";
-import { removePlanFile } from "../../engine/operations/plan-file.js";
+import { planFromFile } from "../../engine/lab/load.js";
+import { removePlanFile } from "../../engine/lab/plan-file.js";
 import { destroy } from "../destroy.js";
 import { changeRecord, type Classroom, describeSeats } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import { type LabError, toLabError } from "../../engine/contracts/error.js";
 import { type Context, progress, runTask } from "../../engine/contracts/events.js";
-import type { SeatLabel } from "../../engine/contracts/seat.js";
-import type { Seat } from "../../engine/operations/class/record.js";
+import type { SeatLabel } from "../../engine/class/seat.js";
+import type { Seat } from "../../engine/class/record.js";
 import type { Confirm } from "../confirm.js";
 import { type Classroom, fileOf, labelOf } from "./classroom.js";
 

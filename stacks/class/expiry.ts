@@ -1,7 +1,7 @@
 import { openEstate, openTarget } from "../../engine/catalogue.js";
-import { expiryOf, secondsAfter } from "../../engine/contracts/estate.js";
+import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
 import type { Context } from "../../engine/contracts/events.js";
-import type { Seat } from "../../engine/operations/class/record.js";
+import type { Seat } from "../../engine/class/record.js";
 import { formatTime } from "../../engine/report/text.js";
 import type { Confirm } from "../confirm.js";
 import { changeRecord, type Classroom, describeSeats, labelOf } from "./classroom.js";

@@ -1,6 +1,6 @@
 import { openEstate } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
-import type { SeatLabel, SeatPower } from "../../engine/contracts/seat.js";
+import type { SeatLabel, SeatPower } from "../../engine/class/seat.js";
 import type { MachineStatus } from "../../engine/contracts/target.js";
 import { type Classroom, labelOf } from "./classroom.js";
 

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "es-toolkit";
 import { stringify } from "yaml";
-import { importLab } from "../../dist/engine/operations/import/index.js";
+import { importLab } from "../../dist/engine/import/index.js";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { makeLab } from "../support/lab.js";
 import { medianSecondsOf } from "./measure.js";

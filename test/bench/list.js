@@ -1,7 +1,7 @@
 // `list`, on seats of the simulator. No guest boots.
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { planFromArgs } from "../../dist/engine/operations/load-lab.js";
+import { planFromArgs } from "../../dist/engine/lab/load.js";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { open } from "../../dist/engine/targets/vsphere/index.js";
 import { makeLab } from "../support/lab.js";

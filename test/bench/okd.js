@@ -1,6 +1,6 @@
 // How soon `up` ends a stuck OKD install, and whether its memory grows with the installer's output.
 import { formatTable } from "../../dist/engine/report/format.js";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { makeLab } from "../support/lab.js";
 import { startOkdLab } from "../support/okd/lab.js";
 import { startOkd3Hosts } from "../support/okd3/hosts.js";

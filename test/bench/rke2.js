@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { formatTable } from "../../dist/engine/report/format.js";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 import { serveFolder } from "../support/file-server.js";
 import { makeLab } from "../support/lab.js";

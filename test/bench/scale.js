@@ -1,6 +1,6 @@
 // `validate` and `plan`, on labs that list their nodes.
 import { range } from "es-toolkit";
-import { planFromFile } from "../../dist/engine/operations/load-lab.js";
+import { planFromFile } from "../../dist/engine/lab/load.js";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { makeLab } from "../support/lab.js";
 import { medianSecondsOf } from "./measure.js";

@@ -1,6 +1,6 @@
 // Labwright's own share of the time on vSphere, against the simulator: no guests boot here.
 import { formatTable } from "../../dist/engine/report/format.js";
-import { planFromArgs } from "../../dist/engine/operations/load-lab.js";
+import { planFromArgs } from "../../dist/engine/lab/load.js";
 import { open } from "../../dist/engine/targets/vsphere/index.js";
 import { drive, NETWORK } from "../support/vcenter/driver.js";
 import { startVcenter } from "../support/vcenter/simulator.js";

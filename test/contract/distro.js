@@ -3,12 +3,12 @@ import { beforeAll, describe, expect, test, vi } from "vitest";
 import { TYPES } from "../../dist/components/resource-types.js";
 import { unwrapSecrets } from "../../dist/components/secret-values.js";
 import { loadDistro } from "../../dist/engine/catalogue.js";
-import { askEtcd } from "../../dist/engine/checks/clients/etcd.js";
+import { askEtcd } from "../../dist/engine/kubernetes/etcd.js";
 import { apiPortOf, clusterNodes, nodesIn } from "../../dist/engine/contracts/plan.js";
 import { runScript } from "../../dist/engine/host/commands.js";
-import { checkLab } from "../../dist/engine/operations/check-lab.js";
-import { diagnose } from "../../dist/engine/operations/diagnose.js";
-import { withFleet } from "../../dist/engine/operations/fleet.js";
+import { checkLab } from "../../dist/engine/gates/check-lab.js";
+import { diagnose } from "../../dist/engine/doctor/diagnose.js";
+import { withFleet } from "../../dist/engine/lab/lab.js";
 import { testContext } from "../support/context.js";
 import { expectExit } from "../support/local-lab.js";
 

@@ -1,12 +1,12 @@
 // A fixture's `start` returns a plan of three nodes, `powerOff(mark, name)` and `stop()`. A target that does not own its
 // machines also needs `powerOn(name)`. Each loads its own tools, so that a run on a user's vCenter needs no guests.
-import { planFromArgs, planFromFile } from "../../dist/engine/operations/load-lab.js";
+import { planFromArgs, planFromFile } from "../../dist/engine/lab/load.js";
 
 const local = {
   name: "local",
   ownsMachines: true,
   async start() {
-    const { connectEngine } = await import("../../dist/engine/targets/local/engine.js");
+    const { connectEngine } = await import("../../dist/engine/targets/local/engine/index.js");
     const { nameOf } = await import("../../dist/engine/targets/local/docker.js");
     const engine = await connectEngine({ signal: new AbortController().signal, emit() {} });
     return {

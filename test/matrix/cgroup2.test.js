@@ -2,7 +2,7 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { makeLab } from "../support/lab.js";
 import { leftoversSince, snapshot } from "../support/leftovers.js";
 import { expectExit } from "../support/local-lab.js";

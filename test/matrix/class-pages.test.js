@@ -1,6 +1,6 @@
 // The board and the cards in real Chromium, with names that must stay text.
 import { expect, onTestFinished, test } from "vitest";
-import { renderCards } from "../../engine/report/cards.js";
+import { renderCards } from "../../engine/class/cards.js";
 import { serveBoard } from "../../stacks/class/board.js";
 import { openPage, printedPagesOf, show } from "../support/ci/browser.js";
 

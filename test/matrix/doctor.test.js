@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { EXERCISES } from "../../dist/engine/operations/faults/index.js";
+import { EXERCISES } from "../../dist/engine/doctor/exercises/index.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit, withGuests } from "../support/local-lab.js";
 import { keyDetector } from "../support/secret-search.js";

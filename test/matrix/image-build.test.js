@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { hostBuilder } from "../../dist/engine/targets/local/builder.js";
+import { hostBuilder } from "../../dist/engine/targets/local/images/builder.js";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
 import { testContext } from "../support/context.js";
 import { DEBIAN_RELEASES } from "../support/engines/files.js";

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { readInventory } from "../../dist/engine/operations/import/index.js";
+import { readInventory } from "../../dist/engine/import/index.js";
 import { ensureProgram } from "../../dist/engine/workstation/programs.js";
 import { testContext } from "../support/context.js";
 import { ansible } from "../support/import/ansible.js";

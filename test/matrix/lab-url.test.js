@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit } from "../support/local-lab.js";

@@ -1,6 +1,6 @@
 // One compact OKD lab, from its first mistakes to `pulumi destroy`. Kubernetes and etcd are real, the installer is not.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { distroContract } from "../contract/distro.js";
 import { expectExit } from "../support/local-lab.js";
 import { startOkdLab } from "../support/okd/lab.js";

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { renderInventory } from "../../dist/engine/distros/okd3/inventory.js";
 import { INVENTORY } from "../../dist/engine/distros/okd3/paths.js";
 import { Verbatim } from "../../dist/engine/distros/okd3/variables.js";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { distroContract } from "../contract/distro.js";
 import { AWKWARD_TEXTS } from "../support/awkward-texts.js";
 import { expectExit } from "../support/local-lab.js";

@@ -7,8 +7,8 @@ import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { COMPONENTS, goneFrom, REMOVED_FLAGS } from "../../dist/engine/plan/kubernetes-flags.js";
 import { REMOVED_GATES } from "../../dist/engine/plan/removed-gates.js";
-import { hostBuilder } from "../../dist/engine/targets/local/builder.js";
-import { kitArchive } from "../../dist/engine/targets/local/layers.js";
+import { hostBuilder } from "../../dist/engine/targets/local/images/builder.js";
+import { kitArchive } from "../../dist/engine/targets/local/images/layers.js";
 import { testContext } from "../support/context.js";
 import { KUBERNETES } from "../support/guest-images.js";
 

@@ -1,7 +1,7 @@
 // RKE2 with agents on a user's own hosts, from a release server, through each way that a join fails.
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 import { serveFolder } from "../support/file-server.js";
 import { makeLab } from "../support/lab.js";

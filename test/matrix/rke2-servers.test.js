@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { PROBE_IMAGE } from "../../dist/engine/targets/local/supplies.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
 import { distroContract } from "../contract/distro.js";
 import { engineContents, expectExit, withGuests } from "../support/local-lab.js";
 import { makePulumiLab } from "../support/pulumi-lab.js";

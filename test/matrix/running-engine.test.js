@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { execa } from "execa";
-import { connectEngine } from "../../dist/engine/targets/local/engine.js";
+import { connectEngine } from "../../dist/engine/targets/local/engine/index.js";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
 import { testContext } from "../support/context.js";
 import { makeLab } from "../support/lab.js";

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { planFromArgs } from "../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../engine/lab/load.js";
 import { open } from "../../engine/targets/desktop/index.js";
 import { makeIso } from "../../engine/targets/desktop/machines/iso.js";
 import { chainOf } from "../support/desktop/disk-manager.js";

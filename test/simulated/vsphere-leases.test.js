@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { open } from "../../engine/targets/vsphere/estate.js";
+import { open } from "../../engine/targets/vsphere/all-labs.js";
 import { testContext } from "../support/context.js";
 import { useVcenter } from "../support/vcenter/fixture.js";
 import { userOf } from "../support/vcenter/user.js";

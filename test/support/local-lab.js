@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import { connectEngine } from "../../dist/engine/targets/local/engine.js";
+import { connectEngine } from "../../dist/engine/targets/local/engine/index.js";
 import { testContext } from "./context.js";
 
 /** Asserts the exit code, and shows all the output if it is another. */

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { clusterSettings, renderClusterFile } from "../../dist/engine/distros/rke/cluster-file.js";
-import { planFromFile } from "../../dist/engine/operations/load-lab.js";
+import { planFromFile } from "../../dist/engine/lab/load.js";
 import { ensureProgram } from "../../dist/engine/workstation/programs.js";
 import { testContext } from "./context.js";
 import { localRkeSettings, startNetwork } from "./guests.js";

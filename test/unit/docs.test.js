@@ -5,7 +5,7 @@ import { toMerged } from "es-toolkit";
 import { split } from "shlex";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { planFromArgs } from "../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../engine/lab/load.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { examplesOf } from "../../scripts/examples.js";
 import { makeProgram } from "../../scripts/program.js";

@@ -1,5 +1,5 @@
-import { removeAddons } from "../../../engine/operations/addons/index.js";
-import { dropContainer } from "../../../engine/operations/addons/rancher-container.js";
+import { removeAddons } from "../../../engine/addons/index.js";
+import { dropContainer } from "../../../engine/addons/rancher/container.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** Saved before any add-on is installed, so that one which never came up is removed too. */

@@ -1,4 +1,4 @@
-import { applyAddons } from "../../../engine/operations/addons/index.js";
+import { applyAddons } from "../../../engine/addons/index.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** It reads the user's files and the cluster, which no input describes, so it runs at every update. */

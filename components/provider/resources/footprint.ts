@@ -1,5 +1,5 @@
 import { clusterNodes } from "../../../engine/contracts/plan.js";
-import { removeCluster } from "../../../engine/operations/admission.js";
+import { removeCluster } from "../../../engine/lifecycle/admission.js";
 import type { Inputs } from "../../resource-shapes.js";
 import { isRewinding } from "../../state/held-plan.js";
 import { preflightOnce } from "../preflight-once.js";

@@ -1,4 +1,4 @@
-import { requireHealth } from "../../../engine/operations/health.js";
+import { requireHealth } from "../../../engine/doctor/health.js";
 import type { ResourceType } from "../resource-type.js";
 
 export const gates: ResourceType<"gates"> = {

@@ -1,5 +1,5 @@
 import { newSeed } from "../../../engine/host/keys.js";
-import { forgetLab, recordLab } from "../../lab-record.js";
+import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import type { ResourceType } from "../resource-type.js";
 import { prepareLab, reviewPlan } from "./scope.js";
 

@@ -1,7 +1,7 @@
 import { runTask } from "../../../engine/contracts/events.js";
 import type { MachineRequest } from "../../../engine/contracts/target.js";
 import { deriveKeyPair } from "../../../engine/host/keys.js";
-import { needsNewMachine } from "../../../engine/operations/changes.js";
+import { needsNewMachine } from "../../../engine/lifecycle/changes.js";
 import type { Inputs } from "../../resource-shapes.js";
 import { isRewinding } from "../../state/held-plan.js";
 import type { ResourceType } from "../resource-type.js";

@@ -1,5 +1,5 @@
 import { runTask } from "../../../engine/contracts/events.js";
-import { storeOf } from "../../../engine/operations/media.js";
+import { storeOf } from "../../../engine/lifecycle/media.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ensureMedia, mediaFlaws, mediaMakerOf } from "../../../engine/operations/media.js";
+import { ensureMedia, mediaFlaws, mediaMakerOf } from "../../../engine/lifecycle/media.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
 

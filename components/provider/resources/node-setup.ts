@@ -3,8 +3,8 @@ import { LabError } from "../../../engine/contracts/error.js";
 import type { Machine } from "../../../engine/contracts/host.js";
 import type { Plan } from "../../../engine/contracts/plan.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
-import { keepingPins } from "../../host-key-pins.js";
-import { forgetLab, recordLab } from "../../lab-record.js";
+import { keepingPins } from "../../../engine/lab/host-key-pins.js";
+import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { admitNewMachines } from "../admission.js";
 import type { ResourceType } from "../resource-type.js";
 

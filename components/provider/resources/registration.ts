@@ -1,4 +1,4 @@
-import { register, unregister } from "../../../engine/operations/addons/register.js";
+import { register, unregister } from "../../../engine/addons/rancher/register.js";
 import { accessTo } from "../other-lab.js";
 import type { ResourceType } from "../resource-type.js";
 

@@ -1,7 +1,7 @@
 import { toMerged } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
-import { HOST_PREFIX } from "../../plan/openshift.js";
+import { HOST_PREFIX } from "../openshift/ranges.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { proxyUrl } from "../../workstation/proxy.js";
 import { revealAll } from "../../workstation/secrets.js";

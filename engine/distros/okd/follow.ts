@@ -1,11 +1,11 @@
 // The nodes install themselves. This only watches, so it can be killed and repeated at any point.
 import { setTimeout as sleep } from "node:timers/promises";
 import { KnownCause } from "../../contracts/cause.js";
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import { withHosts } from "../../host/hosts.js";
-import { installerLog } from "../../workstation/installer-log.js";
+import { installerLog } from "../../lab/installer-log.js";
 import { patience } from "../../workstation/patience.js";
 import {
   type Cluster,

@@ -1,6 +1,6 @@
-import type { Distro } from "../../contracts/distro.js";
+import type { Distro } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
-import { anatomy, etcdctl } from "./anatomy.js";
+import { anatomy, etcdctl } from "./node-layout.js";
 import { buildIso } from "./build-iso.js";
 import { renderConfigFiles, REPOSITORIES } from "./config-files.js";
 import { digestOf, hoursOld, parseIdentity } from "./identity.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fleet, Installation, InstallRequest } from "../../contracts/distro.js";
+import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import { withHosts } from "../../host/hosts.js";

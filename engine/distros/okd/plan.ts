@@ -3,7 +3,7 @@ import type { Plan, Size } from "../../contracts/plan.js";
 import { macOf } from "../../plan/addresses.js";
 import { checkInSubnet } from "../../plan/network.js";
 import { networkChange } from "../../plan/network.js";
-import { checkOpenShiftRanges } from "../../plan/openshift.js";
+import { checkOpenShiftRanges } from "../openshift/ranges.js";
 import { withDirectHosts } from "../../plan/proxy.js";
 import { isAddress, toAddress, toNumber } from "../../spec/ipv4.js";
 import { optionsOf } from "./options.js";

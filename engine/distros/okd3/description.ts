@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { DistroDescription } from "../../contracts/description.js";
 import type { Role } from "../../contracts/plan.js";
-import { OPENSHIFT_RANGES } from "../../plan/openshift.js";
+import { OPENSHIFT_RANGES } from "../openshift/ranges.js";
 import { lowered } from "../../plan/sizes.js";
 import { checkSettings } from "./check-settings.js";
 import { type Options, options } from "./options.js";

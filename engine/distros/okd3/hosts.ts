@@ -1,5 +1,5 @@
 // What the playbooks need on the nodes, beyond the baseline.
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";

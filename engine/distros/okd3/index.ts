@@ -1,6 +1,6 @@
-import type { Distro } from "../../contracts/distro.js";
+import type { Distro } from "../distro.js";
 import { isTransient } from "../../contracts/error.js";
-import { anatomy, etcdctl } from "./anatomy.js";
+import { anatomy, etcdctl } from "./node-layout.js";
 import { newIdentity, parseIdentity } from "./identity.js";
 import { allImages } from "./images.js";
 import { install } from "./install.js";

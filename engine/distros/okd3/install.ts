@@ -1,5 +1,5 @@
 import { once, uniq } from "es-toolkit";
-import type { Fleet, Installation, InstallRequest } from "../../contracts/distro.js";
+import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";

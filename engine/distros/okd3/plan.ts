@@ -1,7 +1,7 @@
 import type { Objections } from "../../contracts/description.js";
 import { clusterNodes, hostnameOf, type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { networkChange } from "../../plan/network.js";
-import { checkOpenShiftRanges } from "../../plan/openshift.js";
+import { checkOpenShiftRanges } from "../openshift/ranges.js";
 import { withDirectHosts } from "../../plan/proxy.js";
 import { optionsOf, usersOf } from "./options.js";
 import { API_PORT } from "./ports.js";

@@ -5,7 +5,7 @@ import type { Host } from "../../contracts/host.js";
 import { scriptCommand } from "../../host/commands.js";
 import { streamLines } from "../../host/lines.js";
 import { ProgressClock } from "../../host/progress-clock.js";
-import { installerLog } from "../../workstation/installer-log.js";
+import { installerLog } from "../../lab/installer-log.js";
 import { renderInventory, renderKnownHosts } from "./inventory.js";
 import { HOME, INVENTORY, KNOWN_HOSTS, PLAYBOOKS } from "./paths.js";
 import type { Phase } from "./phases.js";

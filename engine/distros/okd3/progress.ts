@@ -1,7 +1,7 @@
 // How far the install has come. It is kept on the first master, because Pulumi saves nothing of a run that fails.
 import { compact, uniq } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { clusterNodes, hostnameOf, nodesIn, ROLES } from "../../contracts/plan.js";

@@ -1,4 +1,4 @@
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { codeOf, isTransient, messageOf } from "../../contracts/error.js";
 import { type Context, runTask, warn } from "../../contracts/events.js";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";

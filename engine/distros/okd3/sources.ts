@@ -1,6 +1,6 @@
 // Tries every URL and image from the guests, before a playbook finds one dead half an hour in.
 import { KnownCause } from "../../contracts/cause.js";
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";

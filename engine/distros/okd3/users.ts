@@ -1,5 +1,5 @@
 import { compare, hash, truncates } from "bcryptjs";
-import type { ConsoleLogin, Fleet } from "../../contracts/distro.js";
+import type { ConsoleLogin, Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";

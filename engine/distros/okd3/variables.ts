@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { cloneDeepWith } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import { hostnameOf, nodesIn, type Plan } from "../../contracts/plan.js";
-import { HOST_PREFIX } from "../../plan/openshift.js";
+import { HOST_PREFIX } from "../openshift/ranges.js";
 import { proxyUrl } from "../../workstation/proxy.js";
 import { isSecret, reveal } from "../../workstation/secrets.js";
 import { PROVIDERS } from "./check-settings.js";

@@ -1,5 +1,5 @@
 import { toMerged } from "es-toolkit";
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
 import { kubeNameOf } from "../../contracts/plan.js";
@@ -8,7 +8,7 @@ import { reveal } from "../../workstation/secrets.js";
 import type { Access, Account } from "./cluster-file.js";
 import { builtIn } from "./members.js";
 import type { RkeState } from "./state.js";
-import type { Workspace } from "../../workstation/workspace.js";
+import type { Workspace } from "../../lab/workspace.js";
 
 const SSH_PORT = 22;
 

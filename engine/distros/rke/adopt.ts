@@ -1,11 +1,11 @@
 // Takes over a cluster that someone built with rke itself.
 import { isEqual, xor } from "es-toolkit";
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { codeOf, LabError, messageOf } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
 import { readText } from "../../workstation/user-text.js";
-import { anatomy } from "./anatomy.js";
+import { anatomy } from "./node-layout.js";
 import { plannedSettings } from "./cluster-file.js";
 import { builtIn, instancesOf } from "./members.js";
 import { type Installed, parseRkeState, type RkeState } from "./state.js";

@@ -1,4 +1,4 @@
-import type { ByHand } from "../../contracts/distro.js";
+import type { ByHand } from "../distro.js";
 import type { Login } from "../../contracts/host.js";
 import { kubeNameOf } from "../../contracts/plan.js";
 import { overlayInterface } from "../../host/overlay-interface.js";

@@ -1,12 +1,12 @@
-import type { Distro } from "../../contracts/distro.js";
+import type { Distro } from "../distro.js";
 import { ensureProgram } from "../../workstation/programs.js";
 import { stateToAdopt } from "./adopt.js";
-import { anatomy, CERTIFICATES } from "./anatomy.js";
+import { anatomy, CERTIFICATES } from "./node-layout.js";
 import { byHand } from "./by-hand.js";
 import { images } from "./images.js";
 import { createIdentity, inspect, install } from "./install.js";
 import { remove } from "./remove.js";
-import { upkeep } from "./upkeep.js";
+import { upkeep } from "./maintenance.js";
 
 export const distro: Distro = {
   etcd: {

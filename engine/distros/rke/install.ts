@@ -1,11 +1,11 @@
 import { isEqual, once } from "es-toolkit";
-import type { Fleet, Installation, InstalledFleet, InstallRequest } from "../../contracts/distro.js";
+import type { Fleet, Installation, InstalledFleet, InstallRequest } from "../distro.js";
 import { runTask, warn, type Context } from "../../contracts/events.js";
 import { clusterNodes, kubeNameOf, nodesIn, type Plan } from "../../contracts/plan.js";
 import { snapshotBefore } from "../../contracts/names.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
 import { isGone } from "../../host/removal.js";
-import { withWorkspace } from "../../workstation/workspace.js";
+import { withWorkspace } from "../../lab/workspace.js";
 import { asInstalled, stateToAdopt } from "./adopt.js";
 import { clusterSettings, renderClusterFile } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";

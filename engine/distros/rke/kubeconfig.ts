@@ -1,4 +1,4 @@
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import { urlsOf } from "../../contracts/urls.js";
 import { renderKubeconfig } from "../../workstation/kubeconfig.js";
 import type { RkeState } from "./state.js";

@@ -1,7 +1,7 @@
 // The cluster as rke last left it, beside the machines that there are now. Nodes go by their names in Kubernetes.
 import { omit } from "es-toolkit";
 import { z } from "zod";
-import type { Departure, Fleet } from "../../contracts/distro.js";
+import type { Departure, Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { clusterNodes, kubeNameOf, nodesIn, type Plan, ROLES } from "../../contracts/plan.js";
 import type { Installed, RkeState } from "./state.js";

@@ -1,8 +1,8 @@
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
-import { anatomy } from "./anatomy.js";
+import { anatomy } from "./node-layout.js";
 
 /** A stopped container is not drift: someone may have stopped it on purpose, and the gates will say so. */
 export async function missingContainers({ plan, hosts }: Fleet, { signal }: Context): Promise<string[]> {

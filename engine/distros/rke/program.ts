@@ -5,11 +5,11 @@ import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
 import { followDownloads } from "../../host/downloads.js";
 import { ProgressClock } from "../../host/progress-clock.js";
-import { installerLog } from "../../workstation/installer-log.js";
+import { installerLog } from "../../lab/installer-log.js";
 import { ensureProgram } from "../../workstation/programs.js";
 import { redact, reveal } from "../../workstation/secrets.js";
 import { isMilestone, parseLogLine } from "./log.js";
-import type { Workspace } from "../../workstation/workspace.js";
+import type { Workspace } from "../../lab/workspace.js";
 
 // rke has no deadline of its own for a dial or a health request.
 const SILENCE_SECONDS = 3600;

@@ -1,4 +1,4 @@
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
 import { removeFromNodes } from "../../host/removal.js";

@@ -1,7 +1,7 @@
-import type { Fleet } from "../../contracts/distro.js";
+import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
-import { withWorkspace } from "../../workstation/workspace.js";
+import { withWorkspace } from "../../lab/workspace.js";
 import { withAccess, withLogins } from "./access.js";
 import { type ClusterSettings, renderClusterFile } from "./cluster-file.js";
 import { runRke } from "./program.js";

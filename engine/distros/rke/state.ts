@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { maxBy } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet, InstalledFleet } from "../../contracts/distro.js";
+import type { Fleet, InstalledFleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 

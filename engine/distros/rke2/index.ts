@@ -1,10 +1,10 @@
-import type { Distro, Fleet } from "../../contracts/distro.js";
+import type { Distro, Fleet } from "../distro.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { isGone } from "../../host/removal.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { revealAll } from "../../workstation/secrets.js";
-import { anatomy } from "./anatomy.js";
+import { anatomy } from "./node-layout.js";
 import { ensureArtifacts, listImages } from "./artifacts.js";
 import { newIdentity } from "./identity.js";
 import { install } from "./install.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once, sortBy } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet, Installation, InstallRequest } from "../../contracts/distro.js";
+import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
@@ -12,7 +12,7 @@ import { readCredentials } from "../../host/credential-files.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
 import { sideBySide } from "../../host/side-by-side.js";
 import { renderKubeconfig } from "../../workstation/kubeconfig.js";
-import { ADMIN } from "./anatomy.js";
+import { ADMIN } from "./node-layout.js";
 import { artifactsKey, ensureArtifacts } from "./artifacts.js";
 import { type Identity, parseIdentity } from "./identity.js";
 import { dismiss, labelRoles } from "./membership.js";

@@ -8,9 +8,9 @@ import { formatBytes } from "../../workstation/capacity.js";
 import { CHECKPOINT_LABEL, imageOf, type Part, volumeOf } from "./checkpoint-parts.js";
 import { engineError, execute, INSTANCE_LABEL, labelsOf, lastOutput, nameOf, NODE_LABEL } from "./docker.js";
 import { removeContainer } from "./docker.js";
-import type { Engine } from "./engine.js";
+import type { Engine } from "./engine/index.js";
 import { guestHardware, startGuest } from "./guest.js";
-import { ensureSystemImage } from "./node-image.js";
+import { ensureSystemImage } from "./images/node-image.js";
 import { wireName } from "./wire.js";
 
 interface Lab {

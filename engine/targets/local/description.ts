@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { TargetDescription } from "../../contracts/description.js";
 import { port } from "../../spec/fields.js";
-import { rke2Settings } from "./rke2-settings.js";
-import { KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./supplies.js";
+import { rke2Settings } from "./images/rke2-settings.js";
+import { KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./images/settings.js";
 
 const settings = z.strictObject({
   ports: z

@@ -6,11 +6,11 @@ import type { KeyPair, Mark } from "../../contracts/target.js";
 import { withLock } from "../../workstation/lock.js";
 import { cacheFolder } from "../../workstation/paths.js";
 import { labelsOf, nameOf, putFiles, removeContainer, startContainer, unlessMissing } from "./docker.js";
-import type { Engine } from "./engine.js";
+import type { Engine } from "./engine/index.js";
 import { GATEWAY_PORTS, GATEWAY_SOCKETS, gatewayFiles, type GatewayRoutes } from "./gateway-files.js";
-import { ensureSystemImage } from "./node-image.js";
+import { ensureSystemImage } from "./images/node-image.js";
 import { choosePorts, SERVICES, type Ports } from "./ports.js";
-import { relayOf } from "./relay.js";
+import { relayOf } from "./engine/relay.js";
 import { ensureUplink, ensureWire, joining, withMac } from "./wire.js";
 
 const SETTINGS_LABEL = "labwright.settings";

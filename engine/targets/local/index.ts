@@ -9,19 +9,19 @@ import {
   type Site,
   type SiteRequest,
 } from "../../contracts/target.js";
-import { addKubernetes } from "./add-kubernetes.js";
+import { addKubernetes } from "./images/add-kubernetes.js";
 import { listParts, removeCheckpoints } from "./checkpoint-parts.js";
 import { requireRoom, revertGuests, saveGuests } from "./checkpoints.js";
 import type { LocalSettings } from "./description.js";
 import { blamingEngine, labelsOf, nameOf, NODE_LABEL, removeContainer, unlessMissing } from "./docker.js";
-import { forgetEngine, notedEngine, noteEngine } from "./engine-note.js";
-import { connectEngine, engineAddress, PRIVATE, type Engine } from "./engine.js";
+import { forgetEngine, notedEngine, noteEngine } from "./engine/note.js";
+import { connectEngine, engineAddress, PRIVATE, type Engine } from "./engine/index.js";
 import { setExpiry } from "./expiry.js";
 import { GATEWAY_USER } from "./gateway-files.js";
 import { ensureGateway, inspectGateway } from "./gateway.js";
 import { ensureGuest, loginFiles, startGuest, stopGuest } from "./guest.js";
 import { listGuests, sweep } from "./inventory.js";
-import { ensureNodeImage, isNodeImageOf } from "./node-image.js";
+import { ensureNodeImage, isNodeImageOf } from "./images/node-image.js";
 import { kubernetesOf, verify, verifyThisMachine } from "./verify.js";
 import { wireName } from "./wire.js";
 

@@ -2,9 +2,9 @@ import type Docker from "dockerode";
 import type { MachineStatus, Mark } from "../../contracts/target.js";
 import { removeCheckpoints } from "./checkpoint-parts.js";
 import { INSTANCE_LABEL, marked, markIn, nameOf, NODE_LABEL, removeContainer, unlessMissing } from "./docker.js";
-import type { Engine } from "./engine.js";
+import type { Engine } from "./engine/index.js";
 import { removeExpiry } from "./expiry.js";
-import { relayOf } from "./relay.js";
+import { relayOf } from "./engine/relay.js";
 
 export async function guestContainers(engine: Engine, mark: Mark): Promise<Docker.ContainerInfo[]> {
   return (await containers(engine, mark)).filter(isGuest);

@@ -3,7 +3,7 @@ import { LabError } from "../../contracts/error.js";
 import { formatBytes } from "../../workstation/capacity.js";
 import type { KernelFacts } from "./kernel-facts.js";
 import { addDisk, addMemory, loadModule, mendCgroups, raiseInotify } from "./remedies.js";
-import type { EngineHost } from "./running-engine.js";
+import type { EngineHost } from "./engine/running-engine.js";
 
 const GIB = 2 ** 30;
 // What a node with every role takes, with some room. Guests share the workstation, so the plan's sizes do not apply.

@@ -7,7 +7,7 @@ import type Docker from "dockerode";
 import type { Context } from "../../contracts/events.js";
 import type { Mark } from "../../contracts/target.js";
 import { labelsOf, marked, nameOf, unlessMissing } from "./docker.js";
-import { PRIVATE, type Engine } from "./engine.js";
+import { PRIVATE, type Engine } from "./engine/index.js";
 import { createOnFreeSubnet } from "./subnets.js";
 
 const TUNNEL_LABEL = "labwright.tunnel";

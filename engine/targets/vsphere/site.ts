@@ -6,7 +6,7 @@ import type { VsphereSettings } from "./description.js";
 import { ensureChild, ensurePath, followPath, listFolders, prunePath, removeIfEmpty } from "./inventory/folders.js";
 import type { Entity } from "./inventory/lookup.js";
 import type { Lab } from "./lab.js";
-import { labFolderName } from "./machines/marks.js";
+import { labFolderName } from "./machines/labels.js";
 
 /** The lab's own folder, wherever it has been moved. */
 export async function findLabFolder(lab: Lab): Promise<Ref | undefined> {

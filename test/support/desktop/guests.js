@@ -1,5 +1,5 @@
 import { putFiles } from "../../../dist/engine/targets/local/docker.js";
-import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine.js";
+import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine/index.js";
 import { testContext } from "../context.js";
 import { fileList } from "../guest-images.js";
 import { imageOf } from "../guests.js";

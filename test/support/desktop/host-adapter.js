@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { PrivateEngine } from "../../../dist/engine/targets/local/private-engine.js";
+import { PrivateEngine } from "../../../dist/engine/targets/local/engine/private-engine.js";
 
 /** vmnet8: gives the tests' own network namespace an address on a test network. Returns what removes it. */
 export async function plugIn(net, address) {

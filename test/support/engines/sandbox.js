@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Docker from "dockerode";
 import { execa } from "execa";
 import pRetry from "p-retry";
-import { Daemon } from "../../../dist/engine/targets/local/daemon.js";
+import { Daemon } from "../../../dist/engine/targets/local/engine/daemon.js";
 import { finished } from "../../../dist/engine/targets/local/docker.js";
 import { cacheFolder, packagePath } from "../../../dist/engine/workstation/paths.js";
 import { BUILD_IMAGE_ARCHIVE, ENGINES_ROOT, installScripts } from "./files.js";

@@ -1,4 +1,4 @@
-import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine.js";
+import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine/index.js";
 import { testContext } from "../context.js";
 import { containerGuests } from "../vcenter/guests.js";
 import { Install } from "./install.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { applyBaseline, inspectBaseline, shutOutDeparted } from "../../../engine/baseline/index.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { testContext } from "../context.js";
 import { imageOf, startNetwork } from "../guests.js";
 

@@ -1,5 +1,5 @@
-import { hostBuilder } from "../../../dist/engine/targets/local/builder.js";
-import { kitArchive } from "../../../dist/engine/targets/local/layers.js";
+import { hostBuilder } from "../../../dist/engine/targets/local/images/builder.js";
+import { kitArchive } from "../../../dist/engine/targets/local/images/layers.js";
 
 /** The images that test/matrix/course upgrades to. */
 export default (context) => kitArchive("1.31.4", hostBuilder, context);

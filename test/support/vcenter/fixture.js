@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { open } from "../../../engine/targets/vsphere/index.js";
 import { drive, NETWORK } from "./driver.js";
 import { startVcenter } from "./simulator.js";

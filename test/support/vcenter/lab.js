@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { planFromArgs } from "../../../dist/engine/operations/load-lab.js";
+import { planFromArgs } from "../../../dist/engine/lab/load.js";
 import { startNetwork } from "../guests.js";
 import { containerGuests } from "./guests.js";
 import { PASSWORD, startVcenter } from "./simulator.js";

@@ -1,7 +1,7 @@
 // machines-up.js [EDIT]: `up` as far as the machines, which is as far as VMs without guests get.
 // It agrees to any question and prints it, with the warnings. While it is asked, the lab file is replaced by EDIT.
 import { writeFileSync } from "node:fs";
-import { up } from "../../../dist/stacks/life-cycle.js";
+import { up } from "../../../dist/stacks/up.js";
 
 const [edit] = process.argv.slice(2);
 const emit = ({ type, text }) => type === "warning" && console.log(text);

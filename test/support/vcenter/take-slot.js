@@ -2,9 +2,9 @@
 // and gives that back at the second.
 import { createInterface } from "node:readline";
 import { openEstate, openTarget } from "../../../dist/engine/catalogue.js";
-import { secondsAfter } from "../../../dist/engine/contracts/estate.js";
-import { readPattern } from "../../../dist/engine/operations/pattern.js";
-import { newMark } from "../../../dist/engine/workstation/new-mark.js";
+import { secondsAfter } from "../../../dist/engine/contracts/inventory.js";
+import { readPattern } from "../../../dist/engine/lab/pattern.js";
+import { newMark } from "../../../dist/engine/lab/new-labels.js";
 import { slotsFor, takeSlot } from "../../../dist/stacks/ci/slots.js";
 import { testContext } from "../context.js";
 

@@ -1,8 +1,8 @@
 // The VMs' disks. Installing and packing are cached apart, so that editing one of our files costs no download.
 import { join } from "node:path";
 import { execa } from "execa";
-import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine.js";
-import { ensureNodeImage, ensureSystemImage } from "../../../dist/engine/targets/local/node-image.js";
+import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine/index.js";
+import { ensureNodeImage, ensureSystemImage } from "../../../dist/engine/targets/local/images/node-image.js";
 import { imageOf, KUBERNETES } from "../guest-images.js";
 import { cachedFolder } from "./cache.js";
 

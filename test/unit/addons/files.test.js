@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { digestOf, readValuesFile } from "../../../engine/operations/addons/chart-source.js";
-import { readManifests } from "../../../engine/operations/addons/manifests.js";
-import { rancherPassword } from "../../../engine/workstation/rancher-password.js";
+import { digestOf, readValuesFile } from "../../../engine/addons/chart-source.js";
+import { readManifests } from "../../../engine/addons/manifests.js";
+import { rancherPassword } from "../../../engine/addons/rancher/password.js";
 import { redact } from "../../../engine/workstation/secrets.js";
 import { labFile, refusal, scratchFolder } from "../spec/labs.js";
 

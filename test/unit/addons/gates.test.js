@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { stateOf } from "../../../engine/checks/clients/rancher.js";
-import { nameForPods, nameForWorkstation } from "../../../engine/checks/gates/rancher-name.js";
-import { rancherAnswers, rancherLogin } from "../../../engine/checks/gates/rancher.js";
-import { diagnose } from "../../../engine/operations/diagnose.js";
+import { stateOf } from "../../../engine/addons/rancher/client.js";
+import { nameForPods, nameForWorkstation } from "../../../engine/addons/gates/rancher-name.js";
+import { rancherAnswers, rancherLogin } from "../../../engine/addons/gates/rancher.js";
+import { diagnose } from "../../../engine/doctor/diagnose.js";
 import { testContext } from "../../support/context.js";
 import { planOf } from "../spec/labs.js";
 

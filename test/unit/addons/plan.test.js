@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { urlsOf } from "../../../engine/contracts/urls.js";
-import { lossesBetween, obstacleBetween } from "../../../engine/operations/changes.js";
-import { imagesOf } from "../../../engine/operations/images.js";
-import { loadLab, lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
+import { lossesBetween, obstacleBetween } from "../../../engine/lifecycle/changes.js";
+import { imagesOf } from "../../../engine/lifecycle/images.js";
+import { loadLab, lockVersions, planFromFile } from "../../../engine/lab/load.js";
 import { formatAdminRequest } from "../../../engine/report/admin-request.js";
 import { expectOnly, labFile, planOf, planOfText, problemsOf, VSPHERE } from "../spec/labs.js";
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { debian13 } from "../../../engine/baseline/os/debian-13.js";
 import { stepsFor } from "../../../engine/baseline/steps/index.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { testContext } from "../../support/context.js";
 
 const YEAR = 365 * 86_400;

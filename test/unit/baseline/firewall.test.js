@@ -4,7 +4,7 @@ import { planFirewalld } from "../../../engine/baseline/firewall/firewalld-chang
 import { devicesWith, parseZones, richRule } from "../../../engine/baseline/firewall/firewalld-zones.js";
 import { describeRule, rulesFor, withDepartedPeers } from "../../../engine/baseline/firewall/rules.js";
 import * as ufw from "../../../engine/baseline/firewall/ufw-files.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 
 const lab = (nodes, plugin = "calico") =>
   planFromArgs(

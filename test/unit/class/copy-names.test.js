@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isCopyOf, runName } from "../../../engine/operations/copy-names.js";
+import { isCopyOf, runName } from "../../../engine/lab/copy-names.js";
 
 const labId = "0123456789ab";
 const LONG = "integration-tests-of-the-shop-team";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { readPattern } from "../../../engine/operations/pattern.js";
+import { readPattern } from "../../../engine/lab/pattern.js";
 import { slotsFor } from "../../../stacks/ci/slots.js";
 
 const folder = mkdtempSync(join(tmpdir(), "pattern-"));

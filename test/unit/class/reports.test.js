@@ -2,9 +2,9 @@ import { DOMParser } from "@xmldom/xmldom";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { sshFiles } from "../../../engine/host/ssh-config.js";
-import { renderBoard } from "../../../engine/report/board.js";
+import { renderBoard } from "../../../engine/class/board-page.js";
 import { toJunit } from "../../../engine/report/junit.js";
-import { resultsAsCsv } from "../../../engine/report/results.js";
+import { resultsAsCsv } from "../../../engine/class/results.js";
 import { reveal } from "../../../engine/workstation/secrets.js";
 
 const gate = (id, status, summary = "") => ({ id, status, nodes: [], summary });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { readRoster } from "../../../engine/operations/class/roster.js";
+import { readRoster } from "../../../engine/class/roster.js";
 import { makeLab } from "../../support/lab.js";
 import { workbookOf } from "./workbook.js";
 

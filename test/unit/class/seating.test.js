@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { chooseSeats } from "../../../engine/operations/class/choice.js";
-import { dealAddresses, dealSeats } from "../../../engine/operations/class/seating.js";
+import { chooseSeats } from "../../../engine/class/choice.js";
+import { dealAddresses, dealSeats } from "../../../engine/class/seating.js";
 import { toRange } from "../../../engine/spec/ipv4.js";
 
 const POOL = { subnet: toRange("192.0.2.0/24"), reserved: ["192.0.2.1", "192.0.2.13"] };

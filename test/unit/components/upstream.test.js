@@ -7,7 +7,7 @@ import { Lab } from "../../../components/index.js";
 import { holdsSecret, unwrapSecrets } from "../../../components/secret-values.js";
 import { deploymentOf } from "../../../components/state/deployment.js";
 import { connectionOf } from "../../../components/upstream/index.js";
-import { refuseImpossibleChange } from "../../../engine/operations/changes.js";
+import { refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { EXISTING, expectOnly, planOf, problemsOf, VSPHERE } from "../spec/labs.js";
 
 const [VM, CLUSTER] = ["vsphere:index/virtualMachine:VirtualMachine", "rke:index/cluster:Cluster"];

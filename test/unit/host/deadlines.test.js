@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { attempt, attemptServer } from "../../../engine/checks/observation.js";
-import { inTime } from "../../../engine/checks/deadline.js";
+import { attempt, attemptServer } from "../../../engine/kubernetes/observation.js";
+import { inTime } from "../../../engine/kubernetes/deadline.js";
 import { describeDownload, parseDownload } from "../../../engine/host/downloads.js";
 import { Pace } from "../../../engine/host/pace.js";
 import { ProgressClock } from "../../../engine/host/progress-clock.js";

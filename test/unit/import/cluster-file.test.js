@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { importLab } from "../../../engine/operations/import/index.js";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
+import { importLab } from "../../../engine/import/index.js";
+import { planFromFile } from "../../../engine/lab/load.js";
 import { labFile, refusal } from "../spec/labs.js";
 import { AS_SAVED, CLUSTER, imported, problemsIn, shown } from "./files.js";
 

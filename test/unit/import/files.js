@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { importLab, renderLab } from "../../../engine/operations/import/index.js";
+import { importLab, renderLab } from "../../../engine/import/index.js";
 import { labFile, refusal } from "../spec/labs.js";
 
 const sample = (name) => readFileSync(join(import.meta.dirname, "../../support/import", name), "utf8");

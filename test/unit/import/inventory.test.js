@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { importLab } from "../../../engine/operations/import/index.js";
+import { importLab } from "../../../engine/import/index.js";
 import { labFile } from "../spec/labs.js";
 import { AS_SAVED, imported, INVENTORY, problemsIn, shown } from "./files.js";
 

@@ -1,8 +1,8 @@
 // Files as they turn up in reports, each of which was once misread.
 import { describe, expect, test } from "vitest";
 import { plannedSettings } from "../../../engine/distros/rke/cluster-file.js";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
-import { planForeignFile } from "../../../engine/operations/import/patient.js";
+import { planFromFile } from "../../../engine/lab/load.js";
+import { planForeignFile } from "../../../engine/import/foreign-lab.js";
 import { testContext } from "../../support/context.js";
 import { labFile, planOf, problemsOf, refusal } from "../spec/labs.js";
 import { imported, shown } from "./files.js";

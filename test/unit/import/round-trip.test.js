@@ -3,9 +3,9 @@ import { dirname, join, resolve } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { exportLab } from "../../../engine/operations/export/index.js";
-import { importLab, renderLab } from "../../../engine/operations/import/index.js";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
+import { exportLab } from "../../../engine/import/export.js";
+import { importLab, renderLab } from "../../../engine/import/index.js";
+import { planFromFile } from "../../../engine/lab/load.js";
 import { labFile, refusal } from "../spec/labs.js";
 
 const maybe = (model) =>

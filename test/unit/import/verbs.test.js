@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { planForeignFile } from "../../../engine/operations/import/patient.js";
+import { planForeignFile } from "../../../engine/import/foreign-lab.js";
 import { testContext } from "../../support/context.js";
 import { makeLab } from "../../support/lab.js";
 import { POSIX } from "../../support/platform.js";

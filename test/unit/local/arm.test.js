@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, posix } from "node:path";
 import { expect, test, vi } from "vitest";
-import { kitArchive } from "../../../engine/targets/local/layers.js";
-import { nodeImageName } from "../../../engine/targets/local/node-image.js";
+import { kitArchive } from "../../../engine/targets/local/images/layers.js";
+import { nodeImageName } from "../../../engine/targets/local/images/node-image.js";
 import { testContext } from "../../support/context.js";
 import { scratchFolder, serve, sha256 } from "../workstation/server.js";
 

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
-import { connectEngine } from "../../../engine/targets/local/engine.js";
+import { planFromFile } from "../../../engine/lab/load.js";
+import { connectEngine } from "../../../engine/targets/local/engine/index.js";
 import { open } from "../../../engine/targets/local/index.js";
 import { requireNeeds } from "../../../engine/targets/local/needs.js";
-import { newMark } from "../../../engine/workstation/new-mark.js";
+import { newMark } from "../../../engine/lab/new-labels.js";
 import { testContext } from "../../support/context.js";
 import { startScriptedEngine } from "../../support/engines/scripted-engine.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { afterEach, expect, test, vi } from "vitest";
-import { connectEngine } from "../../../engine/targets/local/engine.js";
+import { connectEngine } from "../../../engine/targets/local/engine/index.js";
 import { choosePorts } from "../../../engine/targets/local/ports.js";
 import { testContext } from "../../support/context.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { apiOperators, apiVersion } from "../../../engine/checks/gates/operators.js";
-import { etcdRevisions } from "../../../engine/checks/gates/revisions.js";
+import { apiOperators, apiVersion } from "../../../engine/distros/okd/gates/operators.js";
+import { etcdRevisions } from "../../../engine/distros/okd/gates/revisions.js";
 
 const NOW = Date.parse("2026-01-01T01:00:00Z");
 const conditions = (wanted, lastTransitionTime = "2026-01-01T00:00:00Z") =>

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { obstacleBetween } from "../../../engine/operations/changes.js";
+import { obstacleBetween } from "../../../engine/lifecycle/changes.js";
 import { EXISTING, expectOnly, problemsOf } from "../spec/labs.js";
 import { planFor, problemsFor } from "./labs.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
-import { nodeOf } from "../../../engine/checks/clients/signing-requests.js";
+import { nodeOf } from "../../../engine/distros/okd/signing-requests.js";
 import { scratchFolder } from "../spec/labs.js";
 import { planFor } from "./labs.js";
 

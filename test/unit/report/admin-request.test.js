@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planFromArgs, planFromFile } from "../../../engine/operations/load-lab.js";
+import { planFromArgs, planFromFile } from "../../../engine/lab/load.js";
 import { formatAdminRequest } from "../../../engine/report/admin-request.js";
 
 const preset = () => planFromFile("stacks/labs/vsphere-ubuntu.yaml");

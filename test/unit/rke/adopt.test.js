@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { toMerged } from "es-toolkit";
 import { afterAll, expect, test } from "vitest";
 import { asInstalled, stateToAdopt } from "../../../engine/distros/rke/adopt.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { testContext } from "../../support/context.js";
 
 const KEY = { certificatePEM: "certificate", keyPEM: "the private key" };

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { clusterSettings, renderClusterFile } from "../../../engine/distros/rke/cluster-file.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 
 const at = (host) => `192.0.2.${host}`;
 const existing = (nodes, more) => planFromArgs({ name: "metal", target: "existing", nodes, ...more }, "/labs");

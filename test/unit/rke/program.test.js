@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { parseLogLine } from "../../../engine/distros/rke/log.js";
 import { environmentFor, withNames } from "../../../engine/distros/rke/program.js";
 import { newestState, parseRkeState } from "../../../engine/distros/rke/state.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { testContext } from "../../support/context.js";
 
 const plan = planFromArgs({ name: "demo" }, "/");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { obstacleBetween, refuseImpossibleChange } from "../../../engine/operations/changes.js";
+import { obstacleBetween, refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { listPresets } from "../../../scripts/init/presets.js";
 import { expectOnly, planOf, planOfText, problemsOf, refusal, VSPHERE } from "../spec/labs.js";
 

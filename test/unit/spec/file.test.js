@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
+import { planFromFile } from "../../../engine/lab/load.js";
 import { expectOnly, labFile, planOfText, problemsOfText, refusal, scratchFolder } from "./labs.js";
 
 const METAL = `name: metal

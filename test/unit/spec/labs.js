@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { planFromArgs, planFromFile } from "../../../engine/operations/load-lab.js";
+import { planFromArgs, planFromFile } from "../../../engine/lab/load.js";
 
 export const VSPHERE = {
   target: {

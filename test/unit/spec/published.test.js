@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { catalogue } from "../../../engine/catalogue.js";
-import { planFromArgs } from "../../../engine/operations/load-lab.js";
+import { planFromArgs } from "../../../engine/lab/load.js";
 import { labJsonSchema } from "../../../engine/spec/lab-schema.js";
 import { packagePath } from "../../../engine/workstation/paths.js";
 

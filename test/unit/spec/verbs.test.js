@@ -3,7 +3,7 @@ import { join, resolve, sep } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { planFromFile } from "../../../engine/operations/load-lab.js";
+import { planFromFile } from "../../../engine/lab/load.js";
 import { packagePath } from "../../../engine/workstation/paths.js";
 import { listPresets } from "../../../scripts/init/presets.js";
 import { writeLab } from "../../../scripts/init/write-lab.js";

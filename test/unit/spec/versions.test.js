@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadLab, lockVersions, planFromFile } from "../../../engine/operations/load-lab.js";
+import { loadLab, lockVersions, planFromFile } from "../../../engine/lab/load.js";
 import { EXISTING, expectOnly, labFile, planOf, problemsOf, refusal } from "./labs.js";
 
 const existing = (version, rest) => ({ ...EXISTING, cluster: { version }, ...rest });

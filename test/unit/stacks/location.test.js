@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, s
 import { hostname, tmpdir } from "node:os";
 import { join, sep } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { forgetLab, recordLab } from "../../../components/lab-record.js";
+import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { locateStack, prepareHome } from "../../../components/state/location.js";
 import { pastDeadLocks } from "../../../stacks/stack-lock.js";
 import { testContext } from "../../support/context.js";

@@ -5,7 +5,7 @@ import type { Findings } from "../findings.js";
 import type { Datacenter } from "../inventory/datacenter.js";
 import { optionsOf } from "../inventory/devices.js";
 import type { Network } from "../inventory/network.js";
-import { addressIn, KEYS } from "../machines/marks.js";
+import { addressIn, KEYS } from "../machines/labels.js";
 import { labIdOf, UUID } from "../machines/vm.js";
 
 interface Surroundings {

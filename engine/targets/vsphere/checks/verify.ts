@@ -6,7 +6,7 @@ import { editsBetween } from "../inventory/lookup.js";
 import { surveyPlacement } from "../inventory/placement.js";
 import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
-import { identityOf, isTrial } from "../machines/marks.js";
+import { identityOf, isTrial } from "../machines/labels.js";
 import { listVms } from "../machines/vm.js";
 import {
   CLONE_VM,

@@ -11,7 +11,7 @@ import { ensureLabFolder } from "../site.js";
 import { templateName } from "../templates/name.js";
 import { findTemplate, isLinked, type Template } from "../templates/template.js";
 import { NO_GUESTINFO } from "./cloud-init.js";
-import { marksFor, newInstanceUuid } from "./marks.js";
+import { marksFor, newInstanceUuid } from "./labels.js";
 import { makeVm, type MakeVm } from "./under-way.js";
 
 interface Destination {

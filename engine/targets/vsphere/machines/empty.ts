@@ -12,7 +12,7 @@ import { addDrive, EJECT_UNASKED, ejectIfGone } from "../media/drive.js";
 import type { Location } from "../media/files.js";
 import { findIso } from "../media/store.js";
 import { ensureLabFolder } from "../site.js";
-import { annotationFor, KEYS, marksFor, newInstanceUuid } from "./marks.js";
+import { annotationFor, KEYS, marksFor, newInstanceUuid } from "./labels.js";
 import { makeVm, type MakeVm } from "./under-way.js";
 import { reconfigure, type Vm } from "./vm.js";
 

@@ -2,7 +2,7 @@ import { sideBySide } from "../../../host/side-by-side.js";
 import { persist } from "../client/faults.js";
 import { optionValues } from "../client/schema.js";
 import type { Lab } from "../lab.js";
-import { annotationFor, KEYS } from "./marks.js";
+import { annotationFor, KEYS } from "./labels.js";
 import { listVms, reconfigure } from "./vm.js";
 
 export function setExpiry(lab: Lab, expires: string): Promise<void> {

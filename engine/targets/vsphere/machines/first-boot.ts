@@ -7,7 +7,7 @@ import { optionValues } from "../client/schema.js";
 import { poll } from "../client/tasks.js";
 import type { Lab } from "../lab.js";
 import { guestinfo, NO_USERDATA, READY_KEY } from "./cloud-init.js";
-import { annotationFor, KEYS } from "./marks.js";
+import { annotationFor, KEYS } from "./labels.js";
 import { reconfigure, reread, type Vm } from "./vm.js";
 
 /** Repeated before every power-on until a first boot has ended, since one that was cut short has redacted its data. */

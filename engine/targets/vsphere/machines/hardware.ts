@@ -4,7 +4,7 @@ import type { XmlNode } from "../client/xml.js";
 import type { Findings } from "../findings.js";
 import { addAdapter, diskGiB, growDisk, type DeviceChange } from "../inventory/devices.js";
 import type { Network } from "../inventory/network.js";
-import { KEYS } from "./marks.js";
+import { KEYS } from "./labels.js";
 import type { Vm } from "./vm.js";
 
 type Spec = Data<"VirtualMachineConfigSpec">;

@@ -7,7 +7,7 @@ import type { Lab } from "../lab.js";
 import { prepareIsoBoot } from "./empty.js";
 import { finishFirstBoot, isPrepared, prepareFirstBoot } from "./first-boot.js";
 import { differences, diskObstacle, mending } from "./hardware.js";
-import { identityOf } from "./marks.js";
+import { identityOf } from "./labels.js";
 import { powerOff, powerOn, shutDown } from "./power.js";
 import { awaitNewVms, type MakeVm } from "./under-way.js";
 import { findVm, listVms, reconfigure, reread, type Vm } from "./vm.js";

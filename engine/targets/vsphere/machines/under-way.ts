@@ -4,7 +4,7 @@ import { awaitTask, isUnderWay, runTask } from "../client/tasks.js";
 import type { Ref } from "../client/xml.js";
 import { listEntities, matches, withoutFolders } from "../inventory/lookup.js";
 import type { Lab } from "../lab.js";
-import { labFolderName } from "./marks.js";
+import { labFolderName } from "./labels.js";
 import { findVm, readVms, type Vm } from "./vm.js";
 
 const MAKES_A_VM = /^(VirtualMachine\.clone|Folder\.createVm)/;

@@ -5,7 +5,7 @@ import { runTask } from "../client/tasks.js";
 import type { Ref, XmlNode } from "../client/xml.js";
 import { adapters, DEVICES, firstDrive, optionsOf, rootDisk } from "../inventory/devices.js";
 import type { Lab } from "../lab.js";
-import { KEYS, uuidPrefix } from "./marks.js";
+import { KEYS, uuidPrefix } from "./labels.js";
 
 export const UUID = "config.instanceUuid";
 const PROPERTIES = [

@@ -2,7 +2,7 @@ import { maxBy, uniqBy } from "es-toolkit";
 import { Findings } from "../findings.js";
 import { findMembers, readDatastores, type Datastore } from "../inventory/datastore.js";
 import type { Lab } from "../lab.js";
-import { labFolderName } from "../machines/marks.js";
+import { labFolderName } from "../machines/labels.js";
 import type { Vm } from "../machines/vm.js";
 import { listFiles, type Location } from "./files.js";
 

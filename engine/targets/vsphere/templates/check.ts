@@ -8,7 +8,7 @@ import { Findings } from "../findings.js";
 import { open } from "../index.js";
 import { findDatacenter } from "../inventory/datacenter.js";
 import { findCluster } from "../inventory/compute.js";
-import { trialMark } from "../machines/marks.js";
+import { trialMark } from "../machines/labels.js";
 import { templateName } from "./name.js";
 import { findTemplate, isLinked } from "./template.js";
 

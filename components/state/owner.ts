@@ -1,0 +1,77 @@
+// A home holds one lab of each name, and that lab belongs to the folder of the file that it was last brought up from.
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { LabError } from "../../engine/contracts/error.js";
+import { lockFileOf } from "../../engine/lab/lock-file.js";
+import { isPlanFile } from "../../engine/lab/plan-file.js";
+import { isSameFolder, labFolder } from "../../engine/workstation/paths.js";
+import { writePrivate } from "../../engine/workstation/private-file.js";
+import { projectFolder, readRecord, recordedLabs, writeRecord } from "../../engine/lab/record.js";
+import { locateStack } from "./location.js";
+
+/** Undefined for a lab of a program that reads no file, and for one that has had no `up` since release 0.1. */
+export function labFileOf(lab: string): string | undefined {
+  return existsSync(noteOf(lab)) ? readFileSync(noteOf(lab), "utf8") : undefined;
+}
+
+export function noteLabFile(lab: string, file: string): void {
+  if (labFileOf(lab) !== resolve(file)) writePrivate(noteOf(lab), resolve(file));
+}
+
+export function labsOfFile(file: string): string[] {
+  if (isPlanFile(file)) return [];
+  return recordedLabs().filter((lab) => {
+    const own = labFileOf(lab);
+    return own !== undefined && basename(own) === basename(file) && isSameFolder(dirname(own), dirname(file));
+  });
+}
+
+/** For a lab that exists. It follows a folder that has moved. */
+export function requireOwner(lab: string, file: string): void {
+  const own = labFileOf(lab);
+  // A seat is told from another lab by its class.
+  if (own === undefined || isPlanFile(file) || isSameFolder(dirname(own), dirname(file))) return;
+  const moved = movedTo(own, file);
+  if (moved) return noteLabFile(lab, moved);
+  throw new LabError({
+    category: "input",
+    code: "lab.other-folder",
+    subject: lab,
+    message: isPlanFile(own)
+      ? `The name ${lab} is that of a seat or a run, whose plan is in ${dirname(own)}.`
+      : `The lab ${lab} belongs to the folder ${dirname(own)}.`,
+    fix: `Change \`name\` in ${file}, or run the command in that folder. \`labwright destroy --name ${lab}\` removes that lab. To take it over here, delete ${noteOf(lab)}.`,
+  });
+}
+
+/** Where no file is noted, the lock file is the only sign that `up` has ever run on this one. */
+export function refuseStranger(lab: string, file: string): void {
+  const isUnclaimed = readRecord(lab) && labFileOf(lab) === undefined && locateStack(lab).isInline;
+  if (!isUnclaimed || isPlanFile(file) || existsSync(lockFileOf(file))) return;
+  throw new LabError({
+    category: "input",
+    code: "lab.other-folder",
+    subject: lab,
+    message: `A lab ${lab} is up, but ${file} has no lock file beside it, so it may be another folder's.`,
+    fix: `If you mean that lab, run \`labwright destroy --name ${lab}\`.`,
+  });
+}
+
+/** Pulumi finds a project's stack from its folder. */
+export function followMovedProject(lab: string, file: string): void {
+  const [record, own] = [readRecord(lab), labFileOf(lab)];
+  if (!record || projectFolder(record.folder) === record.folder || own === undefined || !movedTo(own, file)) return;
+  const folder = projectFolder(dirname(resolve(file)));
+  if (folder) writeRecord(lab, { ...record, folder });
+}
+
+/** Every `up` leaves a lock file. A move takes it along with the lab file, and a copy or a new folder takes neither away. */
+function movedTo(from: string, beside: string): string | undefined {
+  if (existsSync(from) || existsSync(lockFileOf(from))) return undefined;
+  return [join(dirname(beside), basename(from)), beside].find((file) => existsSync(lockFileOf(file)));
+}
+
+/** A stored format: the absolute path, and nothing else. */
+function noteOf(lab: string): string {
+  return join(labFolder(lab), "lab-file");
+}

@@ -1,0 +1,60 @@
+import { createRecords, describeLookup, isWrong } from "../gates/dns-records.js";
+import { isRefusal } from "../../../kubernetes/observation.js";
+import type { Cause } from "../../../doctor/cause.js";
+
+const ofOkd = { area: "records", distros: ["okd"], proof: "fault" } as const satisfies Partial<Cause>;
+
+export const missing: Cause = {
+  ...ofOkd,
+  id: "records.missing",
+  title: "The cluster's two DNS records are missing or wrong",
+  explanation:
+    "The API's name must resolve to the API's VIP, and every name under the apps domain to the ingress VIP. The installer does not check this. Without them, nobody reaches the cluster by name, and its console and login fail. The nodes' own name servers are asked, over TCP.",
+  hint: "Look up the API's name, and a name that you make up under the apps domain.",
+  leadsTo: { anywhere: ["dns.records", "api.endpoint"] },
+  find({ records: { lookups } }) {
+    const wrong = lookups.filter(isWrong);
+    if (wrong.length === 0) return [];
+    const isSilent = wrong.every(({ answer }) => isRefusal(answer));
+    const problem = isSilent ? "a name server does not answer" : "the cluster's DNS records are missing or wrong";
+    const fix = isSilent
+      ? `Check network.dns, and that 53/tcp is open to it. ${createRecords(lookups)}`
+      : createRecords(lookups);
+    return [{ nodes: [], problem, evidence: wrong.map(describeLookup), fix }];
+  },
+};
+
+export const wildcard: Cause = {
+  ...ofOkd,
+  id: "records.wildcard",
+  title: "A wildcard covers the cluster's whole domain",
+  explanation:
+    "The installer's hosts look up a made-up name beside the API's, and never start if it resolves. Only the apps domain may have a wildcard. Once the cluster is installed, it is a warning.",
+  hint: "Does a name that you make up beside the API's resolve?",
+  find: ({ records, lab }) =>
+    records.lookups
+      .filter(({ expected, answer }) => !expected && Array.isArray(answer) && answer.length > 0)
+      .map((lookup) => ({
+        nodes: [],
+        problem: `every name under ${lab.name}.${lab.network.domain} resolves`,
+        evidence: [describeLookup(lookup)],
+        fix: "Remove that wildcard, or set `network.domain` to a zone that has none.",
+        warning: lab.installed,
+      })),
+};
+
+export const addressTaken: Cause = {
+  ...ofOkd,
+  id: "records.vip-taken",
+  title: "A VIP is in use",
+  explanation:
+    "Something accepts or refuses a connection at an address that the cluster is about to take. A firewall that rejects in its place looks the same.",
+  hint: "Who answers at the two VIPs?",
+  find: ({ records }) =>
+    records.taken.map((vip) => ({
+      nodes: [],
+      problem: `something already answers at the VIP ${vip}`,
+      evidence: [],
+      fix: "Set `cluster.apiVip` and `cluster.ingressVip` to free addresses.",
+    })),
+};

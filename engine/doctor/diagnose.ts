@@ -1,0 +1,113 @@
+import { once } from "es-toolkit";
+import { loadDistro } from "../catalogue.js";
+import type { Credentials } from "../kubernetes/http.js";
+import { readKubeconfig } from "../workstation/kubeconfig.js";
+import { isStarved } from "./causes/slowness.js";
+import { type Diagnosis, judge } from "./judge.js";
+import { type Evidence, examinedNodes } from "./evidence/evidence.js";
+import { gatherEvidence, type Inquiry } from "./evidence/gather.js";
+import { type Reached, reachFleet } from "./evidence/reach.js";
+import { scrub } from "./evidence/scrub.js";
+import { runReadingGates } from "../gates/run.js";
+import { attempt } from "../kubernetes/observation.js";
+import type { Anatomy } from "../contracts/node-layout.js";
+import type { CheckResult } from "../contracts/check.js";
+import type { Fleet } from "../distros/distro.js";
+import { messageOf } from "../contracts/error.js";
+import { type Context, runTask } from "../contracts/events.js";
+import { nodesIn } from "../contracts/plan.js";
+import { bareAnatomy } from "./evidence/bare-layout.js";
+import { readCredentials } from "../host/credential-files.js";
+import { checkFleet } from "../gates/check-lab.js";
+import { withFleet } from "../lab/lab.js";
+import { outlineOf, type Patient } from "./evidence/outline.js";
+
+export interface Examination {
+  purpose: Evidence["purpose"];
+  /** For the doctor: results that are at hand, or how long to run the gates. Without it, they are left out. */
+  gates?: CheckResult[] | "until-explained" | "to-the-end";
+}
+
+// A gate that fails takes up to a minute to be sure of it, and adds little to a cause that is known.
+const GRACE_MS = 1000;
+
+export function diagnose(patient: Patient, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
+  return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
+    judge(await examine(patient, { purpose: "doctor", gates }, context)),
+  );
+}
+
+/** Changes nothing that outlasts it. */
+export async function examine(patient: Patient, examination: Examination, context: Context): Promise<Evidence> {
+  const { plan } = patient;
+  const distro =
+    plan.cluster.version === undefined ? { anatomy: bareAnatomy(plan) } : await loadDistro(plan.cluster.kind);
+  const lab = outlineOf(patient, distro);
+  return withFleet(patient, async (whole) => {
+    const look = (reached: Reached): Promise<Evidence> => {
+      const credentials = once(() => credentialsFor(patient, reached.fleet, distro.anatomy, context.signal));
+      return withGates(
+        patient,
+        { purpose: examination.purpose, reached, distro, lab, credentials },
+        examination.gates,
+        context,
+      );
+    };
+    const reach = (): Promise<Reached> => reachFleet(whole, examinedNodes(lab), context.signal);
+    const reached = await reach();
+    const evidence = await look(reached);
+    return (await reached.answersLate) ? look(await reach()) : evidence;
+  });
+}
+
+async function withGates(
+  patient: Patient,
+  inquiry: Inquiry,
+  gates: Examination["gates"],
+  context: Context,
+): Promise<Evidence> {
+  const [{ signal }, { reached }] = [context, inquiry];
+  const gathering = gatherEvidence(inquiry, signal);
+  if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
+  // The lost node fails the first gates, which blocks all that could tell more. A starved machine would only add to its load.
+  if (gates === "until-explained" && (reached.hasLostNode || isStarved(reached.workstation))) return gathering;
+
+  const enough = new AbortController();
+  const quiet: Context = {
+    signal: AbortSignal.any([signal, enough.signal]),
+    emit: (event) => event.type === "warning" && context.emit(event),
+  };
+  const { etcd } = inquiry.distro;
+  const running = attempt(
+    patient.kubeconfig === undefined && etcd
+      ? inquiry.credentials().then((credentials) => runReadingGates({ fleet: reached.fleet, etcd, credentials }, quiet))
+      : checkFleet(reached.fleet, patient, { wait: { seconds: 0 } }, quiet),
+  );
+  let timer: NodeJS.Timeout | undefined;
+  // Even after an interruption, the gates need the connections to take their probe away.
+  const evidence = await gathering.catch((error: unknown) => running.then(() => Promise.reject(error as Error)));
+  // Beside a slow command, a gate may yet show a fault.
+  const isExplained = judge(evidence).causes.some(({ id }) => id !== "unknown" && id !== "node.slow");
+  if (isExplained && gates === "until-explained") timer = setTimeout(() => enough.abort(), GRACE_MS);
+  const results = await running.finally(() => clearTimeout(timer));
+  signal.throwIfAborted();
+  return { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
+}
+
+async function credentialsFor(
+  patient: Patient,
+  fleet: Fleet,
+  anatomy: Anatomy,
+  signal: AbortSignal,
+): Promise<Credentials> {
+  const { reader } = anatomy;
+  const kubeconfig = patient.kubeconfig ?? (patient.state && anatomy.kubeconfigIn?.(patient.state));
+  if (kubeconfig) return readKubeconfig(kubeconfig).credentials;
+  if (!reader) throw new Error("there are no credentials for it");
+  const masters = nodesIn(fleet.plan, "controlplane");
+  return Promise.any(masters.map(({ name }) => readCredentials(fleet.hosts.get(name), reader, signal))).catch(
+    (all: AggregateError) => {
+      throw new Error(`no control-plane node has credentials for it (${messageOf(all.errors[0])})`);
+    },
+  );
+}

@@ -1,0 +1,165 @@
+import { uniq } from "es-toolkit";
+import type { CauseReport } from "../contracts/cause.js";
+import type { CheckResult } from "../contracts/check.js";
+import { messageOf } from "../contracts/error.js";
+import type { Evidence } from "./evidence/evidence.js";
+import { isFailure } from "../kubernetes/observation.js";
+import { isTurnedOff } from "../gates/runner.js";
+import { excerpt, listOf } from "../gates/verdicts.js";
+import { type Area, AREAS, type Cause, type Sign } from "./cause.js";
+import { CAUSES, unknown } from "./causes/index.js";
+import { type Finding, fixOf, merge, rank, summaryOf } from "./rank.js";
+import { type BlindSpot, readEvidence } from "./evidence/seen.js";
+
+export interface Diagnosis {
+  /** Nothing is at fault, and everything was seen. There may be warnings. */
+  ok: boolean;
+  /** One for each area that was looked at, then the gates. */
+  checks: CheckResult[];
+  /** The root cause first. */
+  causes: CauseReport[];
+}
+
+interface Search {
+  cause: Cause;
+  findings: Finding[];
+  blindSpots: BlindSpot[];
+}
+
+// `destroy` wipes the nodes that an install was let onto.
+const NEVER_SKIPPED = ["leftovers.cluster", "certificates.stale-ca"];
+
+// Prepared nodes are the student's to install on, so only what any machine can suffer from is a fault.
+const WITHOUT_CLUSTER = [
+  ...["workstation", "node.unreachable", "node.still-starting", "node.starved", "node.slow", "clock"],
+  ...["identity.foreign-address", "identity.duplicate-machine", "identity.duplicate-hostname", "names.wrong-address"],
+  ...[
+    "disk.read-only",
+    "disk.full",
+    "kernel.cgroups",
+    "kernel.swap",
+    "kernel.forwarding-off",
+    "kernel.bridge-filter-off",
+  ],
+  ...["docker", "ssh.forwarding", "network.port-blocked", "network.mtu", "network.source-nat"],
+];
+
+/** Pure, so a bundle is judged exactly as a live lab is. */
+export function judge(evidence: Evidence): Diagnosis {
+  const possible = CAUSES.filter((cause) => canHave(evidence, cause));
+  const areas = (AREAS[evidence.purpose] as readonly Area[]).filter((area) =>
+    possible.some((cause) => cause.area === area),
+  );
+  const searches = possible.filter(({ area }) => areas.includes(area)).map((cause) => search(cause, evidence));
+  const faults = searches.flatMap(({ findings }) => findings).filter(({ warning }) => !warning);
+  const gates = isFailure(evidence.gates) ? [] : (evidence.gates ?? []);
+  const { causes, unexplained } = rank(
+    faults,
+    gates.filter(({ status }) => status === "fail"),
+  );
+
+  const blindSpots = searches.flatMap((done) => (mustSee(done.cause) ? done.blindSpots : []));
+  if (isFailure(evidence.gates)) blindSpots.push({ what: "the gates", why: evidence.gates.error });
+  if (unexplained.length > 0 || (causes.length === 0 && blindSpots.length > 0)) {
+    causes.push(admitIgnorance(unexplained, blindSpots));
+  }
+  const checks = areas.map((area) => {
+    const inArea = searches.filter(({ cause }) => cause.area === area);
+    return checkOf(`${evidence.purpose === "doctor" ? "doctor" : "preflight"}.${area}`, inArea, faults.length > 0);
+  });
+  return { ok: causes.length === 0, checks: [...checks, ...gates], causes };
+}
+
+/** Whether it says only that something is slow, or could not be seen. */
+export function namesNoFault({ id }: Pick<CauseReport, "id">): boolean {
+  return id === unknown.id || CAUSES.some((cause) => cause.id === id && cause.isSlowness);
+}
+
+function canHave({ lab, purpose, gates }: Evidence, { id, distros }: Cause): boolean {
+  const { distro, version, unfinished = [] } = lab;
+  // The baseline would change that cluster's nodes, whatever comes after it.
+  if (purpose === "admission" && NEVER_SKIPPED.includes(id)) return true;
+  // The only gates of such a lab are those of Rancher's container.
+  const hasRancher = Array.isArray(gates) && gates.length > 0;
+  if (version === undefined) return isTurnedOff(id, [...WITHOUT_CLUSTER, ...(hasRancher ? ["rancher"] : [])]);
+  return (distros?.includes(distro) ?? true) && !unfinished.includes(id);
+}
+
+/** For the others, a blind spot is a warning. */
+function mustSee({ isEarlyNotice, isSlowness }: Cause): boolean {
+  return !isEarlyNotice && !isSlowness;
+}
+
+function search(cause: Cause, evidence: Evidence): Search {
+  const isBefore = evidence.purpose !== "doctor";
+  const isSkipped = isBefore && isTurnedOff(cause.id, evidence.lab.skip) && !NEVER_SKIPPED.includes(cause.id);
+  const needsBaseline = isBefore && !evidence.lab.prepared && cause.baselineMends;
+  const soften = (sign: Sign): Sign => {
+    if (!needsBaseline) return isSkipped || (isBefore && cause.isSlowness) ? { ...sign, warning: true } : sign;
+    return { ...sign, warning: true, fix: `\`labwright up\` sets this right. By hand: ${sign.fix}` };
+  };
+  try {
+    const { found, blindSpots } = readEvidence(evidence, (scene) => cause.find(scene));
+    return {
+      cause,
+      findings: merge(cause, found.map(soften)),
+      blindSpots: isSkipped || needsBaseline ? [] : blindSpots,
+    };
+  } catch (error) {
+    // A bundle can hold anything.
+    return { cause, findings: [], blindSpots: [{ what: `the evidence for ${cause.id}`, why: messageOf(error) }] };
+  }
+}
+
+/** What could not be seen is never a pass. Where a fault is known, it is likely to be why. */
+function checkOf(id: string, searches: Search[], faultIsKnown: boolean): CheckResult {
+  const findings = searches.flatMap((done) => done.findings);
+  const faults = findings.filter(({ warning }) => !warning);
+  const blindSpots = searches.flatMap((done) => done.blindSpots);
+  const told = (status: "fail" | "warn", shown: Finding[]): CheckResult => ({
+    id,
+    status,
+    nodes: uniq(shown.flatMap(({ nodes }) => nodes)),
+    summary: listOf(
+      shown.map((finding) => `${summaryOf(finding)} [${finding.cause.id}]`),
+      "; ",
+    ),
+    fix: uniq(shown.map(fixOf)).join("\n"),
+  });
+  if (faults.length > 0) return told("fail", faults);
+  if (blindSpots.length > 0) {
+    const summary = `Could not see ${listOf(uniq(blindSpots.map(describe)), "; ")}`;
+    const matters = searches.some((done) => done.blindSpots.length > 0 && mustSee(done.cause));
+    if (matters || faultIsKnown) return { id, status: faultIsKnown ? "blocked" : "fail", nodes: [], summary };
+    return { id, status: "warn", nodes: [], summary, fix: "A slow line or node does this, and it is no fault." };
+  }
+  return findings.length > 0 ? told("warn", findings) : { id, status: "pass", nodes: [], summary: "Nothing wrong" };
+}
+
+function admitIgnorance(failedGates: CheckResult[], blindSpots: BlindSpot[]): CauseReport {
+  const failed = failedGates.map(({ id }) => id);
+  return {
+    id: unknown.id,
+    nodes: uniq([
+      ...failedGates.flatMap(({ nodes }) => nodes),
+      ...(failed.length ? [] : blindSpots.flatMap(({ node }) => node ?? [])),
+    ]),
+    summary: failed.length
+      ? `No known cause explains the failure of ${listOf(failed)}`
+      : "Nothing wrong was found, but not everything could be seen",
+    evidence: [
+      ...failedGates.map(({ id, summary }) => `${id}: ${summary}`),
+      ...uniq(blindSpots.map((spot) => `Could not see ${describe(spot)}`)),
+    ],
+    fix: [
+      ...uniq(failedGates.flatMap(({ fix }) => fix ?? [])),
+      ...(failed.length ? [] : ["On slow machines, `LABWRIGHT_PATIENCE=3` makes Labwright wait three times as long."]),
+      "`labwright bundle` saves all the evidence, to ask someone.",
+    ].join("\n"),
+    consequences: [],
+  };
+}
+
+function describe({ node, what, why }: BlindSpot): string {
+  return `${what}${node ? ` (${node})` : ""}: ${excerpt(why)}`;
+}

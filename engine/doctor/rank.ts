@@ -1,0 +1,117 @@
+import { difference, groupBy, sortBy, uniq } from "es-toolkit";
+import type { CauseReport } from "../contracts/cause.js";
+import type { CheckResult } from "../contracts/check.js";
+import { isTurnedOff as isAmong } from "../gates/runner.js";
+import { excerpt, listOf } from "../gates/verdicts.js";
+import type { Cause, Effects, Sign } from "./cause.js";
+
+export interface Finding extends Sign {
+  cause: Cause;
+}
+
+/** Something that is wrong, and the root cause that it is told under. */
+interface Link {
+  nodes: string[];
+  effects: Effects;
+  root: CauseReport;
+}
+
+const MOST_EVIDENCE = 8;
+/** Nearly any fault brings these about: OKD's operators report on everything. */
+const ALWAYS_FOLLOW = [
+  ...["cluster.unfinished", "operator.degraded"],
+  ...["api.operators", "api.version", "api.revisions", "etcd.revisions", "ingress.controller"],
+];
+
+/** One finding for each problem, however many nodes have it. */
+export function merge(cause: Cause, signs: Sign[]): Finding[] {
+  return Object.values(groupBy(signs, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
+    ...(alike[0] as Sign),
+    cause,
+    nodes: uniq(alike.flatMap(({ nodes }) => nodes)).sort((a, b) => a.localeCompare(b, "en", { numeric: true })),
+    evidence: uniq(alike.flatMap(({ evidence }) => evidence)),
+  }));
+}
+
+export function summaryOf({ nodes, problem }: Pick<Sign, "nodes" | "problem">): string {
+  return nodes.length > 0
+    ? `${listOf(nodes)}: ${problem}`
+    : problem.replace(/^[a-z](?!tcd)/, (first) => first.toUpperCase());
+}
+
+export function fixOf({ nodes, fix }: Pick<Sign, "nodes" | "fix">): string {
+  return fix.replaceAll("NODES", () => listOf(nodes));
+}
+
+/**
+ * Findings come deepest first. What an earlier one explains is folded under that one's root, and so is a failed gate.
+ * Returns the roots, and the failed gates that nothing explains.
+ */
+export function rank(
+  findings: Finding[],
+  failedGates: CheckResult[],
+): { causes: CauseReport[]; unexplained: CheckResult[] } {
+  const causes: CauseReport[] = [];
+  const links: Link[] = [];
+  const slow: CauseReport[] = [];
+  for (const finding of sortBy(findings, [({ partOf }) => Number(partOf !== undefined)])) {
+    const { id, leadsTo } = finding.cause;
+    const effects = finding.leadsTo ?? leadsTo ?? {};
+    const { explained, left } = explain(finding.partOf ?? id, finding.nodes, links);
+    for (const [root, nodes] of explained) {
+      root.consequences.push({ id, nodes, summary: summaryOf({ ...finding, nodes }) });
+      links.push({ nodes, effects, root });
+    }
+    if (!left) continue;
+    const root = report({ ...finding, nodes: left });
+    causes.push(root);
+    if (finding.cause.isSlowness) slow.push(root);
+    links.push({ nodes: left, effects, root });
+  }
+
+  const faultsFirst = sortBy(links, [({ root }) => Number(slow.includes(root))]);
+  const unexplained = failedGates.filter(({ id, nodes, summary, unseen }) => {
+    const { explained, left } = explain(id, nodes, faultsFirst);
+    // Slowness explains any gate that could not observe.
+    const [root] = left ? (unseen ? slow : []) : explained.keys();
+    root?.consequences.push({ id, nodes, summary });
+    return root === undefined;
+  });
+  return { causes: [...difference(causes, slow), ...slow], unexplained };
+}
+
+/** `left` is undefined once all of it is explained. */
+function explain(
+  id: string,
+  nodes: string[],
+  links: Link[],
+): { explained: Map<CauseReport, string[]>; left?: string[] } {
+  const rootFor = (node?: string): CauseReport | undefined =>
+    links.find(({ nodes, effects: { here = [], anywhere = [] } }) => {
+      const isHere = node === undefined || nodes.includes(node);
+      return isAmong(id, [...anywhere, ...ALWAYS_FOLLOW]) || (isHere && isAmong(id, here));
+    })?.root;
+  const explained = new Map<CauseReport, string[]>();
+  if (nodes.length === 0) {
+    const root = rootFor();
+    return root ? { explained: explained.set(root, []) } : { explained, left: [] };
+  }
+  const left = nodes.filter((node) => {
+    const root = rootFor(node);
+    if (root) explained.set(root, [...(explained.get(root) ?? []), node]);
+    return !root;
+  });
+  return { explained, left: left.length > 0 ? left : undefined };
+}
+
+function report(finding: Finding): CauseReport {
+  const rest = finding.evidence.length - MOST_EVIDENCE;
+  return {
+    id: finding.cause.id,
+    nodes: finding.nodes,
+    summary: summaryOf(finding),
+    evidence: [...finding.evidence.slice(0, MOST_EVIDENCE).map(excerpt), ...(rest > 0 ? [`and ${rest} more`] : [])],
+    fix: fixOf(finding),
+    consequences: [],
+  };
+}

@@ -1,0 +1,46 @@
+import { loadDistro } from "../../catalogue.js";
+import { judge, type Diagnosis } from "../judge.js";
+import { type Context, runTask } from "../../contracts/events.js";
+import { inTurnOn } from "../../lab/turn.js";
+import { examine } from "../diagnose.js";
+import { withFleet } from "../../lab/lab.js";
+import { type Patient, requireDistro } from "../evidence/outline.js";
+import { baselineRepairs } from "./baseline.js";
+import { leftoverRepairs } from "./leftovers.js";
+import type { Case, Repair } from "./repair.js";
+import { serviceRepairs } from "./services.js";
+import { signingRepairs } from "../../distros/okd/repairs.js";
+import { staleMemberRepairs } from "./stale-members.js";
+
+export type { Repair };
+
+/** In the order in which they must be made. Changes nothing. */
+export function findRepairs(
+  patient: Patient,
+  { leftovers }: { leftovers: boolean },
+  context: Context,
+): Promise<{ repairs: Repair[]; diagnosis: Diagnosis }> {
+  requireDistro(patient.plan);
+  return runTask(context, { phase: "diagnosis", title: "Look for what can be repaired" }, async (context) => {
+    const [distro, evidence, drift] = await Promise.all([
+      loadDistro(patient.plan.cluster.kind),
+      examine(patient, { purpose: leftovers ? "preflight" : "doctor" }, context),
+      baselineRepairs(patient, context),
+    ]);
+    const found: Case = { patient, distro, evidence, diagnosis: judge(evidence) };
+    const others = leftovers
+      ? leftoverRepairs(found)
+      : [...serviceRepairs(found), ...staleMemberRepairs(found), ...signingRepairs(found)];
+    return { repairs: [...drift, ...others], diagnosis: found.diagnosis };
+  });
+}
+
+export function applyRepairs(patient: Patient, repairs: Repair[], context: Context): Promise<void> {
+  return inTurnOn(patient.plan.name, context, () =>
+    withFleet(patient, async (fleet) => {
+      for (const repair of repairs) {
+        await runTask(context, { phase: "repair", title: repair.title }, (context) => repair.apply(fleet, context));
+      }
+    }),
+  );
+}

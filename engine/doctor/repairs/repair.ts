@@ -1,0 +1,29 @@
+import type { Diagnosis } from "../judge.js";
+import type { Evidence } from "../evidence/evidence.js";
+import type { Distro, Fleet } from "../../distros/distro.js";
+import type { Context } from "../../contracts/events.js";
+import type { Patient } from "../evidence/outline.js";
+
+/** Safe to kill and to repeat. */
+export interface Repair {
+  id: "baseline" | "service" | "etcd-member" | "leftovers" | "certificate-requests";
+  nodes: string[];
+  title: string;
+  details: string[];
+  /** What is deleted, and the file on the node where it is saved first. */
+  deletes?: { what: string; backup: string };
+  apply(fleet: Fleet, context: Context): Promise<void>;
+}
+
+export interface Case {
+  patient: Patient;
+  distro: Distro;
+  evidence: Evidence;
+  diagnosis: Diagnosis;
+}
+
+export const BACKUPS = "/var/backups/labwright";
+
+export function backupPath({ takenAt }: Evidence, name: string): string {
+  return `${BACKUPS}/${takenAt.replace(/[-:]|\.\d+/g, "")}-${name}`;
+}

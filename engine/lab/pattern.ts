@@ -1,0 +1,82 @@
+// A lab file as the pattern of many labs, which differ in their names and addresses.
+import { isPlainObject } from "es-toolkit";
+import { describeTarget } from "../catalogue.js";
+import type { Settings } from "../contracts/description.js";
+import { LabError } from "../contracts/error.js";
+import type { Plan, Terms } from "../contracts/plan.js";
+import { type AddressPool, poolIn } from "../plan/addresses.js";
+import { valueAt } from "../spec/paths.js";
+import { type LabFile, readLabFile } from "./load.js";
+import { isPlanFile } from "./plan-file.js";
+
+export interface Pattern extends LabFile {
+  pool: AddressPool;
+  /** Throws if two copies that are up at once would get in each other's way. */
+  refuseShared(): void;
+  /** `addresses` are in the order of the nodes. */
+  copy(name: string, addresses: string[], terms: Terms): Plan;
+}
+
+const SHARED = [
+  ["target", "ports"],
+  ["target", "endpoints"],
+  ["rancher", "hostname"],
+  ["rancher", "password"],
+];
+
+export function readPattern(file: string): Pattern {
+  const refusal = (problem: string, fix: string): LabError =>
+    new LabError({
+      category: "input",
+      code: "lab.no-pattern",
+      subject: file,
+      message: `${file} cannot serve for many labs: ${problem}.`,
+      fix,
+    });
+  if (isPlanFile(file)) throw refusal("it is of a seat or of a run already", "Name the lab file with -f FILE.");
+  let written: Settings = {};
+  const planWith = readLabFile(file);
+  const { plan, lock } = planWith((settings) => (written = settings));
+  if (describeTarget(plan)?.network.kind === "given" || !plan.network.subnet)
+    throw refusal(`the ${plan.target.kind} target makes no machines`, "Use the vsphere or the local target.");
+  if (describeTarget(plan)?.network.kind === "found")
+    throw refusal(`the ${plan.target.kind} target is for one person's labs`, "Use the vsphere or the local target.");
+  if (plan.upstream) throw refusal("seats and runs need Labwright's own providers", "Remove upstream.");
+  const pinned = plan.nodes.find(({ name, mac }) => mac ?? !(name in (lock.addresses?.nodes ?? {})));
+  if (pinned)
+    throw refusal(
+      `${pinned.name} has ${pinned.mac ? "a mac" : "an address"} of its own`,
+      "Remove it. Each lab is dealt static addresses, from network.firstAddress on.",
+    );
+
+  return {
+    file,
+    plan,
+    lock,
+    pool: poolIn(plan.network.subnet, plan.network, lock.addresses?.asked.firstAddress || undefined),
+    refuseShared() {
+      if (plan.cluster.openshift?.vips)
+        throw refusal("all would have the same floating addresses", "Write a lab file for each cluster of okd.");
+      const shared = SHARED.find((path) => valueAt(written, path) !== undefined)?.join(".");
+      if (shared) throw refusal(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
+    },
+    copy: (name, addresses, terms) => ({
+      ...planWith((settings) => renamed(settings, plan.name, name, addresses)).plan,
+      terms,
+    }),
+  };
+}
+
+/** A node whose name starts with the lab's follows it. */
+function renamed(settings: Settings, from: string, name: string, addresses: string[]): Settings {
+  const follow = (node: unknown): unknown =>
+    typeof node === "string" && node.startsWith(`${from}-`) ? name + node.slice(from.length) : node;
+  const nodes = addresses.map((address, index) => {
+    const node = ((Array.isArray(settings.nodes) && settings.nodes[index]) || {}) as Settings;
+    return { ...node, ...("name" in node && { name: follow(node.name) }), address };
+  });
+  const { rancher } = settings;
+  const runsOn = isPlainObject(rancher) &&
+    "runsOn" in rancher && { rancher: { ...rancher, runsOn: follow(rancher.runsOn) } };
+  return { ...settings, name, nodes, ...runsOn };
+}

@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { LabError } from "../contracts/error.js";
+import type { Plan } from "../contracts/plan.js";
+import type { Mark } from "../contracts/target.js";
+import { userHome } from "../workstation/account.js";
+import { WHOLE_TREE } from "../workstation/busy-files.js";
+import { isSameFolder, labFolder } from "../workstation/paths.js";
+import { writePrivate } from "../workstation/private-file.js";
+import { withoutValues } from "../workstation/secrets.js";
+
+/** Where a lab's stack is, so that the verbs find a lab that `pulumi up` made. A stored format. */
+export interface LabRecord {
+  format: 1;
+  project: string;
+  stack: string;
+  /** The folder of the Pulumi project. */
+  folder: string;
+  /** Absent where the project or Pulumi's default decides. */
+  backend?: string;
+  passphraseFile?: string;
+  /** The URN of the resource whose deletion ends the lab. */
+  keeper: string;
+  /** With these two, the machines can be found without the state. Records of 0.1 have neither. */
+  target?: Plan["target"];
+  /** Absent where the machines carry none. */
+  mark?: Mark;
+}
+
+export function recordedLabs(): string[] {
+  const names = existsSync(labFolder("")) ? readdirSync(labFolder("")) : [];
+  return names.filter((name) => existsSync(recordFile(name))).sort();
+}
+
+export function readRecord(lab: string): LabRecord | undefined {
+  return existsSync(recordFile(lab)) ? (JSON.parse(readFileSync(recordFile(lab), "utf8")) as LabRecord) : undefined;
+}
+
+/** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
+export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, urn: string, mark?: Mark): void {
+  const [stack = "", project = ""] = urn.replace(/^urn:pulumi:/, "").split("::");
+  const known = readRecord(lab);
+  const folder = projectFolder(process.cwd()) ?? process.cwd();
+  const backend = process.env.PULUMI_BACKEND_URL || undefined;
+  // Two projects that `init` wrote for one name differ in nothing else.
+  const isTwin = known && known.backend !== backend && existsSync(known.folder) && !isSameFolder(known.folder, folder);
+  if (known && (known.project !== project || known.stack !== stack || isTwin)) {
+    throw new LabError({
+      category: "input",
+      code: "lab.name-taken",
+      subject: lab,
+      message: `The lab ${lab} already belongs to the stack ${known.project}/${known.stack}, in ${known.folder}.`,
+      fix: `Give this one another name, or run \`labwright destroy --name ${lab}\`. If that stack is gone, delete ${recordFile(lab)}.`,
+    });
+  }
+  writeRecord(lab, {
+    format: 1,
+    project,
+    stack,
+    folder,
+    backend,
+    passphraseFile: process.env.PULUMI_CONFIG_PASSPHRASE_FILE || undefined,
+    keeper: known?.keeper ?? urn,
+    target,
+    mark: mark ?? known?.mark,
+  });
+}
+
+export function writeRecord(lab: string, record: LabRecord): void {
+  writePrivate(recordFile(lab), JSON.stringify(withoutValues(record), null, 2));
+}
+
+/** Removes the lab's folder, with its kubeconfig and logs. */
+export function forgetLab(lab: string, urn: string): void {
+  if (readRecord(lab)?.keeper === urn) rmSync(labFolder(lab), WHOLE_TREE);
+}
+
+/** The backend of `pulumi login`. */
+export function loggedInBackend(): string | undefined {
+  const credentials = join(process.env.PULUMI_HOME || join(userHome(), ".pulumi"), "credentials.json");
+  if (!existsSync(credentials)) return undefined;
+  return (JSON.parse(readFileSync(credentials, "utf8")) as { current?: string }).current || undefined;
+}
+
+/** The nearest one, from that folder up. */
+export function projectFolder(folder: string): string | undefined {
+  if (["yaml", "yml", "json"].some((extension) => existsSync(join(folder, `Pulumi.${extension}`)))) return folder;
+  return dirname(folder) === folder ? undefined : projectFolder(dirname(folder));
+}
+
+function recordFile(lab: string): string {
+  return join(labFolder(lab), "record.json");
+}

@@ -1,0 +1,88 @@
+// Machines that were someone's before they were the lab's. A cluster on them that is not ours is never changed or wiped.
+import { hasGivenMachines, loadDistro } from "../catalogue.js";
+import { staleCa } from "../doctor/causes/certificates.js";
+import { readEvidence } from "../doctor/evidence/seen.js";
+import type { Anatomy } from "../contracts/node-layout.js";
+import type { Fleet } from "../distros/distro.js";
+import { LabError, messageOf } from "../contracts/error.js";
+import { type Context, runTask, warn } from "../contracts/events.js";
+import { clusterNodes, type NodePlan } from "../contracts/plan.js";
+import { mustRun } from "../host/commands.js";
+import { isGone } from "../host/removal.js";
+import { sideBySide } from "../host/side-by-side.js";
+import { waitForHost } from "../host/wait.js";
+import { examine } from "../doctor/diagnose.js";
+import { withFleet } from "../lab/lab.js";
+import type { Patient } from "../doctor/evidence/outline.js";
+import { lookUntilSeen, refuseUnless } from "../doctor/preflight.js";
+
+/** Throws, before the baseline changes them, if they are the wrong ones. `state` is that of a cluster to adopt. */
+export function requireAdmission(
+  { plan, machines, state }: Pick<Patient, "plan" | "machines" | "state">,
+  context: Context,
+): Promise<void> {
+  // A spare gets the baseline too, and only nodes with a role are examined.
+  const nodes = plan.nodes.map((node): NodePlan => (node.roles.length > 0 ? node : { ...node, roles: ["worker"] }));
+  const patient = { plan: { ...plan, nodes }, machines, endpoints: {}, prepared: false, state };
+  return runTask(context, { phase: "preflight", title: "Check whose machines these are" }, async (context) => {
+    // Those of a user's own program may still be booting.
+    await withFleet(patient, ({ hosts }) => sideBySide(nodes, ({ name }) => waitForHost(hosts.get(name), context)));
+    const diagnosis = await lookUntilSeen(patient, "admission", context);
+    refuseUnless(diagnosis, "Preflight failed, so nothing was changed on the nodes.", context);
+  });
+}
+
+type Installed = Omit<Fleet, "hosts"> & { identity: string };
+
+/** Takes the lab's cluster off its nodes. A host may have been given another since, which stays. */
+export async function removeCluster(lab: Installed, context: Context): Promise<void> {
+  const distro = await loadDistro(lab.plan.cluster.kind);
+  const nodes = hasGivenMachines(lab.plan)
+    ? await stillOurs(withNodes(lab, await answering(lab, context)), distro.anatomy, context)
+    : lab.plan.nodes;
+  await withFleet(withNodes(lab, nodes), (fleet) => distro.remove(fleet, context));
+}
+
+function answering(lab: Installed, context: Context): Promise<NodePlan[]> {
+  return withFleet(lab, async ({ plan, hosts }) => {
+    const tried = await sideBySide(clusterNodes(plan), async (node) => {
+      try {
+        await mustRun(hosts.get(node.name), ["true"], { signal: context.signal });
+        return [node];
+      } catch (error) {
+        if (!isGone(error)) throw error;
+        warn(context, `${node.name} may still hold its part of the cluster: ${messageOf(error)}`);
+        return [];
+      }
+    });
+    return tried.flat();
+  });
+}
+
+async function stillOurs({ identity, ...lab }: Installed, anatomy: Anatomy, context: Context): Promise<NodePlan[]> {
+  if (lab.plan.nodes.length === 0) return [];
+  const evidence = await examine({ ...lab, prepared: true, state: identity }, { purpose: "admission" }, context);
+  // Not etcd's data without certificates, which is also what a removal of ours leaves when it is killed.
+  const { found: foreign, blindSpots } = readEvidence(evidence, (scene) => [
+    ...staleCa.find(scene).flatMap(({ nodes }) => nodes),
+    ...scene.nodes
+      .filter((node) => node.lines("traces").some((path) => anatomy.otherInstallers.includes(path)))
+      .map(({ name }) => name),
+  ]);
+  const [unseen] = blindSpots;
+  if (unseen)
+    throw new LabError({
+      category: "infrastructure",
+      code: "node.unseen",
+      subject: unseen.node,
+      message: `Nothing was removed, since it could not be seen whose cluster ${unseen.node} holds: ${unseen.why}`,
+      fix: "Run the command again. On slow machines, `LABWRIGHT_PATIENCE=3` makes it wait three times as long.",
+    });
+  for (const name of new Set(foreign))
+    warn(context, `${name} holds a cluster that is not this lab's, so it stays as it is.`);
+  return lab.plan.nodes.filter(({ name }) => !foreign.includes(name));
+}
+
+function withNodes(lab: Installed, nodes: NodePlan[]): Installed {
+  return { ...lab, plan: { ...lab.plan, nodes } };
+}

@@ -1,0 +1,76 @@
+import { isEqual } from "es-toolkit";
+import { keepingPins } from "../engine/lab/host-key-pins.js";
+import { openTarget } from "../engine/catalogue.js";
+import { codeOf } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import type { Plan } from "../engine/contracts/plan.js";
+import { deriveKeyPair } from "../engine/host/keys.js";
+import { FOREIGN_FILE, planFromFile } from "../engine/lab/load.js";
+import type { Patient } from "../engine/doctor/evidence/outline.js";
+import { addonAccessOf, type Deployment, deploymentFor, notUp } from "../components/state/deployment.js";
+import { stateFileOf } from "../engine/spec/foreign.js";
+import { stateBeside, withStudentsCluster } from "./state-beside.js";
+
+/** The lab that a file names, however far it has come. Machines that the user has need no `up` at all. */
+export async function findPatient(file: string, context: Context): Promise<Patient> {
+  const planned = planIfLabFile(file);
+  if (!planned) return foreignPatient(file, context);
+  const stored = await deploymentFor({ file, plan: planned }, context);
+  const deployed = stored && (await withStudentsCluster(stored, file, { ...context, emit() {} }));
+  const isWhole = deployed?.plan.nodes.every(({ name }) => deployed.machines.some((machine) => machine.name === name));
+  const patient = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);
+  if (patient.plan.cluster.version === undefined) return patient;
+  return { ...patient, state: patient.state ?? (await stateBeside(file, patient.plan, context)) };
+}
+
+/** Undefined for the file of another tool. */
+export function planIfLabFile(file: string): Plan | undefined {
+  try {
+    return planFromFile(file);
+  } catch (error) {
+    if (codeOf(error) === FOREIGN_FILE) return undefined;
+    throw error;
+  }
+}
+
+/** It is never taken for one of our labs, whatever its name. */
+async function foreignPatient(file: string, context: Context): Promise<Patient> {
+  const { planForeignFile } = await import("../engine/import/foreign-lab.js");
+  const foreign = await planForeignFile(file, context);
+  const patient = await givenMachines(foreign.plan);
+  const state = await stateBeside(file, foreign.plan, context, stateFileOf(file));
+  return { ...patient, machines: foreign.withKeys(patient.machines), state };
+}
+
+export function patientOf(deployed: Deployment): Patient {
+  const { plan, machines, setup, identity, installation, site } = deployed;
+  return {
+    plan,
+    machines,
+    endpoints: installation?.endpoints ?? site?.endpoints ?? {},
+    prepared: setup !== undefined || plan.media !== undefined,
+    baseline: setup && {
+      plan: setup.plan,
+      machines: keepingPins(setup.machines, setup.prepared),
+      userKey: deriveKeyPair(setup.seed, "user"),
+    },
+    state: identity,
+    kubeconfig: installation?.kubeconfig,
+    addons: addonAccessOf(deployed),
+  };
+}
+
+/** Until a cluster is installed, the file says what it should be, as long as it names the same nodes. */
+function ours(deployed: Deployment, planned: Plan): Patient {
+  const names = ({ nodes }: Plan): string[] => nodes.map(({ name }) => name);
+  const followsFile = !deployed.installation && isEqual(names(planned), names(deployed.plan));
+  return patientOf(followsFile ? { ...deployed, plan: planned } : deployed);
+}
+
+async function givenMachines(plan: Plan): Promise<Patient> {
+  const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
+  const machines = await target.givenMachines?.(plan);
+  await target.close();
+  if (!machines) throw notUp(plan.name, `The machines of ${plan.name} are not up.`);
+  return { plan, machines, endpoints: {}, prepared: false };
+}

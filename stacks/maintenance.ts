@@ -1,0 +1,117 @@
+// etcd snapshots and certificates, for a cluster that we installed.
+import { type Deployment, requireCluster } from "../components/state/deployment.js";
+import { markFinished, markUnfinished, refuseWhileUnfinished } from "../engine/lab/unfinished.js";
+import { loadDistro } from "../engine/catalogue.js";
+import type { EtcdSnapshot, InstalledFleet, Upkeep } from "../engine/distros/distro.js";
+import { LabError } from "../engine/contracts/error.js";
+import { type Context, runTask } from "../engine/contracts/events.js";
+import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
+import { clusterNodes } from "../engine/contracts/plan.js";
+import { sideBySide } from "../engine/host/side-by-side.js";
+import { waitForHost } from "../engine/host/wait.js";
+import { describeLosses } from "../engine/lifecycle/changes.js";
+import { withFleet } from "../engine/lab/lab.js";
+import { offerChoices } from "../engine/spec/suggest.js";
+import type { Confirm } from "./confirm.js";
+import { inTurn, requireSettled } from "./own-lab.js";
+import { type RunningLab, updateAs } from "./update.js";
+
+export function listSnapshots(file: string, context: Context): Promise<EtcdSnapshot[]> {
+  return withUpkeep(file, context, (upkeep, fleet) => upkeep.listSnapshots(fleet, context));
+}
+
+export async function saveSnapshot(file: string, wanted: string | undefined, context: Context): Promise<EtcdSnapshot> {
+  const name = wanted ?? nameOfNow();
+  requirePlainName(name, "a snapshot");
+  return withUpkeep(file, context, async (upkeep, fleet) => {
+    refuseWhileUnfinished(fleet.plan.name);
+    // Its files would pass for those of the new one.
+    if ((await upkeep.listSnapshots(fleet, context)).some((snapshot) => snapshot.name === name))
+      throw refusal("snapshot.exists", `There is a snapshot called ${name} already.`, "Choose another name.");
+    const task = { phase: "upkeep", title: `Save the etcd snapshot ${name}` } as const;
+    return runTask(context, task, (context) => upkeep.saveSnapshot(fleet, name, context));
+  });
+}
+
+export async function restoreSnapshot(
+  file: string,
+  name: string,
+  confirm: Confirm,
+  context: Context,
+): Promise<RunningLab> {
+  requirePlainName(name, "a snapshot");
+  return withUpkeep(file, context, async (upkeep, fleet, deployed) => {
+    const { plan } = fleet;
+    refuseWhileUnfinished(plan.name, "etcd restore");
+    await requireEveryNode(fleet, context);
+    const snapshots = await upkeep.listSnapshots(fleet, context);
+    const snapshot = snapshots.find((found) => found.name === name);
+    if (!snapshot) {
+      const names = snapshots.map((found) => found.name);
+      const fix = names.length > 0 ? offerChoices(name, names) : "`labwright etcd snapshot` saves one.";
+      throw refusal("snapshot.unknown", `No etcd node has a whole snapshot called ${name}.`, fix);
+    }
+    // After an `up` that failed, the lab goes back to the last plan that was installed.
+    const losses = describeLosses(deployed.plan, plan);
+    await confirm(
+      `This takes the cluster's objects back to ${snapshot.savedAt}. All changes to them since are lost.${losses ? ` ${losses}` : ""}`,
+    );
+    markUnfinished(plan.name, `etcd restore ${name}`);
+    const task = { phase: "upkeep", title: `Restore the etcd snapshot ${name}` } as const;
+    await runTask(context, task, (context) => upkeep.restoreSnapshot(fleet, name, context));
+    markFinished(plan.name);
+    return updateAs(plan, file, context);
+  });
+}
+
+/** With no services, all of them. */
+export function rotateCertificates(
+  file: string,
+  services: string[],
+  context: Context,
+): Promise<RunningLab & { rotated: string[] }> {
+  return withUpkeep(file, context, async (upkeep, fleet, deployed) => {
+    refuseWhileUnfinished(fleet.plan.name);
+    requireSettled(deployed);
+    const unknown = services.find((service) => !upkeep.services.includes(service));
+    if (unknown !== undefined)
+      throw refusal(
+        "service.unknown",
+        `The cluster has no service ${unknown}.`,
+        offerChoices(unknown, upkeep.services),
+      );
+    await requireEveryNode(fleet, context);
+    const rotated = await runTask(context, { phase: "upkeep", title: "Rotate the certificates" }, (context) =>
+      upkeep.rotateCertificates(fleet, services, context),
+    );
+    return { ...(await updateAs(fleet.plan, file, context)), rotated };
+  });
+}
+
+function withUpkeep<T>(
+  file: string,
+  context: Context,
+  work: (upkeep: Upkeep, fleet: InstalledFleet, deployed: Deployment) => Promise<T>,
+): Promise<T> {
+  return inTurn(file, context, async (deployed) => {
+    const { name, cluster } = deployed.plan;
+    if (cluster.byHand)
+      throw refusal("lab.by-hand", `The cluster of ${name} is installed by hand.`, "Use `rke etcd` or `rke cert`.");
+    const installation = requireCluster(deployed);
+    const { upkeep } = await loadDistro(cluster.kind);
+    if (!upkeep) {
+      const fix = "Use that installer's own commands on a node, or `labwright checkpoint`.";
+      throw refusal("distro.unable", `This verb is for clusters of rke, and ${name} has ${cluster.kind}.`, fix);
+    }
+    return withFleet(installation, (fleet) => work(upkeep, { ...fleet, state: installation.state }, deployed));
+  });
+}
+
+/** The installer would leave out a node that does not answer. */
+async function requireEveryNode({ plan, hosts }: InstalledFleet, context: Context): Promise<void> {
+  await sideBySide(clusterNodes(plan), ({ name }) => waitForHost(hosts.get(name), context, 5, { patient: false }));
+}
+
+function refusal(code: string, message: string, fix: string): LabError {
+  return new LabError({ category: "input", code, message, fix });
+}

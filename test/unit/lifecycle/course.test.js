@@ -1,0 +1,51 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readManifests } from "../../../engine/addons/manifests.js";
+import { planFromFile } from "../../../engine/lab/load.js";
+import { COURSE_LABS } from "../../../scripts/init/course-labs.js";
+import { writeLab } from "../../../scripts/init/write-lab.js";
+import { refusal, scratchFolder } from "../spec/labs.js";
+
+function planOfLab(lab, more) {
+  const file = join(scratchFolder(), "lab.yaml");
+  writeLab({ file, preset: "rancher-course", lab: `${lab}`, ...more });
+  expect(readFileSync(file, "utf8")).toContain(`# Lab ${lab} of the Rancher course`);
+  return planFromFile(file);
+}
+
+test("the course has 37 labs", () => expect(COURSE_LABS).toHaveLength(37));
+
+test.each(COURSE_LABS.map((_, index) => index + 1))("lab %i is valid, wherever it runs", (lab) => {
+  const plan = planOfLab(lab, { name: "ada" });
+  expect(plan).toMatchObject({ name: "ada", warnings: [] });
+  expect(plan.addons?.register?.lab ?? "ada").toBe("ada");
+  readManifests(plan.addons?.manifests ?? []);
+  expect(planOfLab(lab, { on: "local" }).target.kind).toBe("local");
+  expect(planOfLab(lab, { on: "vsphere-centos" }).os).toMatch(/^(centos|rocky|alma)/);
+});
+
+test.each([
+  [3, { nodes: { length: 1 }, cluster: { byHand: true }, target: { kind: "local" } }],
+  [4, { nodes: { length: 1 }, cluster: { version: "1.30.3" } }],
+  [5, { nodes: [{ roles: { length: 3 } }, { roles: [] }, { roles: [] }] }],
+  [8, { cluster: { kind: "none" }, addons: { rancher: { node: "course-1", version: "2.10.3" } } }],
+  [11, { nodes: { length: 3 }, addons: { rancher: { charts: { length: 2 }, version: "2.10.3" } } }],
+  [22, { nodes: [{}, { size: { memoryMiB: 12288 } }, {}], addons: { register: { lab: "course" } } }],
+  [33, { addons: { manifests: [expect.stringMatching(/registry\.yaml$/)] } }],
+])("lab %i starts where the course does", (lab, expected) => expect(planOfLab(lab)).toMatchObject(expected));
+
+test.each([
+  [{}, /needs the number/],
+  [{ lab: "0" }, /no lab 0/],
+  [{ lab: "38" }, /no lab 38/],
+  [{ lab: "1e1" }, /no lab 1e1/],
+  [{ lab: "1", on: "existing" }, /cannot run on/],
+  [{ lab: "1", preset: "local" }, /are for the course/],
+])("%j is refused, and writes nothing", (request, pattern) => {
+  const folder = scratchFolder();
+  expect(
+    refusal(() => writeLab({ file: join(folder, "lab.yaml"), preset: "rancher-course", ...request })).message,
+  ).toMatch(pattern);
+  expect(readdirSync(folder)).toEqual([]);
+});
