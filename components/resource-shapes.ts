@@ -2,7 +2,7 @@ import type { Registration } from "../engine/contracts/addons.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import type { Machine } from "../engine/contracts/host.js";
 import type { NetworkPlan, NodePlan, Plan } from "../engine/contracts/plan.js";
-import type { Endpoints, Mark, Site } from "../engine/contracts/target.js";
+import type { Endpoints, LabLabels, Site } from "../engine/contracts/target.js";
 
 interface OnFleet {
   plan: Plan;
@@ -15,22 +15,22 @@ type WithAddons = OnFleet & { kubeconfig?: string; seed: string };
 
 /** The inputs and outputs of each resource, shared by the components, the provider and the verbs. A stored format. */
 export interface Shapes {
-  scope: { inputs: { plan: Plan }; outputs: { mark: Mark; seed: string } };
+  scope: { inputs: { plan: Plan }; outputs: { mark: LabLabels; seed: string } };
   keys: { inputs: { plan: Plan }; outputs: { seed: string } };
-  site: { inputs: { plan: Plan; mark: Mark; seed: string }; outputs: { site: Site } };
+  site: { inputs: { plan: Plan; mark: LabLabels; seed: string }; outputs: { site: Site } };
   /** `image` changes when the ISO is built again, and `user` is the account on its system. */
   media: {
-    inputs: { plan: Plan; mark: Mark; seed: string; site: Site };
+    inputs: { plan: Plan; mark: LabLabels; seed: string; site: Site };
     outputs: { identity: string; booting: { image: string; user: string } };
   };
-  mediaRemoval: { inputs: { target: Plan["target"]; mark: Mark; image: string }; outputs: object };
+  mediaRemoval: { inputs: { target: Plan["target"]; mark: LabLabels; image: string }; outputs: object };
   machine: {
     inputs: {
       target: Plan["target"];
       node: NodePlan;
       os: string;
       network: NetworkPlan;
-      mark: Mark;
+      mark: LabLabels;
       seed: string;
       site: Site;
       media?: { image: string; user: string };

@@ -4,9 +4,9 @@ import { systems } from "./baseline/os/descriptions.js";
 import type { Catalogue, KubernetesDescription, TargetDescription } from "./contracts/description.js";
 import type { Distro } from "./distros/distro.js";
 import { LabError } from "./contracts/error.js";
-import type { Estate, OpenEstate } from "./contracts/inventory.js";
+import type { Inventory, OpenInventory } from "./contracts/inventory.js";
 import type { Plan } from "./contracts/plan.js";
-import type { Mark, OpenTarget, Target } from "./contracts/target.js";
+import type { LabLabels, OpenTarget, Target } from "./contracts/target.js";
 import { none } from "./distros/none/description.js";
 import { okd, type OkdOptions } from "./distros/okd/description.js";
 import { okd3, type Okd3Options } from "./distros/okd3/description.js";
@@ -46,7 +46,7 @@ export function hasGivenMachines(plan: Pick<Plan, "target">): boolean {
 }
 
 /** Whether all labs of that place can be seen at once. Only such a target has classes and runs. */
-export function hasEstate(plan: Pick<Plan, "target">): boolean {
+export function hasInventory(plan: Pick<Plan, "target">): boolean {
   return ["own", "joined"].includes(describeTarget(plan)?.network.kind ?? "");
 }
 
@@ -56,7 +56,7 @@ export function kubernetesOf(kind: string): KubernetesDescription | undefined {
 
 // The code behind a description loads only when it is used, so that planning needs neither SSH nor Docker.
 
-export async function openTarget(target: Plan["target"], mark: Mark): Promise<Target> {
+export async function openTarget(target: Plan["target"], mark: LabLabels): Promise<Target> {
   const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/index.js`)) as {
     open: OpenTarget;
   };
@@ -64,9 +64,9 @@ export async function openTarget(target: Plan["target"], mark: Mark): Promise<Ta
 }
 
 /** Only for a target that makes its machines. */
-export async function openEstate(target: Plan["target"], mark?: Mark): Promise<Estate> {
-  const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/estate.js`)) as {
-    open: OpenEstate;
+export async function openInventory(target: Plan["target"], mark?: LabLabels): Promise<Inventory> {
+  const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/inventory.js`)) as {
+    open: OpenInventory;
   };
   return open(target, mark);
 }

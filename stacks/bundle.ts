@@ -5,16 +5,16 @@ import { type Context, runTask } from "../engine/contracts/events.js";
 import { writeBundle } from "../engine/doctor/bundle.js";
 import { type Examination, examine } from "../engine/doctor/diagnose.js";
 import { formatDiagnosis } from "../engine/report/causes.js";
-import { findPatient } from "./find-lab.js";
+import { findLab } from "./find-lab.js";
 
 export async function saveBundle(
   file: string,
   { output, gates }: { output?: string; gates: Examination["gates"] },
   context: Context,
 ): Promise<{ path: string; causes: CauseReport[] }> {
-  const patient = await findPatient(file, context);
+  const lab = await findLab(file, context);
   const evidence = await runTask(context, { phase: "diagnosis", title: "Gather the evidence" }, (context) =>
-    examine(patient, { purpose: "doctor", gates }, context),
+    examine(lab, { purpose: "doctor", gates }, context),
   );
   const path = resolve(output ?? `${evidence.lab.name}-${evidence.takenAt.replace(/[-:]|\.\d+/g, "")}.tar.gz`);
   const diagnosis = judge(evidence);

@@ -6,21 +6,21 @@ import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
 import { FOREIGN_FILE, planFromFile } from "../engine/lab/load.js";
-import type { Patient } from "../engine/doctor/evidence/outline.js";
+import type { Lab } from "../engine/doctor/evidence/outline.js";
 import { addonAccessOf, type Deployment, deploymentFor, notUp } from "../components/state/deployment.js";
 import { stateFileOf } from "../engine/spec/foreign.js";
 import { stateBeside, withStudentsCluster } from "./state-beside.js";
 
 /** The lab that a file names, however far it has come. Machines that the user has need no `up` at all. */
-export async function findPatient(file: string, context: Context): Promise<Patient> {
+export async function findLab(file: string, context: Context): Promise<Lab> {
   const planned = planIfLabFile(file);
-  if (!planned) return foreignPatient(file, context);
+  if (!planned) return foreignLab(file, context);
   const stored = await deploymentFor({ file, plan: planned }, context);
   const deployed = stored && (await withStudentsCluster(stored, file, { ...context, emit() {} }));
   const isWhole = deployed?.plan.nodes.every(({ name }) => deployed.machines.some((machine) => machine.name === name));
-  const patient = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);
-  if (patient.plan.cluster.version === undefined) return patient;
-  return { ...patient, state: patient.state ?? (await stateBeside(file, patient.plan, context)) };
+  const lab = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);
+  if (lab.plan.cluster.version === undefined) return lab;
+  return { ...lab, state: lab.state ?? (await stateBeside(file, lab.plan, context)) };
 }
 
 /** Undefined for the file of another tool. */
@@ -34,15 +34,15 @@ export function planIfLabFile(file: string): Plan | undefined {
 }
 
 /** It is never taken for one of our labs, whatever its name. */
-async function foreignPatient(file: string, context: Context): Promise<Patient> {
+async function foreignLab(file: string, context: Context): Promise<Lab> {
   const { planForeignFile } = await import("../engine/import/foreign-lab.js");
   const foreign = await planForeignFile(file, context);
-  const patient = await givenMachines(foreign.plan);
+  const lab = await givenMachines(foreign.plan);
   const state = await stateBeside(file, foreign.plan, context, stateFileOf(file));
-  return { ...patient, machines: foreign.withKeys(patient.machines), state };
+  return { ...lab, machines: foreign.withKeys(lab.machines), state };
 }
 
-export function patientOf(deployed: Deployment): Patient {
+export function patientOf(deployed: Deployment): Lab {
   const { plan, machines, setup, identity, installation, site } = deployed;
   return {
     plan,
@@ -61,13 +61,13 @@ export function patientOf(deployed: Deployment): Patient {
 }
 
 /** Until a cluster is installed, the file says what it should be, as long as it names the same nodes. */
-function ours(deployed: Deployment, planned: Plan): Patient {
+function ours(deployed: Deployment, planned: Plan): Lab {
   const names = ({ nodes }: Plan): string[] => nodes.map(({ name }) => name);
   const followsFile = !deployed.installation && isEqual(names(planned), names(deployed.plan));
   return patientOf(followsFile ? { ...deployed, plan: planned } : deployed);
 }
 
-async function givenMachines(plan: Plan): Promise<Patient> {
+async function givenMachines(plan: Plan): Promise<Lab> {
   const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
   const machines = await target.givenMachines?.(plan);
   await target.close();

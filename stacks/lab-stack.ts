@@ -28,7 +28,7 @@ const MACHINES = ["**::labwright:index:Lab::*", "**labwright:index:Machines**"];
 const commandIn = memoize((root: string) => PulumiCommand.get({ root }));
 
 /**
- * Refreshes, then updates: a machine that was deleted or stopped behind our back is mended. Returns the outputs, unless
+ * Refreshes, then updates: a machine that was deleted or stopped behind our back is repaired. Returns the outputs, unless
  * the program was the user's own.
  */
 export async function updateStack(

@@ -3,12 +3,12 @@ import { groupBy } from "es-toolkit";
 import pLimit from "p-limit";
 import { type LabRecord, readRecord, recordedLabs, writeRecord } from "../engine/lab/record.js";
 import { labFileOf } from "../components/state/owner.js";
-import { hasEstate, hasGivenMachines, openEstate, openTarget } from "../engine/catalogue.js";
+import { hasInventory, hasGivenMachines, openInventory, openTarget } from "../engine/catalogue.js";
 import { messageOf } from "../engine/contracts/error.js";
-import type { Estate } from "../engine/contracts/inventory.js";
+import type { Inventory } from "../engine/contracts/inventory.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
-import type { MachineStatus, Mark } from "../engine/contracts/target.js";
+import type { MachineStatus, LabLabels } from "../engine/contracts/target.js";
 import { patience } from "../engine/workstation/patience.js";
 import { isSecret, redact } from "../engine/workstation/secrets.js";
 
@@ -29,7 +29,7 @@ export interface ListedLab {
 interface Whereabouts {
   name: string;
   target?: Plan["target"];
-  mark?: Mark;
+  mark?: LabLabels;
   reason?: string;
 }
 
@@ -39,16 +39,16 @@ export async function listLabs(context: Context): Promise<ListedLab[]> {
   const labs = await pLimit(STATES_AT_ONCE).map(recordedLabs(), (name) => whereaboutsOf(name, context));
   const seen = new Map<string, Seen>();
   const marked = labs.flatMap(({ name, target, mark }) => (target && mark ? { name, target, mark } : []));
-  const estates = await Promise.all(marked.map(({ target, mark }) => estateOf(target, mark)));
+  const inventories = await Promise.all(marked.map(({ target, mark }) => inventoryOf(target, mark)));
   const places = groupBy(
-    marked.map((lab, index) => ({ ...lab, estate: estates[index] })),
-    ({ name, estate }) => (estate ? `place ${estate.place}` : `lab ${name}`),
+    marked.map((lab, index) => ({ ...lab, inventory: inventories[index] })),
+    ({ name, inventory }) => (inventory ? `place ${inventory.place}` : `lab ${name}`),
   );
   await Promise.all(
     Object.values(places).map(async (together) => {
-      const [{ target, mark, estate }] = together as [(typeof together)[number]];
+      const [{ target, mark, inventory }] = together as [(typeof together)[number]];
       const found = await soon(context, async (context) => {
-        if (estate) return estate.survey(context).finally(() => estate.close());
+        if (inventory) return inventory.survey(context).finally(() => inventory.close());
         const alone = await openTarget(target, mark);
         return [{ mark, machines: await alone.list(context).finally(() => alone.close()) }];
       }).catch((error: unknown) => ({ reason: redact(messageOf(error)) }));
@@ -92,8 +92,8 @@ function lacksSecret(settings: unknown): boolean {
   return typeof settings === "object" && settings !== null && Object.values(settings).some(lacksSecret);
 }
 
-async function estateOf(target: Plan["target"], mark: Mark): Promise<Estate | undefined> {
-  return hasEstate({ target }) ? openEstate(target, mark) : undefined;
+async function inventoryOf(target: Plan["target"], mark: LabLabels): Promise<Inventory | undefined> {
+  return hasInventory({ target }) ? openInventory(target, mark) : undefined;
 }
 
 function stateOf(seen: Seen, target: Plan["target"] | undefined): Pick<ListedLab, "state" | "reason"> {

@@ -2,7 +2,7 @@
 import { type Deployment, requireCluster } from "../components/state/deployment.js";
 import { markFinished, markUnfinished, refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { loadDistro } from "../engine/catalogue.js";
-import type { EtcdSnapshot, InstalledFleet, Upkeep } from "../engine/distros/distro.js";
+import type { EtcdSnapshot, InstalledFleet, Maintenance } from "../engine/distros/distro.js";
 import { LabError } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
@@ -17,19 +17,19 @@ import { inTurn, requireSettled } from "./own-lab.js";
 import { type RunningLab, updateAs } from "./update.js";
 
 export function listSnapshots(file: string, context: Context): Promise<EtcdSnapshot[]> {
-  return withUpkeep(file, context, (upkeep, fleet) => upkeep.listSnapshots(fleet, context));
+  return withMaintenance(file, context, (maintenance, fleet) => maintenance.listSnapshots(fleet, context));
 }
 
 export async function saveSnapshot(file: string, wanted: string | undefined, context: Context): Promise<EtcdSnapshot> {
   const name = wanted ?? nameOfNow();
   requirePlainName(name, "a snapshot");
-  return withUpkeep(file, context, async (upkeep, fleet) => {
+  return withMaintenance(file, context, async (maintenance, fleet) => {
     refuseWhileUnfinished(fleet.plan.name);
     // Its files would pass for those of the new one.
-    if ((await upkeep.listSnapshots(fleet, context)).some((snapshot) => snapshot.name === name))
+    if ((await maintenance.listSnapshots(fleet, context)).some((snapshot) => snapshot.name === name))
       throw refusal("snapshot.exists", `There is a snapshot called ${name} already.`, "Choose another name.");
     const task = { phase: "upkeep", title: `Save the etcd snapshot ${name}` } as const;
-    return runTask(context, task, (context) => upkeep.saveSnapshot(fleet, name, context));
+    return runTask(context, task, (context) => maintenance.saveSnapshot(fleet, name, context));
   });
 }
 
@@ -40,11 +40,11 @@ export async function restoreSnapshot(
   context: Context,
 ): Promise<RunningLab> {
   requirePlainName(name, "a snapshot");
-  return withUpkeep(file, context, async (upkeep, fleet, deployed) => {
+  return withMaintenance(file, context, async (maintenance, fleet, deployed) => {
     const { plan } = fleet;
     refuseWhileUnfinished(plan.name, "etcd restore");
     await requireEveryNode(fleet, context);
-    const snapshots = await upkeep.listSnapshots(fleet, context);
+    const snapshots = await maintenance.listSnapshots(fleet, context);
     const snapshot = snapshots.find((found) => found.name === name);
     if (!snapshot) {
       const names = snapshots.map((found) => found.name);
@@ -58,7 +58,7 @@ export async function restoreSnapshot(
     );
     markUnfinished(plan.name, `etcd restore ${name}`);
     const task = { phase: "upkeep", title: `Restore the etcd snapshot ${name}` } as const;
-    await runTask(context, task, (context) => upkeep.restoreSnapshot(fleet, name, context));
+    await runTask(context, task, (context) => maintenance.restoreSnapshot(fleet, name, context));
     markFinished(plan.name);
     return updateAs(plan, file, context);
   });
@@ -70,40 +70,40 @@ export function rotateCertificates(
   services: string[],
   context: Context,
 ): Promise<RunningLab & { rotated: string[] }> {
-  return withUpkeep(file, context, async (upkeep, fleet, deployed) => {
+  return withMaintenance(file, context, async (maintenance, fleet, deployed) => {
     refuseWhileUnfinished(fleet.plan.name);
     requireSettled(deployed);
-    const unknown = services.find((service) => !upkeep.services.includes(service));
+    const unknown = services.find((service) => !maintenance.services.includes(service));
     if (unknown !== undefined)
       throw refusal(
         "service.unknown",
         `The cluster has no service ${unknown}.`,
-        offerChoices(unknown, upkeep.services),
+        offerChoices(unknown, maintenance.services),
       );
     await requireEveryNode(fleet, context);
     const rotated = await runTask(context, { phase: "upkeep", title: "Rotate the certificates" }, (context) =>
-      upkeep.rotateCertificates(fleet, services, context),
+      maintenance.rotateCertificates(fleet, services, context),
     );
     return { ...(await updateAs(fleet.plan, file, context)), rotated };
   });
 }
 
-function withUpkeep<T>(
+function withMaintenance<T>(
   file: string,
   context: Context,
-  work: (upkeep: Upkeep, fleet: InstalledFleet, deployed: Deployment) => Promise<T>,
+  work: (maintenance: Maintenance, fleet: InstalledFleet, deployed: Deployment) => Promise<T>,
 ): Promise<T> {
   return inTurn(file, context, async (deployed) => {
     const { name, cluster } = deployed.plan;
     if (cluster.byHand)
       throw refusal("lab.by-hand", `The cluster of ${name} is installed by hand.`, "Use `rke etcd` or `rke cert`.");
     const installation = requireCluster(deployed);
-    const { upkeep } = await loadDistro(cluster.kind);
-    if (!upkeep) {
+    const { maintenance } = await loadDistro(cluster.kind);
+    if (!maintenance) {
       const fix = "Use that installer's own commands on a node, or `labwright checkpoint`.";
       throw refusal("distro.unable", `This verb is for clusters of rke, and ${name} has ${cluster.kind}.`, fix);
     }
-    return withFleet(installation, (fleet) => work(upkeep, { ...fleet, state: installation.state }, deployed));
+    return withFleet(installation, (fleet) => work(maintenance, { ...fleet, state: installation.state }, deployed));
   });
 }
 

@@ -58,8 +58,8 @@ export function withOwnLab<T>(
   });
 }
 
-/** Mends the way into the lab, as after the workstation's reboot. Returns whether it is no longer where the state says. */
-export async function mendSite({ deployed, target }: OwnLab, context: Context): Promise<boolean> {
+/** Repairs the way into the lab, as after the workstation's reboot. Returns whether it is no longer where the state says. */
+export async function repairSite({ deployed, target }: OwnLab, context: Context): Promise<boolean> {
   const { plan, seed } = deployed.scope;
   if ((await target.inspectSite(deployed.site, context)).length === 0) return false;
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "bastion") };

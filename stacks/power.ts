@@ -6,7 +6,7 @@ import { requireHealth } from "../engine/doctor/health.js";
 import { freeDeadLeaders } from "../engine/lifecycle/leaders.js";
 import { startMachines, stopMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
-import { mendSite, type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
+import { repairSite, type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
 import { patientOf } from "./find-lab.js";
 import { describe, type RunningLab, updateAs } from "./update.js";
 
@@ -23,7 +23,7 @@ export function start(file: string, context: Context): Promise<RunningLab> {
     const { deployed } = lab;
     // A restore can be finished only on running machines.
     refuseWhileUnfinished(deployed.plan.name, "etcd restore");
-    const hasMoved = await mendSite(lab, context);
+    const hasMoved = await repairSite(lab, context);
     await startMachines(lab.power, deployed.plan, context);
     if (!hasMoved) return awaitHealth(deployed, context);
     requireSettled(deployed);

@@ -4,12 +4,12 @@ import type { Context } from "../engine/contracts/events.js";
 import { preflight } from "../engine/doctor/preflight.js";
 import { checkSite } from "../engine/doctor/site-preflight.js";
 import { deploymentFor } from "../components/state/deployment.js";
-import { findPatient, planIfLabFile } from "./find-lab.js";
+import { findLab, planIfLabFile } from "./find-lab.js";
 
 /** Machines that boot an ISO cannot be asked before the install, so their network is. */
 export async function preflightLab(file: string, context: Context): Promise<Diagnosis> {
   const plan = planIfLabFile(file);
-  if (!plan?.media) return preflight(await findPatient(file, context), context);
+  if (!plan?.media) return preflight(await findLab(file, context), context);
   const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
   const bastion = target.media?.bastion;
   await target.close();

@@ -12,7 +12,7 @@ import { startMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
 import { sideBySide } from "../engine/host/side-by-side.js";
 import type { Confirm } from "./confirm.js";
-import { isSettled, mendSite, type OwnLab, withOwnLab } from "./own-lab.js";
+import { isSettled, repairSite, type OwnLab, withOwnLab } from "./own-lab.js";
 import { awaitHealth } from "./power.js";
 import { statePathBeside } from "./state-beside.js";
 import { type RunningLab, updateAs } from "./update.js";
@@ -35,7 +35,7 @@ export function reset(
       `This takes ${deployed.plan.name} back to the checkpoint ${checkpoint.name} of ${checkpoint.savedAt}. All that was done since is lost.${differences}`,
     );
 
-    const hasMoved = await mendSite(lab, context);
+    const hasMoved = await repairSite(lab, context);
     await revert(lab, checkpoint, context);
     const isAsStored =
       undone.length === 0 && hasSameMachines(checkpoint, deployed.machines) && isSettled(deployed) && !hasMoved;

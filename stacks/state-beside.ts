@@ -19,7 +19,7 @@ export async function withStudentsCluster(deployed: Deployment, file: string, co
 
 /** Undefined if there is no such file. */
 export async function statePathBeside(file: string, plan: Plan): Promise<string | undefined> {
-  const { stateFile } = (await loadDistro(plan.cluster.kind)).anatomy;
+  const { stateFile } = (await loadDistro(plan.cluster.kind)).layout;
   const path = (plan.cluster.options?.adopt as string | undefined) ?? (stateFile && join(dirname(file), stateFile));
   return path && existsSync(path) ? path : undefined;
 }
@@ -31,12 +31,12 @@ export async function stateBeside(
   context: Context,
   own?: string,
 ): Promise<string | undefined> {
-  const { anatomy } = await loadDistro(plan.cluster.kind);
+  const { layout } = await loadDistro(plan.cluster.kind);
   const path = own ?? (await statePathBeside(file, plan));
   if (!path || !existsSync(path)) return undefined;
   try {
     const state = readText(path, Infinity);
-    anatomy.certificatesIn?.(state);
+    layout.certificatesIn?.(state);
     return state;
   } catch {
     // The parser's own message would quote the file, keys included.

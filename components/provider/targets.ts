@@ -1,11 +1,11 @@
 import { openTarget } from "../../engine/catalogue.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { Mark, Target } from "../../engine/contracts/target.js";
+import type { LabLabels, Target } from "../../engine/contracts/target.js";
 
 const opened = new Map<string, Promise<Target>>();
 
 /** All resources of a lab share one target, and so one login. */
-export function targetOf(settings: Plan["target"], mark: Mark): Promise<Target> {
+export function targetOf(settings: Plan["target"], mark: LabLabels): Promise<Target> {
   const key = JSON.stringify([mark.labId, mark.expires, settings]);
   const target = opened.get(key) ?? openTarget(settings, mark);
   opened.set(key, target);

@@ -17,7 +17,7 @@ import type { LabFile } from "../../engine/lab/load.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
 import { folderToReadFrom, isPrivateProject, locateStack, type StackLocation } from "./location.js";
 import { pulumiFailure } from "./pulumi-failure.js";
-import { mendState } from "./pulumi-files.js";
+import { repairState } from "./pulumi-files.js";
 
 interface StoredResource {
   urn: string;
@@ -61,7 +61,7 @@ export async function isAbandoned(location: StackLocation, context: Context): Pr
 async function exportState(location: StackLocation, context: Context): Promise<unknown> {
   const folder = folderToReadFrom(location);
   if (!folder) return undefined;
-  mendState(location, context);
+  repairState(location, context);
   const { stack, env } = location;
   const exporting = ["stack", "export", "--show-secrets", "--non-interactive", "--stack", stack, "--cwd", folder];
   const options = { env, reject: false, stdin: "ignore", cancelSignal: context.signal } as const;

@@ -13,6 +13,6 @@ export function pulumiFailure(output: string): LabError {
     message: `Pulumi failed: ${cause}`,
     fix: isPassphrase
       ? "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the passphrase that the lab was made with."
-      : "Mend what Pulumi names, and run the command again.",
+      : "Repair what Pulumi names, and run the command again.",
   });
 }

@@ -19,13 +19,13 @@ export async function withSpareState(
     await operation();
   } finally {
     stopKeeping();
-    mendState(location, context);
+    repairState(location, context);
     rmSync(spare, { force: true });
   }
 }
 
 /** Also for a command that was killed before it could do so itself. */
-export function mendState(location: StackLocation, context: Context): void {
+export function repairState(location: StackLocation, context: Context): void {
   if (!isPrivateProject(location)) return;
   const { state, spare } = pathsOf(location);
   // Pulumi reads no state whose sidecar is cut, and needs none.

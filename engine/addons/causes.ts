@@ -1,6 +1,6 @@
 // Only Rancher's gates see these, so each is read from its gate.
-import type { Cause, Sign } from "../doctor/cause.js";
-import type { Scene } from "../doctor/evidence/seen.js";
+import type { Cause, Finding } from "../doctor/cause.js";
+import type { SeenEvidence } from "../doctor/evidence/seen.js";
 
 const told = { area: "kubernetes", proof: "fault" } as const satisfies Partial<Cause>;
 
@@ -12,9 +12,9 @@ export const nameUnresolved: Cause = {
     "Rancher is served by name, and its agents call it by that name from inside pods. An entry in the workstation's hosts file makes the browser work and nothing else. Names under sslip.io need public DNS, and many routers drop an answer with a private address.",
   hint: "Look Rancher's name up from a pod, and from your own machine.",
   leadsTo: { anywhere: ["dns.rancher-pods", "dns.rancher-workstation"] },
-  find: (scene) => [
-    ...fromGate(scene, "dns.rancher-pods", "pods cannot resolve Rancher's name", /resolve/),
-    ...fromGate(scene, "dns.rancher-workstation", "this machine cannot resolve Rancher's name"),
+  find: (seen) => [
+    ...fromGate(seen, "dns.rancher-pods", "pods cannot resolve Rancher's name", /resolve/),
+    ...fromGate(seen, "dns.rancher-workstation", "this machine cannot resolve Rancher's name"),
   ],
 };
 
@@ -26,14 +26,14 @@ export const down: Cause = {
     "Its Deployment has no ready pod, its container is stopped, or it lacks its certificate. The ingress controller then answers 404 or 503 in its place, or with a certificate of its own.",
   hint: "Ingress works. What is behind Rancher's Ingress?",
   leadsTo: { anywhere: ["ingress.rancher"] },
-  find: (scene) =>
-    fromGate(scene, "ingress.rancher", "Rancher does not answer").map((sign) => {
-      const deployment = scene.clusterIfSeen?.workloads.find(
+  find: (seen) =>
+    fromGate(seen, "ingress.rancher", "Rancher does not answer").map((finding) => {
+      const deployment = seen.clusterIfSeen?.workloads.find(
         ({ namespace, name }) => namespace === "cattle-system" && name === "rancher",
       );
-      if (deployment?.wanted !== 0) return sign;
+      if (deployment?.wanted !== 0) return finding;
       const fix = "Run `labwright kubectl -- -n cattle-system scale deployment rancher --replicas 1`.";
-      return { ...sign, evidence: [...sign.evidence, "The Deployment cattle-system/rancher wants 0 pods"], fix };
+      return { ...finding, evidence: [...finding.evidence, "The Deployment cattle-system/rancher wants 0 pods"], fix };
     }),
 };
 
@@ -45,7 +45,7 @@ export const loginRefused: Cause = {
     "The lab's password counts only at Rancher's first start. Once it is changed there, `rancher.password` must follow.",
   hint: "Has someone changed the password of admin?",
   leadsTo: { anywhere: ["api.rancher-login"] },
-  find: (scene) => fromGate(scene, "api.rancher-login", "Rancher refuses the lab's password", /refuses the password/),
+  find: (seen) => fromGate(seen, "api.rancher-login", "Rancher refuses the lab's password", /refuses the password/),
 };
 
 export const agentAway: Cause = {
@@ -56,12 +56,12 @@ export const agentAway: Cause = {
     "Rancher answers the nodes, and does not call the cluster active. The agent's pod does not run, cannot resolve or reach Rancher, or does not trust its certificate.",
   hint: "What in the cluster talks to Rancher? Read its log.",
   leadsTo: { anywhere: ["api.registration"] },
-  find: (scene) =>
-    fromGate(scene, "api.registration", "the cluster's agent is not connected to Rancher", /expected active/),
+  find: (seen) =>
+    fromGate(seen, "api.registration", "the cluster's agent is not connected to Rancher", /expected active/),
 };
 
-function fromGate(scene: Scene, id: string, problem: string, pattern = /./): Sign[] {
-  const gate = scene.failedGate(id);
+function fromGate(seen: SeenEvidence, id: string, problem: string, pattern = /./): Finding[] {
+  const gate = seen.failedGate(id);
   return gate && pattern.test(gate.summary)
     ? [{ nodes: gate.nodes, problem, evidence: [gate.summary], fix: gate.fix ?? "" }]
     : [];

@@ -97,7 +97,7 @@ export async function installRelease(
       `The chart ${name} failed: ${endOf(stderr).replace(/^Error: /, "")}`,
       ...(pods.length > 0 ? [`Not ready in ${namespace}: ${listOf(pods, "; ")}`] : []),
     ].join("\n"),
-    fix: "Mend that, and run `labwright up`, which carries on from this chart. The cluster can be used meanwhile.",
+    fix: "Repair that, and run `labwright up`, which carries on from this chart. The cluster can be used meanwhile.",
   });
 }
 

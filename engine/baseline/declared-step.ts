@@ -9,7 +9,7 @@ export interface Condition {
   test: string;
   drift: string;
   /** Runs when the test fails, after the files are written. */
-  mend: string;
+  repair: string;
 }
 
 export interface Declaration {
@@ -58,7 +58,7 @@ export function declaredStep({ id, purpose, fix, files = [], reload, conditions 
       const writes = changes.map(writeScript);
       const reloads = reload !== undefined && (reloadOwed || changes.length > 0);
       const first = reloads ? [`: >${owed}`, ...writes, reload] : writes;
-      const text = [...first, `rm -f ${owed}`, ...unmet.map(({ mend }) => mend)].join("\n");
+      const text = [...first, `rm -f ${owed}`, ...unmet.map(({ repair }) => repair)].join("\n");
       await execute(host, { purpose, fix, text }, context);
     },
   };
@@ -70,9 +70,9 @@ export function serviceConditions(unit: string): Condition[] {
     {
       test: `systemctl is-enabled --quiet ${unit}`,
       drift: `${unit} does not start at boot`,
-      mend: `systemctl unmask ${unit}; systemctl enable ${unit}`,
+      repair: `systemctl unmask ${unit}; systemctl enable ${unit}`,
     },
-    { test: `systemctl is-active --quiet ${unit}`, drift: `${unit} is not running`, mend: unitScript("start", unit) },
+    { test: `systemctl is-active --quiet ${unit}`, drift: `${unit} is not running`, repair: unitScript("start", unit) },
   ];
 }
 

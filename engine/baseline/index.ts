@@ -38,7 +38,7 @@ export function applyBaseline(request: BaselineRequest, context: Context): Promi
   });
 }
 
-/** What `applyBaseline` would have to mend, a phrase each. */
+/** What `applyBaseline` would have to repair, a phrase each. */
 export function inspectBaseline(request: BaselineRequest, context: Context): Promise<string[]> {
   return withHosts(request.machines, async (hosts) => {
     const drift = await Promise.all(request.machines.map(({ name }) => inspect(request, hosts.get(name), context)));

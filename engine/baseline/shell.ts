@@ -58,7 +58,7 @@ function outputOf(host: Host, script: Script, { exitCode, stdout, stderr }: RunR
     code: "baseline.failed",
     subject: host.name,
     message: `Could not ${script.purpose} on ${host.name}: ${lastLines(stderr) || lastLines(stdout) || `exit code ${exitCode}`}`,
-    fix: script.fix ?? `Mend what the message names on ${host.name}, then run \`labwright up\` again.`,
+    fix: script.fix ?? `Repair what the message names on ${host.name}, then run \`labwright up\` again.`,
   });
 }
 

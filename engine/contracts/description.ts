@@ -15,7 +15,7 @@ export interface Finding {
 export type Settings = Record<string, unknown>;
 
 /** What a target that brings its own images has for one distro. */
-export interface Supply {
+export interface BundledImages {
   /** The only exact Kubernetes versions that there are images for. Absent where the distro brings its own. */
   versions?: string[];
   probeImage?: string;
@@ -75,7 +75,7 @@ export interface TargetDescription {
   defaultOs: string;
   defaultSize: Size;
   /** Present if machines boot from the target's own images, which limits the lab to what those hold. */
-  images?: { systems: string[]; docker: string[]; distros: Record<string, Supply> };
+  images?: { systems: string[]; docker: string[]; distros: Record<string, BundledImages> };
 }
 
 export interface Release {

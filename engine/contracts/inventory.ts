@@ -1,9 +1,9 @@
 import type { Context } from "./events.js";
-import type { MachineStatus, Mark } from "./target.js";
+import type { MachineStatus, LabLabels } from "./target.js";
 
 /** A lab as its marks alone show it. One that holds only a lease has no machines, and no owner. */
-export interface MarkedLab {
-  mark: Mark;
+export interface LabelledLab {
+  mark: LabLabels;
   machines: MachineStatus[];
   /** It is in another folder of the place than the one that the settings name. */
   isElsewhere?: boolean;
@@ -13,26 +13,26 @@ export interface MarkedLab {
 export interface Leases {
   held(context: Context): Promise<Set<string>>;
   /** Takes all of them, or none. */
-  take(addresses: string[], holder: Mark, context: Context): Promise<boolean>;
+  take(addresses: string[], holder: LabLabels, context: Context): Promise<boolean>;
   /** Breaks those whose taker died before it had signed them. Returns their addresses. */
   breakAbandoned(context: Context): Promise<string[]>;
 }
 
 /** All the labs of one place, whoever made them. */
-export interface Estate {
-  /** The same for all estates that show the same labs. */
+export interface Inventory {
+  /** The same for all inventories that show the same labs. */
   place: string;
   /** The clock by which labs expire there. */
   now(context: Context): Promise<Date>;
   /** From one listing. */
-  survey(context: Context): Promise<MarkedLab[]>;
+  survey(context: Context): Promise<LabelledLab[]>;
   /** Absent where each lab has a network of its own. */
   leases?: Leases;
   close(): Promise<void>;
 }
 
 /** Connects on first use. With a mark, it is the place of that lab, which the settings may not tell. */
-export type OpenEstate<Settings = Record<string, unknown>> = (settings: Settings, mark?: Mark) => Estate;
+export type OpenInventory<Settings = Record<string, unknown>> = (settings: Settings, mark?: LabLabels) => Inventory;
 
 /** The latest. A part without a readable one keeps the whole lab from expiring. */
 export function expiryOf(parts: (string | undefined)[]): string | undefined {

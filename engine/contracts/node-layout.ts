@@ -28,8 +28,8 @@ export function tracesOfAllBut(installer: keyof typeof TRACES): string[] {
   return Object.entries(TRACES).flatMap(([name, paths]) => (name === installer ? [] : paths));
 }
 
-/** Where a distro keeps things on a node, for whoever examines, mends or breaks it. Scripts are for `sh`. */
-export interface Anatomy {
+/** Where a distro keeps things on a node, for whoever examines, repairs or breaks it. Scripts are for `sh`. */
+export interface NodeLayout {
   servicesOn(node: NodePlan): Service[];
   /** `tunnel` if the installer uses Docker's socket through SSH. Absent where the nodes have no Docker. */
   docker?: "tunnel" | "sudo";

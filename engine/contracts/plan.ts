@@ -133,7 +133,7 @@ export interface GatesPlan {
 }
 
 /** What goes into the marks of a lab that is one of many. */
-export interface Terms {
+export interface CopyLabels {
   /** An ISO 8601 time, after which `reap` may remove the lab. */
   expires?: string;
   /** The ID of the class that it is a seat of. */
@@ -169,7 +169,7 @@ export interface Plan<Settings = Record<string, unknown>> {
   mirrors: { os?: string; docker?: string };
   /** Absent where the lab has none. */
   upstream?: Upstream[];
-  terms?: Terms;
+  terms?: CopyLabels;
   warnings: string[];
 }
 

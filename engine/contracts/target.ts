@@ -4,7 +4,7 @@ import type { Login, Machine } from "./host.js";
 import type { NetworkPlan, NodePlan, Plan } from "./plan.js";
 
 /** What everything that we create carries. Nothing without it is ever deleted. */
-export interface Mark {
+export interface LabLabels {
   /** Random, and new for each life of a lab. */
   labId: string;
   lab: string;
@@ -114,11 +114,11 @@ export interface Target<Settings = Record<string, unknown>> {
   checkpoints?: CheckpointStore;
   setExpiry?(expires: string, context: Context): Promise<void>;
   ensureSite(request: SiteRequest<Settings>, context: Context): Promise<Site>;
-  /** What `ensureSite` would have to mend, a phrase each. */
+  /** What `ensureSite` would have to repair, a phrase each. */
   inspectSite(site: Site, context: Context): Promise<string[]>;
-  /** Creates the machine, or mends it, and leaves it powered on. SSH may not answer yet. */
+  /** Creates the machine, or repairs it, and leaves it powered on. SSH may not answer yet. */
   ensureMachine(request: MachineRequest, context: Context): Promise<Machine>;
-  /** What `ensureMachine` would have to mend, a phrase each; undefined if the machine is gone. */
+  /** What `ensureMachine` would have to repair, a phrase each; undefined if the machine is gone. */
   inspectMachine(request: MachineRequest, context: Context): Promise<string[] | undefined>;
   destroyMachine(name: string, context: Context): Promise<void>;
   list(context: Context): Promise<MachineStatus[]>;
@@ -129,7 +129,7 @@ export interface Target<Settings = Record<string, unknown>> {
 }
 
 /** Does no I/O: a target connects on first use. */
-export type OpenTarget<Settings = Record<string, unknown>> = (settings: Settings, mark: Mark) => Target<Settings>;
+export type OpenTarget<Settings = Record<string, unknown>> = (settings: Settings, mark: LabLabels) => Target<Settings>;
 
 export function machineGone(node: string): LabError {
   return new LabError({

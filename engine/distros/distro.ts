@@ -1,4 +1,4 @@
-import type { Anatomy, ClientFiles } from "../contracts/node-layout.js";
+import type { NodeLayout, ClientFiles } from "../contracts/node-layout.js";
 import type { Context } from "../contracts/events.js";
 import type { Host, Hosts, Machine } from "../contracts/host.js";
 import type { Plan } from "../contracts/plan.js";
@@ -116,7 +116,7 @@ export interface EtcdSnapshot {
 export type InstalledFleet = Fleet & { state: string };
 
 /** Each change throws unless its effect has been seen on every node. It leaves the installer's new state on the nodes. */
-export interface Upkeep {
+export interface Maintenance {
   /** Oldest first. */
   listSnapshots(fleet: Fleet, context: Context): Promise<EtcdSnapshot[]>;
   saveSnapshot(fleet: InstalledFleet, name: string, context: Context): Promise<EtcdSnapshot>;
@@ -140,12 +140,12 @@ export interface ByHand {
 
 export interface Distro {
   etcd: EtcdAccess;
-  anatomy: Anatomy;
+  layout: NodeLayout;
   media?: MediaMaker;
   slowInstall?: SlowInstall;
   /** Its installer gives the nodes their labels and taints. Otherwise they are set through the API. */
   labelsNodes?: boolean;
-  upkeep?: Upkeep;
+  maintenance?: Maintenance;
   byHand?: ByHand;
   logins?(plan: Plan, identity: string): ConsoleLogin[];
   /** Gets the installer and its secrets, so that a missing one is named before anything is created. */
@@ -156,7 +156,7 @@ export interface Distro {
   createIdentity(plan: Plan, context: Context): Promise<string>;
   /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
   install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
-  /** What `install` would have to mend, a phrase each. Nodes that cannot be reached are left to the gates. */
+  /** What `install` would have to repair, a phrase each. Nodes that cannot be reached are left to the gates. */
   inspect(fleet: InstalledFleet, context: Context): Promise<string[]>;
   /** Takes the cluster off the nodes that answer, and leaves them fit for another install. */
   remove(fleet: Fleet, context: Context): Promise<void>;

@@ -1,4 +1,4 @@
-import type { Scene } from "./evidence/seen.js";
+import type { SeenEvidence } from "./evidence/seen.js";
 
 /** The checks that causes are reported under, by what each kind of inquiry looks at. */
 const ADMISSION = ["nodes", "load", "identity", "certificates", "leftovers"] as const;
@@ -22,10 +22,10 @@ export interface Effects {
 }
 
 /** One sighting of a cause. */
-export interface Sign {
+export interface Finding {
   /** The nodes at fault. Empty where the fault is the cluster's, or the workstation's. */
   nodes: string[];
-  /** A phrase that follows the nodes' names. Signs with the same one are reported together. */
+  /** A phrase that follows the nodes' names. Findings with the same one are reported together. */
   problem: string;
   evidence: string[];
   /** `NODES` stands for the nodes' names. */
@@ -55,11 +55,11 @@ export interface Cause {
   /** Waiting cannot cure it, in an install or only in the gates after one, so it ends that wait. */
   hopelessIn?: "install" | "gates";
   /** The baseline sets this right, so preflight only warns of it on nodes that have not had one. */
-  baselineMends?: boolean;
+  fixedByBaseline?: boolean;
   /** It says that something is slow, and not that it is broken. So it refuses no install, and is told last. */
   isSlowness?: boolean;
   /** The installer finds this out too, so it is only a warning that it could not be seen. */
   isEarlyNotice?: boolean;
   /** Pure. It never gets to see what was not seen: see `readEvidence`. */
-  find(scene: Scene): Sign[];
+  find(seen: SeenEvidence): Finding[];
 }

@@ -10,17 +10,17 @@ import { type Reached, reachFleet } from "./evidence/reach.js";
 import { scrub } from "./evidence/scrub.js";
 import { runReadingGates } from "../gates/run.js";
 import { attempt } from "../kubernetes/observation.js";
-import type { Anatomy } from "../contracts/node-layout.js";
+import type { NodeLayout } from "../contracts/node-layout.js";
 import type { CheckResult } from "../contracts/check.js";
 import type { Fleet } from "../distros/distro.js";
 import { messageOf } from "../contracts/error.js";
 import { type Context, runTask } from "../contracts/events.js";
 import { nodesIn } from "../contracts/plan.js";
-import { bareAnatomy } from "./evidence/bare-layout.js";
+import { bareLayout } from "./evidence/bare-layout.js";
 import { readCredentials } from "../host/credential-files.js";
 import { checkFleet } from "../gates/check-lab.js";
 import { withFleet } from "../lab/lab.js";
-import { outlineOf, type Patient } from "./evidence/outline.js";
+import { outlineOf, type Lab } from "./evidence/outline.js";
 
 export interface Examination {
   purpose: Evidence["purpose"];
@@ -31,23 +31,23 @@ export interface Examination {
 // A gate that fails takes up to a minute to be sure of it, and adds little to a cause that is known.
 const GRACE_MS = 1000;
 
-export function diagnose(patient: Patient, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
+export function diagnose(lab: Lab, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
   return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
-    judge(await examine(patient, { purpose: "doctor", gates }, context)),
+    judge(await examine(lab, { purpose: "doctor", gates }, context)),
   );
 }
 
 /** Changes nothing that outlasts it. */
-export async function examine(patient: Patient, examination: Examination, context: Context): Promise<Evidence> {
-  const { plan } = patient;
+export async function examine(lab: Lab, examination: Examination, context: Context): Promise<Evidence> {
+  const { plan } = lab;
   const distro =
-    plan.cluster.version === undefined ? { anatomy: bareAnatomy(plan) } : await loadDistro(plan.cluster.kind);
-  const lab = outlineOf(patient, distro);
-  return withFleet(patient, async (whole) => {
+    plan.cluster.version === undefined ? { layout: bareLayout(plan) } : await loadDistro(plan.cluster.kind);
+  const lab = outlineOf(lab, distro);
+  return withFleet(lab, async (whole) => {
     const look = (reached: Reached): Promise<Evidence> => {
-      const credentials = once(() => credentialsFor(patient, reached.fleet, distro.anatomy, context.signal));
+      const credentials = once(() => credentialsFor(lab, reached.fleet, distro.layout, context.signal));
       return withGates(
-        patient,
+        lab,
         { purpose: examination.purpose, reached, distro, lab, credentials },
         examination.gates,
         context,
@@ -61,7 +61,7 @@ export async function examine(patient: Patient, examination: Examination, contex
 }
 
 async function withGates(
-  patient: Patient,
+  lab: Lab,
   inquiry: Inquiry,
   gates: Examination["gates"],
   context: Context,
@@ -79,9 +79,9 @@ async function withGates(
   };
   const { etcd } = inquiry.distro;
   const running = attempt(
-    patient.kubeconfig === undefined && etcd
+    lab.kubeconfig === undefined && etcd
       ? inquiry.credentials().then((credentials) => runReadingGates({ fleet: reached.fleet, etcd, credentials }, quiet))
-      : checkFleet(reached.fleet, patient, { wait: { seconds: 0 } }, quiet),
+      : checkFleet(reached.fleet, lab, { wait: { seconds: 0 } }, quiet),
   );
   let timer: NodeJS.Timeout | undefined;
   // Even after an interruption, the gates need the connections to take their probe away.
@@ -95,13 +95,13 @@ async function withGates(
 }
 
 async function credentialsFor(
-  patient: Patient,
+  lab: Lab,
   fleet: Fleet,
-  anatomy: Anatomy,
+  layout: NodeLayout,
   signal: AbortSignal,
 ): Promise<Credentials> {
-  const { reader } = anatomy;
-  const kubeconfig = patient.kubeconfig ?? (patient.state && anatomy.kubeconfigIn?.(patient.state));
+  const { reader } = layout;
+  const kubeconfig = lab.kubeconfig ?? (lab.state && layout.kubeconfigIn?.(lab.state));
   if (kubeconfig) return readKubeconfig(kubeconfig).credentials;
   if (!reader) throw new Error("there are no credentials for it");
   const masters = nodesIn(fleet.plan, "controlplane");

@@ -4,14 +4,14 @@ import type { Context } from "../contracts/events.js";
 import { waitOf } from "../host/progress-clock.js";
 import { checkFleet } from "../gates/check-lab.js";
 import { withFleet } from "../lab/lab.js";
-import type { Patient } from "./evidence/outline.js";
+import type { Lab } from "./evidence/outline.js";
 import { watched } from "./watch.js";
 
 /** Waits for the gates. Throws, with the cause, unless they pass in the lab's time. */
-export function requireHealth(patient: Patient, context: Context): Promise<CheckResult[]> {
-  return watched("gates", patient, context, async (context) => {
-    const manner = { wait: waitOf(patient.plan.gates), retriesPulls: true };
-    const results = await withFleet(patient, (fleet) => checkFleet(fleet, patient, manner, context));
+export function requireHealth(lab: Lab, context: Context): Promise<CheckResult[]> {
+  return watched("gates", lab, context, async (context) => {
+    const manner = { wait: waitOf(lab.plan.gates), retriesPulls: true };
+    const results = await withFleet(lab, (fleet) => checkFleet(fleet, lab, manner, context));
     const failure = gateError(results);
     if (failure) throw failure;
     return results;

@@ -6,9 +6,9 @@ import type { Evidence } from "./evidence/evidence.js";
 import { isFailure } from "../kubernetes/observation.js";
 import { isTurnedOff } from "../gates/runner.js";
 import { excerpt, listOf } from "../gates/verdicts.js";
-import { type Area, AREAS, type Cause, type Sign } from "./cause.js";
+import { type Area, AREAS, type Cause, type Finding } from "./cause.js";
 import { CAUSES, unknown } from "./causes/index.js";
-import { type Finding, fixOf, merge, rank, summaryOf } from "./rank.js";
+import { type CauseFinding, fixOf, merge, rank, summaryOf } from "./rank.js";
 import { type BlindSpot, readEvidence } from "./evidence/seen.js";
 
 export interface Diagnosis {
@@ -22,7 +22,7 @@ export interface Diagnosis {
 
 interface Search {
   cause: Cause;
-  findings: Finding[];
+  findings: CauseFinding[];
   blindSpots: BlindSpot[];
 }
 
@@ -93,13 +93,13 @@ function mustSee({ isEarlyNotice, isSlowness }: Cause): boolean {
 function search(cause: Cause, evidence: Evidence): Search {
   const isBefore = evidence.purpose !== "doctor";
   const isSkipped = isBefore && isTurnedOff(cause.id, evidence.lab.skip) && !NEVER_SKIPPED.includes(cause.id);
-  const needsBaseline = isBefore && !evidence.lab.prepared && cause.baselineMends;
-  const soften = (sign: Sign): Sign => {
-    if (!needsBaseline) return isSkipped || (isBefore && cause.isSlowness) ? { ...sign, warning: true } : sign;
-    return { ...sign, warning: true, fix: `\`labwright up\` sets this right. By hand: ${sign.fix}` };
+  const needsBaseline = isBefore && !evidence.lab.prepared && cause.fixedByBaseline;
+  const soften = (finding: Finding): Finding => {
+    if (!needsBaseline) return isSkipped || (isBefore && cause.isSlowness) ? { ...finding, warning: true } : finding;
+    return { ...finding, warning: true, fix: `\`labwright up\` sets this right. By hand: ${finding.fix}` };
   };
   try {
-    const { found, blindSpots } = readEvidence(evidence, (scene) => cause.find(scene));
+    const { found, blindSpots } = readEvidence(evidence, (seen) => cause.find(seen));
     return {
       cause,
       findings: merge(cause, found.map(soften)),
@@ -116,7 +116,7 @@ function checkOf(id: string, searches: Search[], faultIsKnown: boolean): CheckRe
   const findings = searches.flatMap((done) => done.findings);
   const faults = findings.filter(({ warning }) => !warning);
   const blindSpots = searches.flatMap((done) => done.blindSpots);
-  const told = (status: "fail" | "warn", shown: Finding[]): CheckResult => ({
+  const told = (status: "fail" | "warn", shown: CauseFinding[]): CheckResult => ({
     id,
     status,
     nodes: uniq(shown.flatMap(({ nodes }) => nodes)),

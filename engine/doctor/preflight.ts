@@ -2,22 +2,22 @@ import { type Diagnosis, judge, namesNoFault } from "./judge.js";
 import type { Evidence } from "./evidence/evidence.js";
 import { type Context, progress, runTask, warn } from "../contracts/events.js";
 import { examine } from "./diagnose.js";
-import { type Patient, requireDistro } from "./evidence/outline.js";
+import { type Lab, requireDistro } from "./evidence/outline.js";
 import { failWith } from "./failure.js";
 
 const MOST_LOOKS = 3;
 
-export function preflight(patient: Patient, context: Context): Promise<Diagnosis> {
-  requireDistro(patient.plan);
+export function preflight(lab: Lab, context: Context): Promise<Diagnosis> {
+  requireDistro(lab.plan);
   return runTask(context, { phase: "preflight", title: "Run the preflight checks" }, async (context) =>
-    judge(await examine(patient, { purpose: "preflight" }, context)),
+    judge(await examine(lab, { purpose: "preflight" }, context)),
   );
 }
 
 /** Throws if an installer cannot work on these nodes. */
-export function requirePreflight(patient: Patient, context: Context): Promise<void> {
+export function requirePreflight(lab: Lab, context: Context): Promise<void> {
   return runTask(context, { phase: "preflight", title: "Run the preflight checks" }, async (context) => {
-    const diagnosis = await lookUntilSeen(patient, "preflight", context);
+    const diagnosis = await lookUntilSeen(lab, "preflight", context);
     passOnWarnings(diagnosis, context);
     refuseUnless(diagnosis, "Preflight failed, so the installer was not run.", context);
   });
@@ -25,12 +25,12 @@ export function requirePreflight(patient: Patient, context: Context): Promise<vo
 
 /** What ran out of time is tried again, with deadlines that have learnt from it. */
 export async function lookUntilSeen(
-  patient: Patient,
+  lab: Lab,
   purpose: Evidence["purpose"],
   context: Context,
 ): Promise<Diagnosis> {
   for (let look = 1; ; look++) {
-    const evidence = await examine(patient, { purpose }, context);
+    const evidence = await examine(lab, { purpose }, context);
     const diagnosis = judge(evidence);
     if (diagnosis.ok || !diagnosis.causes.every(namesNoFault) || look === MOST_LOOKS) return diagnosis;
     progress(context, `looking again. ${diagnosis.causes[0]?.evidence[0]}`);

@@ -3,9 +3,9 @@ import type { CauseReport } from "../contracts/cause.js";
 import type { CheckResult } from "../contracts/check.js";
 import { isTurnedOff as isAmong } from "../gates/runner.js";
 import { excerpt, listOf } from "../gates/verdicts.js";
-import type { Cause, Effects, Sign } from "./cause.js";
+import type { Cause, Effects, Finding } from "./cause.js";
 
-export interface Finding extends Sign {
+export interface CauseFinding extends Finding {
   cause: Cause;
 }
 
@@ -24,22 +24,22 @@ const ALWAYS_FOLLOW = [
 ];
 
 /** One finding for each problem, however many nodes have it. */
-export function merge(cause: Cause, signs: Sign[]): Finding[] {
-  return Object.values(groupBy(signs, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
-    ...(alike[0] as Sign),
+export function merge(cause: Cause, findings: Finding[]): CauseFinding[] {
+  return Object.values(groupBy(findings, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
+    ...(alike[0] as Finding),
     cause,
     nodes: uniq(alike.flatMap(({ nodes }) => nodes)).sort((a, b) => a.localeCompare(b, "en", { numeric: true })),
     evidence: uniq(alike.flatMap(({ evidence }) => evidence)),
   }));
 }
 
-export function summaryOf({ nodes, problem }: Pick<Sign, "nodes" | "problem">): string {
+export function summaryOf({ nodes, problem }: Pick<Finding, "nodes" | "problem">): string {
   return nodes.length > 0
     ? `${listOf(nodes)}: ${problem}`
     : problem.replace(/^[a-z](?!tcd)/, (first) => first.toUpperCase());
 }
 
-export function fixOf({ nodes, fix }: Pick<Sign, "nodes" | "fix">): string {
+export function fixOf({ nodes, fix }: Pick<Finding, "nodes" | "fix">): string {
   return fix.replaceAll("NODES", () => listOf(nodes));
 }
 
@@ -48,7 +48,7 @@ export function fixOf({ nodes, fix }: Pick<Sign, "nodes" | "fix">): string {
  * Returns the roots, and the failed gates that nothing explains.
  */
 export function rank(
-  findings: Finding[],
+  findings: CauseFinding[],
   failedGates: CheckResult[],
 ): { causes: CauseReport[]; unexplained: CheckResult[] } {
   const causes: CauseReport[] = [];
@@ -104,7 +104,7 @@ function explain(
   return { explained, left: left.length > 0 ? left : undefined };
 }
 
-function report(finding: Finding): CauseReport {
+function report(finding: CauseFinding): CauseReport {
   const rest = finding.evidence.length - MOST_EVIDENCE;
   return {
     id: finding.cause.id,

@@ -8,7 +8,7 @@ import { isTransient, LabError } from "../contracts/error.js";
 import { type Context, warn } from "../contracts/events.js";
 import { stretch } from "../host/pace.js";
 import { diagnose, examine } from "./diagnose.js";
-import type { Patient } from "./evidence/outline.js";
+import type { Lab } from "./evidence/outline.js";
 import { failWith } from "./failure.js";
 
 type Stage = "install" | "gates";
@@ -32,7 +32,7 @@ const UNFINISHED = ["cluster.not-installed", "cluster.unfinished"];
  */
 export async function watched<T>(
   stage: Stage,
-  patient: Patient,
+  lab: Lab,
   context: Context,
   work: (context: Context) => Promise<T>,
   triesLeft = stage === "install" ? INSTALL_TRIES : 1,
@@ -55,7 +55,7 @@ export async function watched<T>(
   };
 
   let hopeless: Diagnosis | undefined;
-  const watching = awaitHopeless(stage, patient, news, AbortSignal.any([context.signal, stopWatch.signal])).then(
+  const watching = awaitHopeless(stage, lab, news, AbortSignal.any([context.signal, stopWatch.signal])).then(
     (diagnosis) => {
       hopeless = diagnosis;
       stopWork.abort();
@@ -82,13 +82,13 @@ export async function watched<T>(
     }
     // An install may run gates between its phases.
     if (!(error instanceof LabError) || ![category, "gate"].includes(error.fields.category)) throw error;
-    const diagnosis = await diagnose(patient, gates, context);
+    const diagnosis = await diagnose(lab, gates, context);
     const slowness = onlySlowness(diagnosis, error);
     // A gate between the install's phases has had all its time.
     if (!slowness || triesLeft === 1 || error.fields.category !== "install")
-      throw explained(error, patient, diagnosis, context);
+      throw explained(error, lab, diagnosis, context);
     warn(context, `${error.message}\n${slowness}. The install is run again, and carries on.`);
-    return watched(stage, patient, context, work, triesLeft - 1);
+    return watched(stage, lab, context, work, triesLeft - 1);
   }
 }
 
@@ -102,13 +102,13 @@ function onlySlowness({ causes }: Diagnosis, error: LabError): string | undefine
 }
 
 /** Where the doctor finds nothing, the error's own words stand as what was seen. */
-function explained(error: LabError, patient: Patient, diagnosis: Diagnosis, context: Context): LabError {
+function explained(error: LabError, lab: Lab, diagnosis: Diagnosis, context: Context): LabError {
   const { category, fix } = error.fields;
   const saysNothingNew = [...UNFINISHED, ...(category === "install" ? ["unknown"] : [])];
   const known = diagnosis.causes.filter(({ id }) => !saysNothingNew.includes(id));
   const unknown = {
     id: "unknown",
-    nodes: patient.plan.nodes
+    nodes: lab.plan.nodes
       .map(({ name }) => name)
       .filter((name) => error.fields.subject?.split(", ").includes(name)),
     summary: "No known cause explains this",
@@ -121,13 +121,13 @@ function explained(error: LabError, patient: Patient, diagnosis: Diagnosis, cont
 
 async function awaitHopeless(
   stage: Stage,
-  patient: Patient,
+  lab: Lab,
   news: { at: number },
   signal: AbortSignal,
 ): Promise<Diagnosis> {
   const look = async (): Promise<Diagnosis> =>
-    judge(await examine(patient, { purpose: "doctor" }, { signal, emit() {} }));
-  const { slowInstall } = await loadDistro(patient.plan.cluster.kind);
+    judge(await examine(lab, { purpose: "doctor" }, { signal, emit() {} }));
+  const { slowInstall } = await loadDistro(lab.plan.cluster.kind);
   const hopeless = slowInstall
     ? [...slowInstall.hopeless.install, ...slowInstall.hopeless[stage]]
     : CAUSES.filter(({ hopelessIn }) => hopelessIn === "install" || hopelessIn === stage).map(({ id }) => id);

@@ -41,7 +41,7 @@ export function commandFailed(node: string, action: string, result: RunResult): 
     code: "command.failed",
     subject: node,
     message: `On ${node}, ${action} failed with exit code ${result.exitCode}${output ? `:\n${output}` : "."}`,
-    fix: `Mend the cause on ${node}, then run the command again.`,
+    fix: `Repair the cause on ${node}, then run the command again.`,
   });
 }
 

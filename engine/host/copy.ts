@@ -104,7 +104,7 @@ async function copyTo(
       code: "copy.failed",
       subject: host.name,
       message,
-      fix: "Mend that, or name another folder.",
+      fix: "Repair that, or name another folder.",
     });
   }
 }

@@ -1,4 +1,4 @@
-/** Prints a systemd unit's line for `Anatomy.listServices`, unless the unit is neither enabled nor active. */
+/** Prints a systemd unit's line for `NodeLayout.listServices`, unless the unit is neither enabled nor active. */
 export function unitState(unit: string): string {
   return `case $(systemctl show -p SubState ${unit}) in
     *=running | *=start*) echo "${unit} running 0 0 -" ;;

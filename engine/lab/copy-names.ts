@@ -1,6 +1,6 @@
 // The names of the labs that are made from one lab file. They are a stored format: `reap` knows a file's own by them.
 import { createHash } from "node:crypto";
-import type { Mark } from "../contracts/target.js";
+import type { LabLabels } from "../contracts/target.js";
 
 // With its ID and expiry, a run's name must fit into the 80 characters of a folder's in vCenter.
 const LONGEST_STEM = 30;
@@ -15,7 +15,7 @@ export function runName(lab: string, labId: string): string {
   return withId(lab.length < LONGEST_STEM ? lab : lab.slice(0, LONGEST_STEM - digest.length) + digest, labId);
 }
 
-export function isCopyOf(lab: string, mark: Mark): boolean {
+export function isCopyOf(lab: string, mark: LabLabels): boolean {
   if (mark.class) return mark.lab === seatName(lab, Number(/\d+$/.exec(mark.lab)?.[0]));
   // Release 0.1 only cut a long name short.
   return [runName(lab, mark.labId), withId(lab.slice(0, LONGEST_STEM), mark.labId)].includes(mark.lab);

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import type { Mark } from "../contracts/target.js";
+import type { LabLabels } from "../contracts/target.js";
 import { accountName } from "../workstation/account.js";
 
-export function newMark(lab: string, labId = newId()): Mark {
+export function newLabels(lab: string, labId = newId()): LabLabels {
   return { labId, lab, owner: `${accountName()}@${hostname()}` };
 }
 

@@ -3,7 +3,7 @@ import { isPlainObject } from "es-toolkit";
 import { describeTarget } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
 import { LabError } from "../contracts/error.js";
-import type { Plan, Terms } from "../contracts/plan.js";
+import type { Plan, CopyLabels } from "../contracts/plan.js";
 import { type AddressPool, poolIn } from "../plan/addresses.js";
 import { valueAt } from "../spec/paths.js";
 import { type LabFile, readLabFile } from "./load.js";
@@ -14,7 +14,7 @@ export interface Pattern extends LabFile {
   /** Throws if two copies that are up at once would get in each other's way. */
   refuseShared(): void;
   /** `addresses` are in the order of the nodes. */
-  copy(name: string, addresses: string[], terms: Terms): Plan;
+  copy(name: string, addresses: string[], terms: CopyLabels): Plan;
 }
 
 const SHARED = [

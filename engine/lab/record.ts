@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
-import type { Mark } from "../contracts/target.js";
+import type { LabLabels } from "../contracts/target.js";
 import { userHome } from "../workstation/account.js";
 import { WHOLE_TREE } from "../workstation/busy-files.js";
 import { isSameFolder, labFolder } from "../workstation/paths.js";
@@ -24,7 +24,7 @@ export interface LabRecord {
   /** With these two, the machines can be found without the state. Records of 0.1 have neither. */
   target?: Plan["target"];
   /** Absent where the machines carry none. */
-  mark?: Mark;
+  mark?: LabLabels;
 }
 
 export function recordedLabs(): string[] {
@@ -37,7 +37,7 @@ export function readRecord(lab: string): LabRecord | undefined {
 }
 
 /** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
-export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, urn: string, mark?: Mark): void {
+export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, urn: string, mark?: LabLabels): void {
   const [stack = "", project = ""] = urn.replace(/^urn:pulumi:/, "").split("::");
   const known = readRecord(lab);
   const folder = projectFolder(process.cwd()) ?? process.cwd();

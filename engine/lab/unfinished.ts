@@ -1,4 +1,4 @@
-// Halfway through a reset or a restore, the nodes are of different times. Starting or mending them would mix those.
+// Halfway through a reset or a restore, the nodes are of different times. Starting or repairing them would mix those.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { LabError } from "../contracts/error.js";

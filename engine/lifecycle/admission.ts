@@ -2,7 +2,7 @@
 import { hasGivenMachines, loadDistro } from "../catalogue.js";
 import { staleCa } from "../doctor/causes/certificates.js";
 import { readEvidence } from "../doctor/evidence/seen.js";
-import type { Anatomy } from "../contracts/node-layout.js";
+import type { NodeLayout } from "../contracts/node-layout.js";
 import type { Fleet } from "../distros/distro.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
@@ -13,21 +13,21 @@ import { sideBySide } from "../host/side-by-side.js";
 import { waitForHost } from "../host/wait.js";
 import { examine } from "../doctor/diagnose.js";
 import { withFleet } from "../lab/lab.js";
-import type { Patient } from "../doctor/evidence/outline.js";
+import type { Lab } from "../doctor/evidence/outline.js";
 import { lookUntilSeen, refuseUnless } from "../doctor/preflight.js";
 
 /** Throws, before the baseline changes them, if they are the wrong ones. `state` is that of a cluster to adopt. */
 export function requireAdmission(
-  { plan, machines, state }: Pick<Patient, "plan" | "machines" | "state">,
+  { plan, machines, state }: Pick<Lab, "plan" | "machines" | "state">,
   context: Context,
 ): Promise<void> {
   // A spare gets the baseline too, and only nodes with a role are examined.
   const nodes = plan.nodes.map((node): NodePlan => (node.roles.length > 0 ? node : { ...node, roles: ["worker"] }));
-  const patient = { plan: { ...plan, nodes }, machines, endpoints: {}, prepared: false, state };
+  const lab = { plan: { ...plan, nodes }, machines, endpoints: {}, prepared: false, state };
   return runTask(context, { phase: "preflight", title: "Check whose machines these are" }, async (context) => {
     // Those of a user's own program may still be booting.
-    await withFleet(patient, ({ hosts }) => sideBySide(nodes, ({ name }) => waitForHost(hosts.get(name), context)));
-    const diagnosis = await lookUntilSeen(patient, "admission", context);
+    await withFleet(lab, ({ hosts }) => sideBySide(nodes, ({ name }) => waitForHost(hosts.get(name), context)));
+    const diagnosis = await lookUntilSeen(lab, "admission", context);
     refuseUnless(diagnosis, "Preflight failed, so nothing was changed on the nodes.", context);
   });
 }
@@ -38,7 +38,7 @@ type Installed = Omit<Fleet, "hosts"> & { identity: string };
 export async function removeCluster(lab: Installed, context: Context): Promise<void> {
   const distro = await loadDistro(lab.plan.cluster.kind);
   const nodes = hasGivenMachines(lab.plan)
-    ? await stillOurs(withNodes(lab, await answering(lab, context)), distro.anatomy, context)
+    ? await stillOurs(withNodes(lab, await answering(lab, context)), distro.layout, context)
     : lab.plan.nodes;
   await withFleet(withNodes(lab, nodes), (fleet) => distro.remove(fleet, context));
 }
@@ -59,14 +59,14 @@ function answering(lab: Installed, context: Context): Promise<NodePlan[]> {
   });
 }
 
-async function stillOurs({ identity, ...lab }: Installed, anatomy: Anatomy, context: Context): Promise<NodePlan[]> {
+async function stillOurs({ identity, ...lab }: Installed, layout: NodeLayout, context: Context): Promise<NodePlan[]> {
   if (lab.plan.nodes.length === 0) return [];
   const evidence = await examine({ ...lab, prepared: true, state: identity }, { purpose: "admission" }, context);
   // Not etcd's data without certificates, which is also what a removal of ours leaves when it is killed.
-  const { found: foreign, blindSpots } = readEvidence(evidence, (scene) => [
-    ...staleCa.find(scene).flatMap(({ nodes }) => nodes),
-    ...scene.nodes
-      .filter((node) => node.lines("traces").some((path) => anatomy.otherInstallers.includes(path)))
+  const { found: foreign, blindSpots } = readEvidence(evidence, (seen) => [
+    ...staleCa.find(seen).flatMap(({ nodes }) => nodes),
+    ...seen.nodes
+      .filter((node) => node.lines("traces").some((path) => layout.otherInstallers.includes(path)))
       .map(({ name }) => name),
   ]);
   const [unseen] = blindSpots;

@@ -44,7 +44,7 @@ export async function requireQuorumAfter(lab: Omit<Fleet, "hosts">, next: Plan, 
     code: "lab.would-lose-quorum",
     subject: down.join(", "),
     message: `Without ${namesOf(members.filter((node) => !nodes.includes(node)))}, etcd would have no quorum: it does not work on ${down.join(", ")}, which ${down.length === 1 ? "stays" : "stay"}.`,
-    fix: "Undo the edit, and mend that first: `labwright doctor` names the cause. Or remove the nodes that are down instead.",
+    fix: "Undo the edit, and repair that first: `labwright doctor` names the cause. Or remove the nodes that are down instead.",
   });
 }
 

@@ -95,7 +95,7 @@ async function persevere<T>(subject: string, context: Context, attempt: () => Pr
         category: "install",
         code: "cluster.cannot-dismiss",
         message: `The nodes could not be taken out, because of ${subject}: ${messageOf(error)}`,
-        fix: "Mend that, and run `labwright up` again. No machine has been removed.",
+        fix: "Repair that, and run `labwright up` again. No machine has been removed.",
       });
     }
   }

@@ -4,10 +4,10 @@ import { describeTarget, openTarget } from "../catalogue.js";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
-import type { Mark } from "../contracts/target.js";
+import type { LabLabels } from "../contracts/target.js";
 
 /** Asks the targets only if such a setting has changed. */
-export async function refuseStranding(old: Plan, next: Plan, mark: Mark, context: Context): Promise<void> {
+export async function refuseStranding(old: Plan, next: Plan, mark: LabLabels, context: Context): Promise<void> {
   const keys = (describeTarget(old)?.placeSettings ?? []).filter((key) => old.target[key] !== next.target[key]);
   if (keys.length === 0) return;
   const found = await machinesAt(next, mark, context);
@@ -28,7 +28,7 @@ export async function refuseStranding(old: Plan, next: Plan, mark: Mark, context
   });
 }
 
-async function machinesAt({ target: settings }: Plan, mark: Mark, context: Context): Promise<string[]> {
+async function machinesAt({ target: settings }: Plan, mark: LabLabels, context: Context): Promise<string[]> {
   const target = await openTarget(settings, mark);
   return (await target.list(context).finally(() => target.close())).map(({ name }) => name);
 }

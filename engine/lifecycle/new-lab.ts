@@ -1,7 +1,7 @@
 import { openTarget } from "../catalogue.js";
 import { runTask, type Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
-import { newMark } from "../lab/new-labels.js";
+import { newLabels } from "../lab/new-labels.js";
 import { refuseDeviceName } from "../workstation/windows.js";
 import { readRecord } from "../lab/record.js";
 
@@ -9,7 +9,7 @@ import { readRecord } from "../lab/record.js";
 export async function checkWorkstation(plan: Plan, context: Context): Promise<void> {
   if (readRecord(plan.name)) return;
   refuseDeviceName(plan.name);
-  const target = await openTarget(plan.target, newMark(plan.name));
+  const target = await openTarget(plan.target, newLabels(plan.name));
   try {
     const check = target.checkWorkstation?.bind(target, plan);
     if (check) await runTask(context, { phase: "machines", title: "Check this machine" }, check);

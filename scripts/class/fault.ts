@@ -45,7 +45,7 @@ export function register(parent: Command): void {
       inClass(options, async (room, run) => {
         const [faults, { requireCluster, runningLab }] = await load();
         if (id) faults.named(id);
-        return onEachSeat(room, "Mend", run, async (file, context) => {
+        return onEachSeat(room, "Repair", run, async (file, context) => {
           const lab = await runningLab(file, context);
           return describe(await faults.undo({ ...requireCluster(lab), machines: lab.machines }, id, context), "undid ");
         });

@@ -15,7 +15,7 @@ export function register(parent: Command): void {
 
   withSeating(defineClassVerb(parent, "up", "create the seats that are missing, failed or out of date"))
     .option("--for <time>", "let them expire after this long, such as 5d", parseLifetime)
-    .option("--all", "also mend and prove the seats that are up to date")
+    .option("--all", "also repair and prove the seats that are up to date")
     .option("--only-machines", "stop when the machines have booted")
     .option(...YES_OPTION)
     .action((options: ClassOptions & UpRequest) =>

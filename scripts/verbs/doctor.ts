@@ -19,12 +19,12 @@ export function register(program: Command): void {
 }
 
 async function ofLab(file: string, run: Run): Promise<Diagnosis> {
-  const { findPatient } = await import("../../stacks/find-lab.js");
-  const [patient, { diagnose }] = await Promise.all([
-    findPatient(file, run),
+  const { findLab } = await import("../../stacks/find-lab.js");
+  const [lab, { diagnose }] = await Promise.all([
+    findLab(file, run),
     import("../../engine/doctor/diagnose.js"),
   ]);
-  return diagnose(patient, "until-explained", run);
+  return diagnose(lab, "until-explained", run);
 }
 
 async function ofBundle(path: string): Promise<Diagnosis> {

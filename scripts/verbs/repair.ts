@@ -13,12 +13,12 @@ export function register(program: Command): void {
     .option("--leftovers", "back up and remove what an earlier cluster left on the nodes")
     .action((options: CommonOptions & YesOption & { dryRun?: boolean; leftovers?: boolean }) =>
       perform(options, async (run) => {
-        const { findPatient } = await import("../../stacks/find-lab.js");
-        const [patient, { applyRepairs, findRepairs }] = await Promise.all([
-          findPatient(options.file, run),
+        const { findLab } = await import("../../stacks/find-lab.js");
+        const [lab, { applyRepairs, findRepairs }] = await Promise.all([
+          findLab(options.file, run),
           import("../../engine/doctor/repairs/index.js"),
         ]);
-        const { repairs, diagnosis } = await findRepairs(patient, { leftovers: Boolean(options.leftovers) }, run);
+        const { repairs, diagnosis } = await findRepairs(lab, { leftovers: Boolean(options.leftovers) }, run);
         if (repairs.length === 0) {
           const { ok, causes } = diagnosis;
           const text = ok
@@ -30,8 +30,8 @@ export function register(program: Command): void {
         if (options.dryRun) return { json: { repairs, applied: false }, text: listing };
         if (options.yes) console.error(listing);
         await confirmation(options, run.signal)(`These repairs would be made:\n${listing}`);
-        await applyRepairs(patient, repairs, run);
-        const next = patient.kubeconfig === undefined ? "labwright preflight" : "labwright check --timeout 2m";
+        await applyRepairs(lab, repairs, run);
+        const next = lab.kubeconfig === undefined ? "labwright preflight" : "labwright check --timeout 2m";
         return {
           json: { repairs, applied: true, timings: run.timings() },
           text: `The repairs are made.\n\nNext: ${next}`,

@@ -4,7 +4,7 @@ import { upOutcome } from "../up-outcome.js";
 import { defineVerb, perform, type CommonOptions } from "../verb.js";
 
 export function register(program: Command): void {
-  defineVerb(program, "up", "create or mend the lab, and prove it healthy")
+  defineVerb(program, "up", "create or repair the lab, and prove it healthy")
     .option(...YES_OPTION)
     .action((options: CommonOptions & YesOption) =>
       perform(options, async (run) => {

@@ -1,12 +1,12 @@
 import pLimit from "p-limit";
 import { readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
-import { hasEstate, openEstate, openTarget } from "../../engine/catalogue.js";
+import { hasInventory, openInventory, openTarget } from "../../engine/catalogue.js";
 import { codeOf, LabError, messageOf, toLabError } from "../../engine/contracts/error.js";
-import type { Estate, MarkedLab } from "../../engine/contracts/inventory.js";
+import type { Inventory, LabelledLab } from "../../engine/contracts/inventory.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { Mark } from "../../engine/contracts/target.js";
+import type { LabLabels } from "../../engine/contracts/target.js";
 import { planFromFile } from "../../engine/lab/load.js";
 import { isCopyOf } from "../../engine/lab/copy-names.js";
 import { removePlanFile } from "../../engine/lab/plan-file.js";
@@ -17,7 +17,7 @@ const AT_ONCE = 4;
 // The Pulumi of a killed command ends within seconds. Whether another machine's lives cannot be seen from here.
 const PATIENCE = { waitSeconds: 5, foreignSeconds: 3 * 3600 };
 
-export interface Reaped extends Mark {
+export interface Reaped extends LabLabels {
   machines: string[];
   removed: boolean;
   error?: LabError;
@@ -30,13 +30,13 @@ export async function reap(
   context: Context,
 ): Promise<{ expired: Reaped[]; others: number; othersExpired: number; brokenLeases: string[] }> {
   const plan = planFromFile(file);
-  if (!hasEstate(plan)) throw nothingToReap(plan);
-  const estate = await openEstate(plan.target);
+  if (!hasInventory(plan)) throw nothingToReap(plan);
+  const inventory = await openInventory(plan.target);
   try {
-    const { expired: everyExpired, others } = await look(estate, context);
+    const { expired: everyExpired, others } = await look(inventory, context);
     const expired = everyExpired.filter((lab) => all || (!lab.isElsewhere && isCopyOf(plan.name, lab.mark)));
     const counts = { others, othersExpired: everyExpired.length - expired.length };
-    const entryOf = ({ mark, machines }: MarkedLab): Reaped => ({
+    const entryOf = ({ mark, machines }: LabelledLab): Reaped => ({
       ...mark,
       machines: machines.map(({ name }) => name),
       removed: false,
@@ -49,27 +49,27 @@ export async function reap(
           emit: (event) => event.type === "warning" && context.emit(event),
         };
         // It may have been extended while others were removed.
-        const isDue = (await look(estate, quiet)).expired.some(({ mark }) => mark.labId === lab.mark.labId);
+        const isDue = (await look(inventory, quiet)).expired.some(({ mark }) => mark.labId === lab.mark.labId);
         if (isDue) await removeLab(plan.target, lab.mark, quiet);
         return { ...entryOf(lab), removed: isDue };
       }).catch((error: unknown) => ({ ...entryOf(lab), error: toLabError(error) })),
     );
     context.signal.throwIfAborted();
-    return { expired: results, ...counts, brokenLeases: (await estate.leases?.breakAbandoned(context)) ?? [] };
+    return { expired: results, ...counts, brokenLeases: (await inventory.leases?.breakAbandoned(context)) ?? [] };
   } finally {
-    await estate.close();
+    await inventory.close();
   }
 }
 
-async function look(estate: Estate, context: Context): Promise<{ expired: MarkedLab[]; others: number }> {
-  const now = (await estate.now(context)).toISOString();
-  const labs = await estate.survey(context);
+async function look(inventory: Inventory, context: Context): Promise<{ expired: LabelledLab[]; others: number }> {
+  const now = (await inventory.now(context)).toISOString();
+  const labs = await inventory.survey(context);
   const expired = labs.filter(({ mark }) => mark.expires !== undefined && mark.expires <= now);
   return { expired, others: labs.length - expired.length };
 }
 
 /** Through its stack where that is at hand, so that its lock counts and no state is left. The marks alone will do. */
-async function removeLab(settings: Plan["target"], mark: Mark, context: Context): Promise<void> {
+async function removeLab(settings: Plan["target"], mark: LabLabels, context: Context): Promise<void> {
   // Anyone who may edit a VM can write a mark, and the name becomes a path.
   if (/^[a-z0-9][a-z0-9-]*$/.test(mark.lab))
     await removeStack(mark, context).catch((error: unknown) => {
@@ -80,7 +80,7 @@ async function removeLab(settings: Plan["target"], mark: Mark, context: Context)
   await target.sweep(context).finally(() => target.close());
 }
 
-async function removeStack({ lab, labId }: Mark, context: Context): Promise<void> {
+async function removeStack({ lab, labId }: LabLabels, context: Context): Promise<void> {
   const location = locateStack(lab);
   if (!location.isInline || (await readDeployment(lab, context))?.scope?.mark.labId !== labId) return;
   const holder = await turnHolder(lab);

@@ -3,7 +3,7 @@ import { chunk, random } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Leases } from "../../engine/contracts/inventory.js";
 import { type Context, progress } from "../../engine/contracts/events.js";
-import type { Mark } from "../../engine/contracts/target.js";
+import type { LabLabels } from "../../engine/contracts/target.js";
 import type { Pattern } from "../../engine/lab/pattern.js";
 import { slotsOf } from "../../engine/plan/addresses.js";
 
@@ -26,7 +26,7 @@ export function slotsFor({ plan, pool }: Pattern, count?: number): string[][] {
 }
 
 /** Waits for as long as it takes. The queue keeps no order. */
-export async function takeSlot(leases: Leases, slots: string[][], holder: Mark, context: Context): Promise<string[]> {
+export async function takeSlot(leases: Leases, slots: string[][], holder: LabLabels, context: Context): Promise<string[]> {
   for (;;) {
     const held = await leases.held(context);
     for (const slot of slots.filter((slot) => !slot.some((address) => held.has(address))))

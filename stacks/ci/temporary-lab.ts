@@ -1,16 +1,16 @@
 import { rmSync } from "node:fs";
 import { locateStack } from "../../components/state/location.js";
-import { openEstate, openTarget } from "../../engine/catalogue.js";
+import { openInventory, openTarget } from "../../engine/catalogue.js";
 import { messageOf } from "../../engine/contracts/error.js";
-import { type Estate, secondsAfter } from "../../engine/contracts/inventory.js";
+import { type Inventory, secondsAfter } from "../../engine/contracts/inventory.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { Mark, Target } from "../../engine/contracts/target.js";
+import type { LabLabels, Target } from "../../engine/contracts/target.js";
 import { runName } from "../../engine/lab/copy-names.js";
 import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
 import { planFileOf, removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
-import { newId, newMark } from "../../engine/lab/new-labels.js";
+import { newId, newLabels } from "../../engine/lab/new-labels.js";
 import { labFolder } from "../../engine/workstation/paths.js";
 import { up } from "../up.js";
 import { loadStack, type RunningLab } from "../update.js";
@@ -23,7 +23,7 @@ export class TemporaryLab {
   readonly file: string;
   private readonly pattern: Pattern;
   private readonly slots: string[][];
-  private readonly mark: Mark;
+  private readonly mark: LabLabels;
   private mayHoldThings = false;
   private plan?: Plan;
 
@@ -33,16 +33,16 @@ export class TemporaryLab {
     if (slots !== 1) this.pattern.refuseShared();
     const labId = newId();
     this.name = runName(this.pattern.plan.name, labId);
-    this.mark = newMark(this.name, labId);
+    this.mark = newLabels(this.name, labId);
     this.file = planFileOf(this.name);
   }
 
   /** `seconds` is how long it lives, the wait for a slot included. */
   async up(seconds: number, context: Context): Promise<RunningLab> {
     const { mark, slots } = this;
-    this.plan = await this.withEstate(async (estate) => {
-      const expires = secondsAfter(await estate.now(context), seconds);
-      const { leases } = estate;
+    this.plan = await this.withInventory(async (inventory) => {
+      const expires = secondsAfter(await inventory.now(context), seconds);
+      const { leases } = inventory;
       this.mayHoldThings = leases !== undefined;
       const task = { phase: "queue", title: "Take a slot of addresses" } as const;
       const slot = leases
@@ -58,7 +58,7 @@ export class TemporaryLab {
   async keep(seconds: number, context: Context): Promise<string | undefined> {
     const { plan } = this;
     if (!plan) return undefined;
-    const expires = secondsAfter(await this.withEstate((estate) => estate.now(context)), seconds);
+    const expires = secondsAfter(await this.withInventory((inventory) => inventory.now(context)), seconds);
     return this.withTarget(async (target) => {
       if ((await target.list(context)).length === 0) return undefined;
       await target.setExpiry?.(expires, context);
@@ -81,9 +81,9 @@ export class TemporaryLab {
     this.mayHoldThings = false;
   }
 
-  private async withEstate<T>(work: (estate: Estate) => Promise<T>): Promise<T> {
-    const estate = await openEstate(this.pattern.plan.target);
-    return work(estate).finally(() => estate.close());
+  private async withInventory<T>(work: (inventory: Inventory) => Promise<T>): Promise<T> {
+    const inventory = await openInventory(this.pattern.plan.target);
+    return work(inventory).finally(() => inventory.close());
   }
 
   private async withTarget<T>(work: (target: Target) => Promise<T>): Promise<T> {

@@ -1,4 +1,4 @@
-import { openEstate, openTarget } from "../../engine/catalogue.js";
+import { openInventory, openTarget } from "../../engine/catalogue.js";
 import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Seat } from "../../engine/class/record.js";
@@ -10,8 +10,8 @@ import { classStatus, type SeatStatus } from "./status.js";
 
 /** By the target's clock. */
 export async function expiryAfter({ pattern }: Classroom, seconds: number, context: Context): Promise<string> {
-  const estate = await openEstate(pattern.plan.target);
-  return secondsAfter(await estate.now(context).finally(() => estate.close()), seconds);
+  const inventory = await openInventory(pattern.plan.target);
+  return secondsAfter(await inventory.now(context).finally(() => inventory.close()), seconds);
 }
 
 /** A colleague may have extended a seat, which only its marks then show. */
@@ -68,8 +68,8 @@ export async function extendSeats(
 /** Writes each seat's expiry into its marks. That needs no state. */
 export async function stampExpiry(room: Classroom, context: Context): Promise<SeatResult<void>[]> {
   const { target: settings } = room.pattern.plan;
-  const estate = await openEstate(settings);
-  const labs = await estate.survey(context).finally(() => estate.close());
+  const inventory = await openInventory(settings);
+  const labs = await inventory.survey(context).finally(() => inventory.close());
   return eachSeat(room, "Set the expiry of", context, async (_file, context, seat) => {
     const found = labs.find(({ mark }) => mark.class === room.id && mark.lab === labelOf(room, seat).lab);
     if (!found || !seat.expires) return;

@@ -11,7 +11,7 @@ import { diagnose } from "../../engine/doctor/diagnose.js";
 import { patience } from "../../engine/workstation/patience.js";
 import { causesOf, hasOnlyRancher, runGatesOf } from "../check.js";
 import { requireSettled } from "../own-lab.js";
-import { findPatient } from "../find-lab.js";
+import { findLab } from "../find-lab.js";
 import { runningLab } from "../running-lab.js";
 import type { Classroom } from "./classroom.js";
 import { eachSeat } from "./each-seat.js";
@@ -52,7 +52,7 @@ async function examineSeat(file: string, by: Round["by"], context: Context): Pro
   if (lab.plan.cluster.version === undefined && !hasOnlyRancher(lab) && by !== "doctor") return reach(lab, context);
   // A student's own installer keeps its state with the student.
   if (by === "doctor" || (lab.plan.cluster.byHand && !lab.installation && !hasOnlyRancher(lab))) {
-    const { ok, checks, causes } = await diagnose(await findPatient(file, context), "until-explained", context);
+    const { ok, checks, causes } = await diagnose(await findLab(file, context), "until-explained", context);
     return { state: ok ? "healthy" : "broken", checks, causes };
   }
   const checks = await runGatesOf(lab, by.timeoutSeconds, context);
@@ -65,7 +65,7 @@ async function examineSeat(file: string, by: Round["by"], context: Context): Pro
 async function reach(lab: Deployment, context: Context): Promise<Finding> {
   requireSettled(lab);
   await withHosts(lab.machines, (hosts) =>
-    sideBySide(lab.machines, ({ name }) => waitForHost(hosts.get(name), context, 5 * patience(), { patient: false })),
+    sideBySide(lab.machines, ({ name }) => waitForHost(hosts.get(name), context, 5 * patience(), { lab: false })),
   );
   const summary = "Every node lets the lab user in";
   return { state: "healthy", checks: [{ id: "ssh.login", status: "pass", nodes: [], summary }], causes: [] };

@@ -1,4 +1,4 @@
-import { openEstate } from "../../engine/catalogue.js";
+import { openInventory } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { SeatLabel, SeatPower } from "../../engine/class/seat.js";
 import type { MachineStatus } from "../../engine/contracts/target.js";
@@ -11,8 +11,8 @@ export interface SeatStatus extends SeatLabel {
 
 /** From one listing of the target. It reads no state, and dials no node. */
 export async function classStatus(room: Classroom, context: Context): Promise<SeatStatus[]> {
-  const estate = await openEstate(room.pattern.plan.target);
-  const labs = await estate.survey(context).finally(() => estate.close());
+  const inventory = await openInventory(room.pattern.plan.target);
+  const labs = await inventory.survey(context).finally(() => inventory.close());
   const ours = new Map(labs.filter(({ mark }) => mark.class === room.id).map((lab) => [lab.mark.lab, lab]));
   return room.seats.map((seat) => {
     const label = labelOf(room, seat);

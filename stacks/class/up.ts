@@ -9,7 +9,7 @@ import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
 import { classFileOf } from "../../engine/class/record.js";
 import { lockVersions, planFromFile } from "../../engine/lab/load.js";
 import { planFileOf } from "../../engine/lab/plan-file.js";
-import { newMark } from "../../engine/lab/new-labels.js";
+import { newLabels } from "../../engine/lab/new-labels.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
@@ -106,7 +106,7 @@ function as(results: SeatResult<unknown>[], value: Done): SeatResult<Done>[] {
 /** The machines that all seats lack are checked as if one lab had them. */
 async function requireRoom({ name, pattern: { plan } }: Classroom, nodes: NodePlan[], context: Context): Promise<void> {
   if (nodes.length === 0) return;
-  const target = await openTarget(plan.target, newMark(name));
+  const target = await openTarget(plan.target, newLabels(name));
   const task = {
     phase: "machines",
     title: `Check the ${plan.target.kind} target for ${nodes.length} machines`,

@@ -20,7 +20,7 @@ export function distroContract(kind, getLab) {
     const onEachNode = (work) =>
       onFleet((fleet) => Promise.all(clusterNodes(fleet.plan).map((node) => work(fleet.hosts.get(node.name), node))));
     const inspect = (fleet) => distro.inspect({ ...fleet, state: installed.state }, testContext());
-    const listServices = () => onEachNode((host) => runScript(host, distro.anatomy.listServices));
+    const listServices = () => onEachNode((host) => runScript(host, distro.layout.listServices));
 
     beforeAll(async () => {
       const { stdout } = expectExit(await getLab().pulumi(["stack", "export", "--show-secrets"]));
@@ -53,13 +53,13 @@ export function distroContract(kind, getLab) {
       expect(await distro.images(installed.plan, testContext())).toContainEqual(expect.stringMatching(/\/.+:.+/));
     });
 
-    test("each node runs the services that its anatomy names, and each has a log", async () => {
+    test("each node runs the services that its layout names, and each has a log", async () => {
       await onEachNode(async (host, node) => {
-        const listed = await runScript(host, distro.anatomy.listServices);
-        expect(distro.anatomy.servicesOn(node).map(({ part }) => part)).toContain("kubelet");
-        for (const { name } of distro.anatomy.servicesOn(node)) {
+        const listed = await runScript(host, distro.layout.listServices);
+        expect(distro.layout.servicesOn(node).map(({ part }) => part)).toContain("kubelet");
+        for (const { name } of distro.layout.servicesOn(node)) {
           expect(listed).toMatch(new RegExp(`^${name} running \\d+ \\d+ \\S+$`, "m"));
-          await runScript(host, `${distro.anatomy.showLog(name)} >/dev/null 2>&1`);
+          await runScript(host, `${distro.layout.showLog(name)} >/dev/null 2>&1`);
         }
       });
     });
@@ -73,7 +73,7 @@ export function distroContract(kind, getLab) {
           expect(view.members.map(({ ID }) => ID)).toContain(view.leader);
         }
         const [{ name, internalAddress }] = members;
-        const save = `{ ${distro.anatomy.snapshotEtcd("/root/etcd.db", internalAddress)}; } >&2 && stat -c %s /root/etcd.db && rm /root/etcd.db`;
+        const save = `{ ${distro.layout.snapshotEtcd("/root/etcd.db", internalAddress)}; } >&2 && stat -c %s /root/etcd.db && rm /root/etcd.db`;
         expect(Number(await runScript(hosts.get(name), save))).toBeGreaterThan(100_000);
       });
     });

@@ -114,7 +114,7 @@ describe.for(fixtures)("the $name target", ({ start, ownsMachines }) => {
     }
   });
 
-  test("adopts its machines the second time, and finds nothing to mend", async () => {
+  test("adopts its machines the second time, and finds nothing to repair", async () => {
     await lab.call("verify", lab.plan);
     expect(await Promise.all(nodes.map(lab.ensure))).toEqual(machines);
     expect(await Promise.all(nodes.map(lab.inspect))).toEqual([[], []]);

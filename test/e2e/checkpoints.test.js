@@ -81,7 +81,7 @@ test("a reset brings back a node that was removed since, and the machine that an
   expect(await on("cat /root/note")).toBe("first");
 });
 
-test("start mends a gateway that has stopped, as after a reboot", async () => {
+test("start repairs a gateway that has stopped, as after a reboot", async () => {
   await verb(0, "stop");
   await withGuests("saved", async ({ "saved-1": guest }) => {
     const gateway = (await guest.inspect()).Name.slice(1).replace("saved-1", "_gateway");

@@ -76,7 +76,7 @@ test("recreate gives the same names, addresses, versions and rules on new machin
   expect(await status(right)).toEqual(neighbour);
 });
 
-test("up mends a deleted machine and a firewall that was turned off", async () => {
+test("up repairs a deleted machine and a firewall that was turned off", async () => {
   const settings = await nodeSettings(left.labwright);
   expectExit(await left.labwright(["exec", "1", "--", "ufw", "disable"]));
   await withGuests("left", (guests) => guests["left-2"].remove({ force: true, v: true }));

@@ -105,7 +105,7 @@ describe("exercises", () => {
     expect((await labwright(6, "doctor", "--from", join(lab.folder, "two.tar.gz"))).causes).toMatchObject(both);
   });
 
-  test("repair mends drift, a stopped service and a stale member, which it saves first", async () => {
+  test("repair repairs drift, a stopped service and a stale member, which it saves first", async () => {
     await labwright(0, "fault", "inject", "etcd-stale-member");
     await on("ill-1", "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables");
     await on("ill-2", "docker stop -t 2 kube-scheduler");

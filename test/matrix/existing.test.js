@@ -118,7 +118,7 @@ test("the doctor finds a port that firewalld rejects", async () => {
   ]);
 });
 
-test("every gate passes again after all hosts reboot, with nothing mended", async () => {
+test("every gate passes again after all hosts reboot, with nothing repaired", async () => {
   await onAll("touch /run/before-reboot");
   await Promise.all(guests.map((guest) => net.reboot(guest)));
   await onAll("test ! -e /run/before-reboot");

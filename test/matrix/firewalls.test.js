@@ -108,7 +108,7 @@ describe.each(FIREWALLS)("$name", ({ os, prefix, atFirst, usersRule, faults }) =
     expect(await baseline.inspect()).toEqual([]);
   });
 
-  test.each(faults)("sees and mends %s", async (_, fault, drift) => {
+  test.each(faults)("sees and repairs %s", async (_, fault, drift) => {
     await site.sh(node, fault);
     expect((await baseline.inspect()).join("\n")).toMatch(drift);
     await baseline.apply();

@@ -8,7 +8,7 @@ import { connectEngine } from "../../dist/engine/targets/local/engine/index.js";
 import { ensureGateway, inspectGateway } from "../../dist/engine/targets/local/gateway.js";
 import { sweep } from "../../dist/engine/targets/local/inventory.js";
 import { factsInContainer, factsOfThisKernel } from "../../dist/engine/targets/local/kernel-facts.js";
-import { newMark } from "../../dist/engine/lab/new-labels.js";
+import { newLabels } from "../../dist/engine/lab/new-labels.js";
 import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 import { testContext } from "../support/context.js";
 import { faultsIn } from "../support/engines/api-description.js";
@@ -114,7 +114,7 @@ describe.for(["docker", "podman"])("%s", (kind) => {
     const connected = await connectEngine(context, engine.socket);
     const key = deriveKeyPair(newSeed(), "key");
     const keys = { authorized: key.publicKey, host: key };
-    const marks = Array.from({ length: 32 }, (_, seat) => newMark(`seat-${seat}`));
+    const marks = Array.from({ length: 32 }, (_, seat) => newLabels(`seat-${seat}`));
     try {
       for (const [seat, mark] of marks.entries()) {
         // This process cannot see which ports the engine has taken.

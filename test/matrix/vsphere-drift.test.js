@@ -38,7 +38,7 @@ test("up, killed in mid-clone, finishes on the next up with one VM for each node
   await control("expireLogins");
 });
 
-test("up mends a deleted, a powered-off and a resized VM, and the two that it keeps stay as they were", async () => {
+test("up repairs a deleted, a powered-off and a resized VM, and the two that it keeps stay as they were", async () => {
   const { control } = site.vcenter;
   const [deleted, stopped, resized] = await vms();
   const identity = "cat /etc/machine-id /etc/hostname /etc/hosts";
@@ -49,9 +49,9 @@ test("up mends a deleted, a powered-off and a resized VM, and the two that it ke
   await control("powerOn", resized);
 
   await up();
-  const mended = await vms();
-  expect(mended).toMatchObject(Array(3).fill({ power: "poweredOn", cpus: 2, memoryMiB: 4096 }));
-  expect(mended.map(({ uuid }) => uuid)).toEqual([expect.not.stringMatching(deleted.uuid), stopped.uuid, resized.uuid]);
+  const repaired = await vms();
+  expect(repaired).toMatchObject(Array(3).fill({ power: "poweredOn", cpus: 2, memoryMiB: 4096 }));
+  expect(repaired.map(({ uuid }) => uuid)).toEqual([expect.not.stringMatching(deleted.uuid), stopped.uuid, resized.uuid]);
   expect(await on("course-1", "hostname; ufw status")).toMatch(/^course-1\nStatus: active/);
   expect([await on("course-2", identity), await on("course-3", identity)]).toEqual(before);
 });

@@ -19,9 +19,9 @@ const markOf = (labId, hours) => ({
 });
 
 function leasesOf(vcenter) {
-  const estate = open(vcenter.target);
-  onTestFinished(estate.close);
-  return { take: (addresses, mark) => estate.leases.take(addresses, mark, testContext()) };
+  const inventory = open(vcenter.target);
+  onTestFinished(inventory.close);
+  return { take: (addresses, mark) => inventory.leases.take(addresses, mark, testContext()) };
 }
 
 test("twenty processes racing for ten slots never share one, and the rest queue", async () => {

@@ -159,7 +159,7 @@ describe("drift", () => {
     [["is not on the network VM Network"], [["plug", { network: "/DC0/network/DC0_DVPG0" }]]],
     [["has its network adapter disconnected"], [["unplug"]]],
     [["has lost its network adapter"], [["removeAdapter"]]],
-  ])("a VM that %s is seen and mended", async ([phrases, orders]) => {
+  ])("a VM that %s is seen and repaired", async ([phrases, orders]) => {
     const vcenter = await useVcenter();
     const lab = vcenter.lab({ nodes: 2 });
     await lab.up();
@@ -168,9 +168,9 @@ describe("drift", () => {
     expect(await lab.refresh()).toEqual([phrases, []]);
     await lab.up();
     expect(await lab.refresh()).toEqual([[], []]);
-    const mended = await vcenter.vm("demo-1");
-    expect(shape(mended)).toEqual(shape(original));
-    expect(readGuestinfo(mended, "userdata")).toBeUndefined();
+    const repaired = await vcenter.vm("demo-1");
+    expect(shape(repaired)).toEqual(shape(original));
+    expect(readGuestinfo(repaired, "userdata")).toBeUndefined();
   });
 
   test("a deleted VM is gone, and its successor is a new machine", async () => {

@@ -41,9 +41,9 @@ async function succeed(verb) {
 async function disturb(verb, mishap, seconds) {
   const command = lab.spawnLabwright(VERBS[verb], LIMIT);
   const isRunning = await Promise.race([command.then(() => false), sleep(seconds * 1000, true, { ref: false })]);
-  const mend = isRunning ? await MISHAPS[mishap](command, lab) : undefined;
+  const repair = isRunning ? await MISHAPS[mishap](command, lab) : undefined;
   const { exitCode, signal, timedOut, all } = await command;
-  mend?.();
+  repair?.();
   if (timedOut || exitCode === 1)
     throw new Error(`${verb} ${timedOut ? "hung" : "crashed"} on ${mishap} at ${seconds.toFixed(1)} s:\n${all}`);
   return `${verb} ${isRunning ? `hit at ${seconds.toFixed(1)} s` : "spared"} (${signal ?? `exit ${exitCode}`})`;

@@ -1,12 +1,12 @@
 import { loadDistro } from "../../../engine/catalogue.js";
 import { runTask, warn } from "../../../engine/contracts/events.js";
 import { installsCluster, type Plan } from "../../../engine/contracts/plan.js";
-import type { Mark } from "../../../engine/contracts/target.js";
+import type { LabLabels } from "../../../engine/contracts/target.js";
 import { newSeed } from "../../../engine/host/keys.js";
 import { prepareAddons } from "../../../engine/addons/prepare.js";
 import { describeLosses, refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { refuseStranding } from "../../../engine/lifecycle/moves.js";
-import { newMark } from "../../../engine/lab/new-labels.js";
+import { newLabels } from "../../../engine/lab/new-labels.js";
 import { EVENTS_VARIABLE } from "../../event-channel.js";
 import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { checkWorkstation } from "../../../engine/lifecycle/new-lab.js";
@@ -23,7 +23,7 @@ export const scope: ResourceType<"scope"> = {
     if (!previous && !process.env[EVENTS_VARIABLE]) await checkWorkstation(plan, call);
     await prepareLab(plan, call);
     const { labId, ...terms } = plan.terms ?? {};
-    const mark = { ...(previous?.mark ?? newMark(plan.name, labId)), ...terms };
+    const mark = { ...(previous?.mark ?? newLabels(plan.name, labId)), ...terms };
     const target = await targetOf(plan.target, mark);
     const title = `Check the ${plan.target.kind} target`;
     await runTask(call, { phase: "machines", title }, (context) => target.verify(plan, context));
@@ -59,7 +59,7 @@ export async function prepareLab(plan: Plan, call: Call): Promise<void> {
 }
 
 export async function reviewPlan(
-  { plan: old, mark }: { plan: Plan; mark?: Mark },
+  { plan: old, mark }: { plan: Plan; mark?: LabLabels },
   { plan }: { plan?: Plan },
   call: Call,
 ): Promise<void> {

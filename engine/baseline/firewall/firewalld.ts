@@ -23,12 +23,12 @@ export function firewalldStep(subject: Subject): Step {
       {
         test: "systemctl is-enabled --quiet firewalld",
         drift: "firewalld does not start at boot",
-        mend: "systemctl unmask firewalld; systemctl enable firewalld",
+        repair: "systemctl unmask firewalld; systemctl enable firewalld",
       },
       {
         test: "systemctl is-active --quiet firewalld",
         drift: "firewalld is off",
-        mend: startScript(subject.sshd.port),
+        repair: startScript(subject.sshd.port),
       },
       ...(rules.pods ? pastDockersPolicy(rules.pods) : []),
     ],
@@ -62,7 +62,7 @@ function pastDockersPolicy(pods: string): Condition[] {
     return {
       test: `! iptables -w -S FORWARD | grep -qx -- '-P FORWARD DROP' || iptables -w -C ${rule}`,
       drift: `iptables drops traffic ${direction} pods`,
-      mend: `iptables -w -A ${rule}`,
+      repair: `iptables -w -A ${rule}`,
     };
   });
 }

@@ -18,7 +18,7 @@ export const apt: PackageManager = {
     const specs = install.map(({ name, version }) => (version ? `${name}=${version}` : name));
     const flags = "--no-install-recommends --allow-downgrades --allow-change-held-packages";
     return [
-      // Finishes an install that was cut short. What that cannot mend, apt mends or reports.
+      // Finishes an install that was cut short. What that cannot repair, apt repairs or reports.
       "DEBIAN_FRONTEND=noninteractive dpkg --force-confdef --force-confold --configure -a >/dev/null 2>&1 || true",
       // In one transaction, so that a failed download leaves the old packages in place.
       `${APT_GET} install ${flags} ${join([...specs, ...remove.map((name) => `${name}-`)])} 2>&1`,
@@ -29,7 +29,7 @@ export const apt: PackageManager = {
       {
         test: `[ "$(dpkg-query -W -f '\${db:Status-Want}\\n' ${join(names)} | grep -cx hold)" = ${names.length} ]`,
         drift: "Docker's packages are not held",
-        mend: `apt-mark hold ${join(names)}`,
+        repair: `apt-mark hold ${join(names)}`,
       },
     ],
   }),

@@ -40,7 +40,7 @@ export function dockerServiceStep({ plan }: Subject): Step | undefined {
       {
         test: `! systemctl is-active --quiet docker || [ "$(${running})" = ${quote(plan.docker)} ]`,
         drift: `the running Docker engine is not ${plan.docker}`,
-        mend: unitScript("restart", "docker"),
+        repair: unitScript("restart", "docker"),
       },
     ],
   });

@@ -17,7 +17,7 @@ const procPath = (name: string): string => `/proc/sys/${name.replaceAll(".", "/"
 const sysctls: Condition[] = SWITCHED_ON.map((name) => ({
   test: `grep -qx 1 ${procPath(name)}`,
   drift: `${name} is not 1`,
-  mend: `echo 1 >${procPath(name)}`,
+  repair: `echo 1 >${procPath(name)}`,
 }));
 
 export function kernelStep({ facts }: Subject): Step {
@@ -37,7 +37,7 @@ function ownKernelStep(): Step {
       ...Object.entries(MODULES).map(([name, test]) => ({
         test,
         drift: `the module ${name} is not loaded`,
-        mend: `modprobe ${name}`,
+        repair: `modprobe ${name}`,
       })),
       ...sysctls,
     ],
@@ -60,7 +60,7 @@ function sharedKernelStep(): Step {
       {
         test: MODULES.br_netfilter,
         drift: "the module br_netfilter is not loaded",
-        mend: "echo 'the kernel module br_netfilter is not loaded' >&2; exit 1",
+        repair: "echo 'the kernel module br_netfilter is not loaded' >&2; exit 1",
       },
       ...sysctls,
     ],
@@ -78,9 +78,9 @@ export function swapStep({ facts }: Subject): Step | undefined {
         // systemd also finds swap partitions and zram without fstab.
         test: `[ "$(readlink /etc/systemd/system/swap.target)" = /dev/null ]`,
         drift: "swap may come back at boot",
-        mend: "systemctl mask swap.target",
+        repair: "systemctl mask swap.target",
       },
-      { test: "! grep -q ^/ /proc/swaps", drift: "swap is on", mend: "swapoff -a" },
+      { test: "! grep -q ^/ /proc/swaps", drift: "swap is on", repair: "swapoff -a" },
     ],
   });
 }

@@ -34,7 +34,7 @@ export function namesStep({ plan, node, system, facts }: Subject): Step {
       {
         test: `[ "$(uname -n)" = ${quote(hostname)} ]`,
         drift: `the hostname is not ${hostname}`,
-        mend: `hostname ${quote(hostname)}`,
+        repair: `hostname ${quote(hostname)}`,
       },
     ],
   });

@@ -27,7 +27,7 @@ export function networkManagerStep({ plan, facts }: Subject): Step | undefined {
     conditions: ["nm-cloud-setup.timer", "nm-cloud-setup.service"].map((unit) => ({
       test: `[ "$(systemctl is-enabled ${unit})" != enabled ]`,
       drift: `${unit} is enabled`,
-      mend: `systemctl disable --now ${unit}`,
+      repair: `systemctl disable --now ${unit}`,
     })),
   });
 }
@@ -48,7 +48,7 @@ export function managedNicStep({ plan }: Subject): Step | undefined {
       {
         test: `${nic}; ${connected} && ! grep -Eqsi '^(NM_CONTROLLED|PEERDNS)=.?no' "${IFCFG}$nic"`,
         drift: "NetworkManager does not manage the NIC with the default route",
-        mend: [
+        repair: [
           `${nic}; file="${IFCFG}$nic"`,
           `if [ -e "$file" ]; then ${handOver}; nmcli connection reload; fi`,
           `${connected} || { nmcli device set "$nic" managed yes; nmcli device connect "$nic"; }`,
@@ -86,7 +86,7 @@ export function offloadStep({ facts }: Subject): Step | undefined {
       {
         test: `(${eachOffload("exit 1")})`,
         drift: "vmxnet3 offloads checksums",
-        mend: unitScript("restart", OFFLOAD_UNIT),
+        repair: unitScript("restart", OFFLOAD_UNIT),
       },
     ],
   });

@@ -17,12 +17,12 @@ export function sourcesStep({ plan, system }: Subject): Step {
     ? {
         test: `(${eachFile("", "exit 1")})`,
         drift: "the system's own repositories are still in use",
-        mend: eachFile("", `mv "$file" "$file${SET_ASIDE}"`),
+        repair: eachFile("", `mv "$file" "$file${SET_ASIDE}"`),
       }
     : {
         test: `(${eachFile(SET_ASIDE, "exit 1")})`,
         drift: "the system's own repositories are set aside",
-        mend: eachFile(SET_ASIDE, `mv "$file" "\${file%${SET_ASIDE}}"`),
+        repair: eachFile(SET_ASIDE, `mv "$file" "\${file%${SET_ASIDE}}"`),
       };
   return declaredStep({
     id: "sources",

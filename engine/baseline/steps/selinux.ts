@@ -14,7 +14,7 @@ export function selinuxStep({ plan, facts }: Subject): Step | undefined {
       {
         test: '[ "$(getenforce)" = Enforcing ]',
         drift: "SELinux does not enforce",
-        mend: "setenforce 1 || { touch /.autorelabel; echo 'SELinux is disabled until the next boot' >&2; exit 1; }",
+        repair: "setenforce 1 || { touch /.autorelabel; echo 'SELinux is disabled until the next boot' >&2; exit 1; }",
       },
     ],
   });

@@ -12,7 +12,7 @@ export function userStep({ plan, publicKey }: Subject): Step {
   const inDockerGroup: Condition = {
     test: `id -nG ${user} | tr ' ' '\\n' | grep -qx docker`,
     drift: `${plan.user} is not in the docker group`,
-    mend: `groupadd --system --force docker; usermod --append --groups docker ${user}`,
+    repair: `groupadd --system --force docker; usermod --append --groups docker ${user}`,
   };
   return declaredStep({
     id: "user",
@@ -30,7 +30,7 @@ export function userStep({ plan, publicKey }: Subject): Step {
       {
         test: `id ${user}`,
         drift: `the user ${plan.user} is missing`,
-        mend: [
+        repair: [
           `if getent group ${user} >/dev/null; then group=--gid=${user}; else group=--user-group; fi`,
           `useradd --create-home --shell /bin/bash --password '*' "$group" ${user}`,
         ].join("\n"),
@@ -39,13 +39,13 @@ export function userStep({ plan, publicKey }: Subject): Step {
         // Without PAM, sshd refuses even a key for "!". A star allows keys, and still matches no password.
         test: `! getent shadow ${user} | cut -d: -f2 | grep -qx '!!*'`,
         drift: `${plan.user} is locked`,
-        mend: `usermod --password '*' ${user}`,
+        repair: `usermod --password '*' ${user}`,
       },
       ...(plan.docker ? [inDockerGroup] : []),
       {
         test: `${findHome}; cut -d' ' -f1,2 "$keys" | grep -qxF ${key}`,
         drift: `${plan.user} lacks the lab's key`,
-        mend: [
+        repair: [
           findHome,
           `mkdir -p "$home/.ssh"`,
           `if [ -n "$(tail -c1 "$keys" 2>/dev/null)" ]; then echo >>"$keys"; fi`,
@@ -55,7 +55,7 @@ export function userStep({ plan, publicKey }: Subject): Step {
       {
         test: `${findHome}; [ "$(find -H "$home" "$home/.ssh" "$keys" -maxdepth 0 -user ${user} ! -perm /022 | wc -l)" = 3 ]`,
         drift: `the key file of ${plan.user} is missing, or open to others`,
-        mend: [
+        repair: [
           findHome,
           `chown ${user}: "$home" "$home/.ssh" "$keys"`,
           `chmod go-w "$home"; chmod 700 "$home/.ssh"; chmod 600 "$keys"`,

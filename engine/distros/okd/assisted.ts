@@ -70,7 +70,7 @@ export function validationCause(failed: FailedValidation[]): KnownCause {
     nodes,
     summary: `${nodes.join(", ") || "The cluster"}: fails the installer's validation ${[...new Set(told.map(({ id }) => id))].join(", ")}`,
     evidence: told.map(({ node, message }) => (node ? `${node}: ${message}` : message)),
-    fix: [...new Set(told.map(({ id }) => `${LASTING[id] ?? "Mend what the installer names"}, ${AGAIN}`))].join("\n"),
+    fix: [...new Set(told.map(({ id }) => `${LASTING[id] ?? "Repair what the installer names"}, ${AGAIN}`))].join("\n"),
   });
 }
 
@@ -94,7 +94,7 @@ export function stoppageOf(cluster: Cluster): KnownCause | undefined {
     ],
     fix: needsPerson
       ? `Make the VM boot from its disk, ${AGAIN}`
-      : "Mend what the installer names, and run `labwright recreate`.",
+      : "Repair what the installer names, and run `labwright recreate`.",
   });
 }
 

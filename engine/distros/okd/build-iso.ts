@@ -106,7 +106,7 @@ async function create(
     code: "okd.build-failed",
     subject: "openshift-install",
     message: `openshift-install could not build the ISO: ${[...new Set([complaint || last, last])].join("; ")}`,
-    fix: `Mend what it names and run \`labwright up\` again. No node has been made yet. The whole log is ${log.file}.`,
+    fix: `Repair what it names and run \`labwright up\` again. No node has been made yet. The whole log is ${log.file}.`,
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Distro } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
-import { anatomy, etcdctl } from "./node-layout.js";
+import { layout, etcdctl } from "./node-layout.js";
 import { buildIso } from "./build-iso.js";
 import { renderConfigFiles, REPOSITORIES } from "./config-files.js";
 import { digestOf, hoursOld, parseIdentity } from "./identity.js";
@@ -13,7 +13,7 @@ const FRESH_HOURS = 12;
 
 export const distro: Distro = {
   etcd: { etcdctl },
-  anatomy,
+  layout,
   media: {
     user: "core",
     build: buildIso,
@@ -54,7 +54,7 @@ export const distro: Distro = {
     });
   },
   install,
-  // The operators mend the cluster, and it goes with its machines.
+  // The operators repair the cluster, and it goes with its machines.
   inspect: () => Promise.resolve([]),
   remove: () => Promise.resolve(),
   images: (plan) =>

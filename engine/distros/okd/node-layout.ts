@@ -1,4 +1,4 @@
-import type { Anatomy, Service } from "../../contracts/node-layout.js";
+import type { NodeLayout, Service } from "../../contracts/node-layout.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
 import { parseIdentity } from "./identity.js";
@@ -24,7 +24,7 @@ export function etcdctl(address: string): string {
     crictl exec "$id" env ETCDCTL_ENDPOINTS=https://${address}:2379 etcdctl`;
 }
 
-export const anatomy: Anatomy = {
+export const layout: NodeLayout = {
   servicesOn: () => [...STATIC_PODS, { part: "kubelet", name: KUBELET }],
   own: { processes: [], devices: ["ovn-", "br-int"] },
   listServices: `for name in ${STATIC_PODS.map(({ name }) => name).join(" ")}; do for id in ${container("$name")}; do

@@ -9,7 +9,7 @@ import type { Case, Repair } from "../../doctor/repairs/repair.js";
 
 const SECOND_REQUEST_SECONDS = 45;
 
-export function signingRepairs({ patient: { kubeconfig }, evidence: { cluster } }: Case): Repair[] {
+export function signingRepairs({ lab: { kubeconfig }, evidence: { cluster } }: Case): Repair[] {
   const pending = !cluster || isFailure(cluster) || isFailure(cluster.requests) ? [] : (cluster.requests ?? []);
   const ours = pending.flatMap(({ node, ...request }) => (node ? [{ ...request, node }] : []));
   if (kubeconfig === undefined || ours.length === 0) return [];

@@ -1,5 +1,5 @@
 // What openshift-ansible takes for granted of a host, and finds out late or never.
-import type { Cause, Sign } from "../../doctor/cause.js";
+import type { Cause, Finding } from "../../doctor/cause.js";
 import { NO_NODE } from "../../doctor/causes/effects.js";
 
 const distros = ["okd3"];
@@ -13,10 +13,10 @@ export const selinux: Cause = {
     "OKD 3.11 needs SELinux enforcing, and its playbooks check that only for the commercial edition. Disabled, it stops the install. Permissive is a warning.",
   hint: "What does `getenforce` say?",
   proof: "recording",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const mode = node.said("selinux");
       if (!mode || mode === "Enforcing") return [];
       const fix = "On NODES, set SELINUX=enforcing in /etc/selinux/config, run `touch /.autorelabel` and reboot.";
@@ -41,7 +41,7 @@ export const networkManager: Cause = {
     "A script that NetworkManager runs for the NIC with the default route writes /etc/origin/node/resolv.conf and sets up dnsmasq. On a NIC that it does not manage, the node never starts, or loses DNS in the middle of the install.",
   hint: "What does `nmcli device` say of the NIC with the default route?",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
     nodes
@@ -86,7 +86,7 @@ export const defaultRoute: Cause = {
   proof: "recording",
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const own = node.addresses.find(({ address }) => address === node.plan.internalAddress)?.device;
       const first = node.lines("routes").find((line) => line.startsWith("default "));
       if (!own || `${first} `.includes(` dev ${own} `)) return [];
@@ -111,7 +111,7 @@ export const ansibleVersion: Cause = {
   hint: "What does `ansible --version` say on the master?",
   proof: "recording",
   find: ({ nodes, lab }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const [version, major, minor] = /(\d+)\.(\d+)[\d.]*/.exec(node.said("ansible")) ?? [];
       if (!version || (major === "2" && Number(minor) <= 9)) return [];
       const fix = "Remove that Ansible from NODES. `labwright up` installs 2.9.";
@@ -144,12 +144,12 @@ export const noInfraNode: Cause = {
       ({ name, reason }) => /^(router|docker-registry)-/.test(name) && reason === "Unschedulable",
     );
     if (!lab.installed && waiting.length === 0) return [];
-    const sign = {
+    const finding = {
       nodes: lab.nodes.filter(({ ingress }) => ingress).map(({ name }) => name),
       problem: "no node has the infra label",
       evidence: waiting.map(({ name, message }) => `${name}: ${message}`),
       fix: `Label NODES with ${label}=true.`,
     };
-    return [sign];
+    return [finding];
   },
 };

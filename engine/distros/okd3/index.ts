@@ -1,6 +1,6 @@
 import type { Distro } from "../distro.js";
 import { isTransient } from "../../contracts/error.js";
-import { anatomy, etcdctl } from "./node-layout.js";
+import { layout, etcdctl } from "./node-layout.js";
 import { newIdentity, parseIdentity } from "./identity.js";
 import { allImages } from "./images.js";
 import { install } from "./install.js";
@@ -10,7 +10,7 @@ import { variablesOf } from "./variables.js";
 
 export const distro: Distro = {
   etcd: { etcdctl },
-  anatomy,
+  layout,
   slowInstall: {
     hopeless: {
       install: [

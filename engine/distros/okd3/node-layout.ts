@@ -1,4 +1,4 @@
-import { type Anatomy, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -21,7 +21,7 @@ export function etcdctl(address: string): string {
   return `master-exec etcd etcd env ETCDCTL_API=3 etcdctl ${files} --endpoints https://${address}:2379`;
 }
 
-export const anatomy: Anatomy = {
+export const layout: NodeLayout = {
   servicesOn,
   docker: "sudo",
   own: { processes: ["hyperkube", "dnsmasq"], devices: ["tun0"] },

@@ -65,7 +65,7 @@ export async function runPlaybook(phase: Phase, run: Run, context: Context): Pro
     subject: nodes.join(", ") || master.name,
     message:
       exitCode === undefined ? `${phase.title} ${clock.overrun}${where}.` : `${phase.title} failed${where}: ${reason}`,
-    fix: `Mend what it names and run the command again, which carries on with ${phase.title}. The whole log is ${log.file}.`,
+    fix: `Repair what it names and run the command again, which carries on with ${phase.title}. The whole log is ${log.file}.`,
   });
 }
 

@@ -5,7 +5,7 @@ import { codeOf, LabError, messageOf } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
 import { readText } from "../../workstation/user-text.js";
-import { anatomy } from "./node-layout.js";
+import { layout } from "./node-layout.js";
 import { plannedSettings } from "./cluster-file.js";
 import { builtIn, instancesOf } from "./members.js";
 import { type Installed, parseRkeState, type RkeState } from "./state.js";
@@ -41,7 +41,7 @@ export function stateToAdopt(plan: Plan): string | undefined {
 /** As if we had installed it, with settings that rke has yet to be given. */
 export async function asInstalled(rke: RkeState, fleet: Fleet, { signal }: Context): Promise<Installed> {
   const looks = nodesIn(fleet.plan, "etcd").map(({ name }) =>
-    fleet.hosts.get(name).run(["test", "-d", `${anatomy.etcdData}/member`], { signal }),
+    fleet.hosts.get(name).run(["test", "-d", `${layout.etcdData}/member`], { signal }),
   );
   if ((await Promise.all(looks)).some(({ exitCode }) => exitCode === 0))
     return { format: 1, serial: 0, digest: "", instances: instancesOf(fleet), rke };

@@ -1,12 +1,12 @@
 import type { Distro } from "../distro.js";
 import { ensureProgram } from "../../workstation/programs.js";
 import { stateToAdopt } from "./adopt.js";
-import { anatomy, CERTIFICATES } from "./node-layout.js";
+import { layout, CERTIFICATES } from "./node-layout.js";
 import { byHand } from "./by-hand.js";
 import { images } from "./images.js";
 import { createIdentity, inspect, install } from "./install.js";
 import { remove } from "./remove.js";
-import { upkeep } from "./maintenance.js";
+import { maintenance } from "./maintenance.js";
 
 export const distro: Distro = {
   etcd: {
@@ -15,14 +15,14 @@ export const distro: Distro = {
     certFile: `${CERTIFICATES}/kube-node.pem`,
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
-  anatomy,
+  layout,
   labelsNodes: true,
   prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
   stateToAdopt,
   createIdentity,
   install,
   inspect,
-  upkeep,
+  maintenance,
   byHand,
   remove,
   images,

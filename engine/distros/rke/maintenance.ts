@@ -1,4 +1,4 @@
-import type { InstalledFleet, Upkeep } from "../distro.js";
+import type { InstalledFleet, Maintenance } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
@@ -9,7 +9,7 @@ import { type Cluster, runOn } from "./run.js";
 import { listSnapshots, partly, restoreSnapshot, saveSnapshot } from "./snapshots.js";
 import { currentState, type Installed, keepOnNodes, type RkeState } from "./state.js";
 
-export const upkeep: Upkeep = {
+export const maintenance: Maintenance = {
   listSnapshots,
 
   saveSnapshot: async (fleet, name, context) => saveSnapshot(await clusterOf(fleet, context), name, context),
@@ -29,7 +29,7 @@ export const upkeep: Upkeep = {
 
     const old = certificatesIn(cluster.state).others;
     const renewed = Object.entries(certificatesIn(state).others).filter(([name, pem]) => pem !== old[name]);
-    const again = "Mend the cause, and run `labwright certificates rotate` again.";
+    const again = "Repair the cause, and run `labwright certificates rotate` again.";
     if (renewed.length === 0) throw partly([], "no certificate has changed", again);
     // A node holds only those that its roles need.
     const stale = await sideBySide(clusterNodes(fleet.plan), async ({ name: node }) => {

@@ -1,5 +1,5 @@
 import { mapValues, omit } from "es-toolkit";
-import { type Anatomy, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { parseRkeState, type RkeState } from "./state.js";
@@ -16,7 +16,7 @@ const CONTAINERS = "etcd kube-apiserver kube-controller-manager kube-scheduler k
 const inspect = (format: string): string =>
   `docker container inspect --format ${quote([format])} ${CONTAINERS} 2>/dev/null | sed 's,^/,,'`;
 
-export const anatomy: Anatomy = {
+export const layout: NodeLayout = {
   servicesOn,
   docker: "tunnel",
   listServices: inspect("{{.Name}} {{.State.Status}} {{.RestartCount}} {{.State.ExitCode}} {{.State.StartedAt}}"),

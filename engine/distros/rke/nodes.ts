@@ -2,7 +2,7 @@ import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
-import { anatomy } from "./node-layout.js";
+import { layout } from "./node-layout.js";
 
 /** A stopped container is not drift: someone may have stopped it on purpose, and the gates will say so. */
 export async function missingContainers({ plan, hosts }: Fleet, { signal }: Context): Promise<string[]> {
@@ -16,5 +16,5 @@ export async function missingContainers({ plan, hosts }: Fleet, { signal }: Cont
 }
 
 function containersOf(node: NodePlan): string[] {
-  return anatomy.servicesOn(node).map(({ name }) => name);
+  return layout.servicesOn(node).map(({ name }) => name);
 }

@@ -63,7 +63,7 @@ export async function runRke(
     subject: "rke",
     transient: OWN_DEADLINES.test(last),
     message: `rke ${isCanceled ? clock.overrun : "failed"}: ${withNames(last, plan)}`,
-    fix: `Mend what it names and run \`labwright up\` again; the cluster keeps its CA. The whole log is ${log.file}.`,
+    fix: `Repair what it names and run \`labwright up\` again; the cluster keeps its CA. The whole log is ${log.file}.`,
   });
 }
 

@@ -7,7 +7,7 @@ import { clusterNodes, nodesIn } from "../../contracts/plan.js";
 import { runScript } from "../../host/commands.js";
 import { sideBySide } from "../../host/side-by-side.js";
 import { valueAt } from "../../spec/paths.js";
-import { anatomy } from "./node-layout.js";
+import { layout } from "./node-layout.js";
 import { missingContainers } from "./nodes.js";
 import { type Cluster, runOn } from "./run.js";
 import type { RkeState } from "./state.js";
@@ -19,7 +19,7 @@ for file in *.zip; do
   [ "$(tail -c 22 "./$file" 2>/dev/null | od -An -N4 -tx1 | tr -d ' ')" != 504b0506 ] || stat -c '%Y %s %n' -- "$file"
 done`;
 // A restore replaces the folder that holds it.
-const WITNESS = `${anatomy.etcdData}/labwright-before-restore`;
+const WITNESS = `${layout.etcdData}/labwright-before-restore`;
 
 export async function listSnapshots({ plan, hosts }: Fleet, { signal }: Context): Promise<EtcdSnapshot[]> {
   const copies = await sideBySide(nodesIn(plan, "etcd"), async ({ name: node }) => {
@@ -53,12 +53,12 @@ export async function restoreSnapshot(cluster: Cluster, name: string, context: C
   const { plan, hosts } = cluster.fleet;
   const options = { signal: context.signal, timeoutSeconds: 120 };
   const members = nodesIn(plan, "etcd").map((node) => hosts.get(node.name));
-  await sideBySide(members, (host) => runScript(host, `mkdir -p ${anatomy.etcdData} && : >${WITNESS}`, [], options));
+  await sideBySide(members, (host) => runScript(host, `mkdir -p ${layout.etcdData} && : >${WITNESS}`, [], options));
   const state = await runOn(cluster, ["etcd", "snapshot-restore", "--name", name, "--use-local-state"], context);
 
   const witnesses = await sideBySide(members, (host) => host.readFile(WITNESS, options));
   const untouched = members.filter((_, index) => witnesses[index] !== undefined).map((host) => host.name);
-  const again = `Mend the cause, and run \`labwright etcd restore ${name}\` again.`;
+  const again = `Repair the cause, and run \`labwright etcd restore ${name}\` again.`;
   if (untouched.length > 0) throw partly(untouched, "still has the etcd data from before", again);
   const missing = await missingContainers(cluster.fleet, context);
   if (missing.length > 0) throw partly([], missing.join("; "), again);

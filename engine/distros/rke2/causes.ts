@@ -1,6 +1,6 @@
 import { FOREIGN_TOKEN, NAME_REUSED } from "./refusals.js";
-import type { Cause, Sign } from "../../doctor/cause.js";
-import type { Scene } from "../../doctor/evidence/seen.js";
+import type { Cause, Finding } from "../../doctor/cause.js";
+import type { SeenEvidence } from "../../doctor/evidence/seen.js";
 import { NO_NODE } from "../../doctor/causes/effects.js";
 
 const distros = ["rke2"];
@@ -15,8 +15,8 @@ export const foreignToken: Cause = {
   hint: "With what does a node prove that it may join? Read its unit's log.",
   proof: "fault",
   leadsTo: NO_NODE,
-  find: (scene) =>
-    refused(scene, FOREIGN_TOKEN, () => ({
+  find: (seen) =>
+    refused(seen, FOREIGN_TOKEN, () => ({
       problem: "the join token is not this cluster's",
       fix: "On NODES, remove any `token` from /etc/rancher/rke2/config.yaml.d, restart RKE2's unit, and run `labwright up`. On a cluster of your own, copy it from a server's /var/lib/rancher/rke2/server/token.",
     })),
@@ -32,8 +32,8 @@ export const nameReused: Cause = {
   hint: "Has the cluster seen this name before? Read the unit's log on the node.",
   proof: "fault",
   leadsTo: NO_NODE,
-  find: (scene) =>
-    refused(scene, NAME_REUSED, (name) => ({
+  find: (seen) =>
+    refused(seen, NAME_REUSED, (name) => ({
       problem: `the cluster holds the name ${name} for another machine`,
       fix: `If that machine is gone, run \`labwright kubectl -- -n kube-system delete secret ${name}.node-password.rke2\`, and if it was a server, delete its Node too. Else give one of them another name.`,
     })),
@@ -71,7 +71,7 @@ export const selinuxPolicy: Cause = {
   proof: "recording",
   leadsTo: NO_NODE,
   find: ({ nodes, purpose }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const state = node.said("selinuxPolicy");
       if (!state || (state === "installable" && purpose === "preflight")) return [];
       const fix = "Install the packages container-selinux and rke2-selinux on NODES, or in their template.";
@@ -102,7 +102,7 @@ export const profileUnmet: Cause = {
       })),
 };
 
-function refused({ nodes }: Scene, pattern: RegExp, texts: (node: string) => Pick<Sign, "problem" | "fix">): Sign[] {
+function refused({ nodes }: SeenEvidence, pattern: RegExp, texts: (node: string) => Pick<Finding, "problem" | "fix">): Finding[] {
   return nodes
     .filter((node) => node.lines("joining").some((line) => pattern.test(line)))
     .map((node) => ({ nodes: [node.name], evidence: node.quote("joining", pattern, 1), ...texts(node.name) }));

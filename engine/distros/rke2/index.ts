@@ -4,7 +4,7 @@ import { clusterNodes } from "../../contracts/plan.js";
 import { isGone } from "../../host/removal.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { revealAll } from "../../workstation/secrets.js";
-import { anatomy } from "./node-layout.js";
+import { layout } from "./node-layout.js";
 import { ensureArtifacts, listImages } from "./artifacts.js";
 import { newIdentity } from "./identity.js";
 import { install } from "./install.js";
@@ -21,7 +21,7 @@ export const distro: Distro = {
     certFile: `${TLS}/etcd/client.crt`,
     keyFile: `${TLS}/etcd/client.key`,
   },
-  anatomy,
+  layout,
   slowInstall: {
     hopeless: {
       install: [

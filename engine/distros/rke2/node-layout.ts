@@ -1,4 +1,4 @@
-import { type Anatomy, type ClientFiles, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, type ClientFiles, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
 import { isIn, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -35,7 +35,7 @@ const LIST_PODS = `for name in etcd ${CONTROL_PLANE.map(({ name }) => name).join
   echo "$name $state \${restarts:-0} 0 $(date -u -d "$(ps -o lstart= -p "$pid")" +%FT%TZ)"
 done | ${MARK_CRASH_LOOPS}`;
 
-export const anatomy: Anatomy = {
+export const layout: NodeLayout = {
   servicesOn,
   own: { processes: ["rke2", "containerd"], devices: ["cilium", "lxc"] },
   questions,

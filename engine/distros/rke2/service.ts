@@ -80,6 +80,6 @@ function notStarted(node: NodePlan, problem: string, log: string[]): LabError {
     code: "rke2.not-started",
     subject: node.name,
     message: `On ${node.name}, ${unitOf(node)} ${problem}:\n${endOf(log.slice(-4).join("\n"))}`,
-    fix: `Mend what the log names, and run \`labwright up\` again. On ${node.name}, \`journalctl -u ${unitOf(node)}\` shows all of it.`,
+    fix: `Repair what the log names, and run \`labwright up\` again. On ${node.name}, \`journalctl -u ${unitOf(node)}\` shows all of it.`,
   });
 }

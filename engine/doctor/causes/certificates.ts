@@ -2,8 +2,8 @@ import { prevailing } from "../../gates/blame.js";
 import type { Certificate } from "../evidence/evidence.js";
 import { isRefusal } from "../../kubernetes/observation.js";
 import { listOf } from "../../gates/verdicts.js";
-import type { Cause, Sign } from "../cause.js";
-import type { Scene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenEvidence } from "../evidence/seen.js";
 import { NO_CLUSTER, NO_NODE, together } from "./effects.js";
 
 const DAY = 86_400_000;
@@ -27,14 +27,14 @@ export const staleCa: Cause = {
   proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER, { here: ["leftovers", "certificates", "network.port-in-use"] }),
-  find(scene) {
-    const held = scene.nodes.flatMap((node) => (node.certificates.ca ? [{ node, ca: node.certificates.ca }] : []));
-    const issued = scene.lab.issued?.ca.fingerprint;
-    const isDoctor = scene.purpose === "doctor";
+  find(seen) {
+    const held = seen.nodes.flatMap((node) => (node.certificates.ca ? [{ node, ca: node.certificates.ca }] : []));
+    const issued = seen.lab.issued?.ca.fingerprint;
+    const isDoctor = seen.purpose === "doctor";
     const expected = issued ?? (isDoctor ? prevailing(held.map(({ ca }) => ca.fingerprint)) : undefined);
     const inFiles = held
       .filter(({ node, ca }) => ca.fingerprint !== expected && (isDoctor || !node.isOurs))
-      .map(({ node, ca }): Sign => ({
+      .map(({ node, ca }): Finding => ({
         nodes: [node.name],
         problem: "holds the CA of another cluster",
         evidence: [
@@ -44,11 +44,11 @@ export const staleCa: Cause = {
             : "No installer's state is at hand for it",
           ...node.quote("log etcd", /unknown authority|bad certificate/, 1),
         ],
-        fix: scene.lab.installed
+        fix: seen.lab.installed
           ? "Put the cluster's CA back on NODES, from another node, and restart the services there."
-          : `Bring back the state that made that CA, or use other machines. ${wipe(scene.lab)}`,
+          : `Bring back the state that made that CA, or use other machines. ${wipe(seen.lab)}`,
       }));
-    return inFiles.length > 0 || !isDoctor ? inFiles : servedWithOldCa(scene);
+    return inFiles.length > 0 || !isDoctor ? inFiles : servedWithOldCa(seen);
   },
 };
 
@@ -57,14 +57,14 @@ export const notYetValid: Cause = {
   area: "certificates",
   title: "Certificates are dated in the future",
   explanation:
-    "They were made on a machine whose clock was ahead. Every port is open and the nodes' clocks agree, but etcd logs `not yet valid`, and rke ends in `TLS handshake timeout`. Setting the clock does not mend certificates that are already made.",
+    "They were made on a machine whose clock was ahead. Every port is open and the nodes' clocks agree, but etcd logs `not yet valid`, and rke ends in `TLS handshake timeout`. Setting the clock does not repair certificates that are already made.",
   hint: "Compare the certificates' dates with the nodes' clocks.",
   proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER),
-  find: (scene) =>
+  find: (seen) =>
     byDate(
-      scene,
+      seen,
       ({ notBefore }, now) => (Date.parse(notBefore) > now + LEEWAY ? `is valid from ${notBefore}` : undefined),
       {
         problem: "certificates are not valid yet",
@@ -83,17 +83,17 @@ export const expired: Cause = {
   proof: "recording",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER),
-  find(scene) {
+  find(seen) {
     const endsWithin =
       (days: number) =>
       (certificate: Certificate, now: number): string | undefined =>
         Date.parse(certificate.notAfter) < now + days * DAY ? `is valid until ${certificate.notAfter}` : undefined;
-    const renew = RENEWALS[scene.lab.distro];
+    const renew = RENEWALS[seen.lab.distro];
     const fix = `If the clocks are right, run ${renew ? `${renew}, or ` : ""}\`labwright recreate\`.`;
-    const past = byDate(scene, endsWithin(0), { problem: "certificates have expired", fix });
+    const past = byDate(seen, endsWithin(0), { problem: "certificates have expired", fix });
     return past.length > 0
       ? past
-      : byDate(scene, endsWithin(30), { problem: "certificates expire soon", fix, warning: true });
+      : byDate(seen, endsWithin(30), { problem: "certificates expire soon", fix, warning: true });
   },
 };
 
@@ -107,15 +107,15 @@ export const missingName: Cause = {
   proof: "recording",
   hopelessIn: "gates",
   leadsTo: NO_CLUSTER,
-  find: (scene) =>
+  find: (seen) =>
     ["api.ready", "api.endpoint"]
-      .flatMap((id) => scene.failedGate(id) ?? [])
+      .flatMap((id) => seen.failedGate(id) ?? [])
       .filter(({ summary }) => summary.includes("does not match certificate's altnames"))
       .map(({ nodes, summary }) => ({
         nodes,
         problem: "the API's certificate does not list the address in use",
         evidence: [summary],
-        fix: `Add it to \`${scene.lab.distro === "rke2" ? "tls-san" : "authentication.sans"}\` in \`cluster.settings\`, and run \`labwright up\`.`,
+        fix: `Add it to \`${seen.lab.distro === "rke2" ? "tls-san" : "authentication.sans"}\` in \`cluster.settings\`, and run \`labwright up\`.`,
       })),
 };
 
@@ -130,24 +130,24 @@ export const leftovers: Cause = {
   leadsTo: { here: ["network.port-in-use"] },
   find({ nodes, lab, purpose }) {
     const hasCluster = nodes.some((node) => node.holdsCluster);
-    return nodes.flatMap((node): Sign[] => {
+    return nodes.flatMap((node): Finding[] => {
       const traces = node.lines("traces").filter((path) => !(hasCluster && path.endsWith("/member")));
       if (traces.length === 0) return [];
       const isEtcdAlone = traces.every((path) => path.endsWith("/member"));
-      const sign = {
+      const finding = {
         nodes: [node.name],
         problem: isEtcdAlone ? "holds the etcd data of an earlier cluster" : "holds a cluster of another installer",
         evidence: traces.map((path) => `${node.name} has ${path}`),
         fix: isEtcdAlone ? wipe(lab) : "Use other machines, or remove that cluster with the tool that installed it.",
       };
-      return [{ ...sign, warning: purpose === "doctor" && hasCluster }];
+      return [{ ...finding, warning: purpose === "doctor" && hasCluster }];
     });
   },
 };
 
 /** The files were replaced, and the process that read the old ones still runs. */
-function servedWithOldCa({ etcd, lab }: Scene): Sign[] {
-  return etcd.flatMap(({ node, view }): Sign[] => {
+function servedWithOldCa({ etcd, lab }: SeenEvidence): Finding[] {
+  return etcd.flatMap(({ node, view }): Finding[] => {
     if (!isRefusal(view) || !UNKNOWN_SIGNER.test(view.error)) return [];
     const problem = "etcd serves a certificate that the node's own CA did not sign";
     const fix = `Restart etcd on NODES, so that it reads its files again. If it stays so, the files are of two clusters. ${wipe(lab)}`;
@@ -157,11 +157,11 @@ function servedWithOldCa({ etcd, lab }: Scene): Sign[] {
 
 /** Judges what a node holds, and what the installer would give it, by that node's clock. */
 function byDate(
-  { nodes, lab: { issued } }: Scene,
+  { nodes, lab: { issued } }: SeenEvidence,
   flawOf: (certificate: Certificate, now: number) => string | undefined,
-  texts: Pick<Sign, "problem" | "fix" | "warning">,
-): Sign[] {
-  return nodes.flatMap((node): Sign[] => {
+  texts: Pick<Finding, "problem" | "fix" | "warning">,
+): Finding[] {
+  return nodes.flatMap((node): Finding[] => {
     const held = node.certificates.ca ? node.certificates : issued;
     const all = held?.ca ? [held.ca, ...held.others] : [];
     const flawed = all.filter((certificate) => flawOf(certificate, node.now));
@@ -175,7 +175,7 @@ function byDate(
   });
 }
 
-function wipe({ distro }: Scene["lab"]): string {
+function wipe({ distro }: SeenEvidence["lab"]): string {
   const how =
     distro === "rke"
       ? "`labwright repair --leftovers` backs it up and removes it"

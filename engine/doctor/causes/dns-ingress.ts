@@ -1,6 +1,6 @@
 import { isSubset } from "es-toolkit";
 import type { ClusterEvidence, Workload } from "../evidence/evidence.js";
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 
 const NO_DNS = { anywhere: ["dns.service"] };
 const NO_INGRESS = { anywhere: ["ingress.response", "ingress.url"] };
@@ -58,18 +58,18 @@ export const corefile: Cause = {
   proof: "fault",
   hopelessIn: "gates",
   leadsTo: NO_DNS,
-  find(scene) {
-    const text = scene.cluster.dns?.corefile;
+  find(seen) {
+    const text = seen.cluster.dns?.corefile;
     if (text === undefined) return [];
     const zones = /^[ \t]*kubernetes\b(.*)/m.exec(text)?.[1]?.trim();
-    const domain = scene.lab.clusterDomain ?? "cluster.local";
+    const domain = seen.lab.clusterDomain ?? "cluster.local";
     if (zones?.split(/\s+/).some((zone) => zone.replace(/\.$/, "") === domain)) return [];
     const evidence = [
       zones === undefined ? "The Corefile has no `kubernetes` line" : `The Corefile has: kubernetes ${zones}`,
     ];
-    const fix = `Correct it with \`labwright kubectl -- -n kube-system edit configmap ${scene.lab.dnsName ?? "coredns"}\`, and restart the DNS pods.`;
+    const fix = `Correct it with \`labwright kubectl -- -n kube-system edit configmap ${seen.lab.dnsName ?? "coredns"}\`, and restart the DNS pods.`;
     // The domain of someone else's cluster is only a guess.
-    const warning = zones !== undefined && !scene.lab.installed;
+    const warning = zones !== undefined && !seen.lab.installed;
     return [{ nodes: [], problem: `CoreDNS does not serve ${domain}`, evidence, fix, warning }];
   },
 };
@@ -104,13 +104,13 @@ export const ingressNotScheduled: Cause = {
   find({ cluster, lab }) {
     const [controller] = ingressWorkloads(cluster);
     if (!controller) return [];
-    return cluster.nodes.flatMap(({ name, labels }): Sign[] => {
+    return cluster.nodes.flatMap(({ name, labels }): Finding[] => {
       const missing = pairs(controller.nodeSelector).filter((pair) => !pairs(labels).includes(pair));
       const hasPod = cluster.pods.some(
         (pod) => pod.node === name && pod.namespace === controller.namespace && selects(controller.labels, pod.labels),
       );
       if (!lab.nodes.some((node) => node.name === name && node.ingress) || (hasPod && missing.length === 0)) return [];
-      const sign = {
+      const finding = {
         nodes: [name],
         problem: "the ingress controller is not scheduled there",
         evidence: [
@@ -118,7 +118,7 @@ export const ingressNotScheduled: Cause = {
         ],
         fix: missing.length ? `Label NODES with ${missing.join(" ")}.` : "Look for a taint on NODES.",
       };
-      return [{ ...sign, warning: !lab.installed }];
+      return [{ ...finding, warning: !lab.installed }];
     });
   },
 };

@@ -1,6 +1,6 @@
 import { uniq } from "es-toolkit";
-import type { Cause, Sign } from "../cause.js";
-import type { NodeScene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenNode } from "../evidence/seen.js";
 import { NO_NODE } from "./effects.js";
 
 const WITH_DOCKER = ["rke", "okd3"];
@@ -14,10 +14,10 @@ export const down: Cause = {
     "`docker info` fails, even for root. Every part of an RKE cluster is a Docker container, so the whole node is lost with it.",
   hint: "What runs the cluster's services on each node?",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
-    nodes.flatMap(({ name, dockerRefusal }): Sign[] => {
+    nodes.flatMap(({ name, dockerRefusal }): Finding[] => {
       if (dockerRefusal === undefined) return [];
       const fix =
         "On NODES, install Docker or run `systemctl restart docker`, and read `journalctl -u docker` if that fails.";
@@ -56,7 +56,7 @@ export const version: Cause = {
     "rke refuses a Docker series that its Kubernetes version does not list. Versions that differ between nodes are a warning, and so is any version under a cluster that already runs.",
   hint: "Compare `docker version` on the nodes.",
   proof: "recording",
-  baselineMends: true,
+  fixedByBaseline: true,
   find({ nodes, lab, purpose }) {
     const found = withDocker(nodes).map((node) => ({ name: node.name, version: node.docker("ServerVersion") ?? "" }));
     const evidence = found.map(({ name, version }) => `${name} has Docker ${version}`);
@@ -82,7 +82,7 @@ export const socket: Cause = {
     "rke opens Docker's socket as the user who logs in, and never uses sudo. It reports `Can't retrieve Docker Info` or `ssh: rejected`.",
   hint: "Does `docker ps` work without sudo?",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: { here: ["ssh.forwarding"], anywhere: ["cluster.not-installed"] },
   find: ({ nodes }) =>
     withDocker(nodes)
@@ -103,10 +103,10 @@ export const forwarding: Cause = {
     "Logging in works, but rke's tunnels to Docker's socket and to ports do not. A hardened sshd turns them off, and CentOS 7's refuses sockets to root.",
   hint: "Logging in is not all that the installer asks of sshd.",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const toDocker = (): string | undefined => node.refusal("its tunnel to Docker", ({ tunnels }) => tunnels?.docker);
       const refusal =
         node.refusal("its tunnels", ({ tunnels }) => tunnels?.port) ??
@@ -119,6 +119,6 @@ export const forwarding: Cause = {
 };
 
 /** The others are `docker.down`. */
-export function withDocker(nodes: NodeScene[]): NodeScene[] {
+export function withDocker(nodes: SeenNode[]): SeenNode[] {
   return nodes.filter(({ dockerRefusal }) => dockerRefusal === undefined);
 }

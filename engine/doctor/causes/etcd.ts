@@ -3,8 +3,8 @@ import { prevailing } from "../../gates/blame.js";
 import { type EtcdMember, type EtcdView, hex } from "../../kubernetes/etcd.js";
 import { runsOn } from "../../gates/cluster/etcd-members.js";
 import { isRefusal } from "../../kubernetes/observation.js";
-import type { Cause, Sign } from "../cause.js";
-import type { Scene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenEvidence } from "../evidence/seen.js";
 import { NO_CLUSTER } from "./effects.js";
 
 type Answer = EtcdView & { node: string; address: string };
@@ -19,8 +19,8 @@ export const foreignData: Cause = {
   proof: "recording",
   hopelessIn: "install",
   leadsTo: { anywhere: [...(NO_CLUSTER.anywhere ?? []), "etcd.stale-member"] },
-  find(scene) {
-    const answers = answersOf(scene.etcd);
+  find(seen) {
+    const answers = answersOf(seen.etcd);
     const expected = prevailing(answers.map(({ clusterId }) => clusterId));
     const evidence = answers.map(
       ({ node, clusterId, members }) => `${node} is in the cluster ${hex(clusterId)}, of ${members.length}`,
@@ -30,7 +30,7 @@ export const foreignData: Cause = {
       .map(({ node }) => ({
         nodes: [node],
         problem: "etcd holds the data of another cluster",
-        evidence: [...evidence, ...(scene.nodeIfSeen(node)?.quote("log etcd", /cluster ID mismatch/i, 1) ?? [])],
+        evidence: [...evidence, ...(seen.nodeIfSeen(node)?.quote("log etcd", /cluster ID mismatch/i, 1) ?? [])],
         fix: "Take NODES out of the cluster, move etcd's data folder aside, and add the node again.",
       }));
   },
@@ -46,8 +46,8 @@ export const noSpace: Cause = {
   proof: "fault",
   hopelessIn: "install",
   leadsTo: NO_CLUSTER,
-  find(scene) {
-    const answers = answersOf(scene.etcd);
+  find(seen) {
+    const answers = answersOf(seen.etcd);
     const alarms = answers.flatMap(({ alarms }) => (Array.isArray(alarms) ? alarms : []));
     return alarms
       .filter(({ alarm }) => alarm === "NOSPACE")
@@ -73,8 +73,8 @@ export const staleMember: Cause = {
   proof: "fault",
   hopelessIn: "gates",
   leadsTo: { anywhere: ["etcd.members"] },
-  find: (scene) =>
-    strangersIn(scene).map(({ ID, peerURLs, isLearner }) => ({
+  find: (seen) =>
+    strangersIn(seen).map(({ ID, peerURLs, isLearner }) => ({
       nodes: [],
       problem: `etcd lists the member ${hex(ID)} at ${peerURLs.join(" ")}, which is no node of the lab`,
       evidence: [`It is a ${isLearner ? "learner" : "voting member"}`],
@@ -91,9 +91,9 @@ export const noQuorum: Cause = {
   hint: "Ask each etcd member who leads.",
   proof: "fault",
   leadsTo: NO_CLUSTER,
-  find: (scene) =>
-    scene.etcd.flatMap(({ node: name, view }): Sign[] => {
-      const node = scene.nodeIfSeen(name);
+  find: (seen) =>
+    seen.etcd.flatMap(({ node: name, view }): Finding[] => {
+      const node = seen.nodeIfSeen(name);
       const runs = node?.services.some(({ part, state }) => part === "etcd" && state === "running");
       if (!node || !runs || (!isRefusal(view) && view.leader)) return [];
       const evidence = [
@@ -106,7 +106,7 @@ export const noQuorum: Cause = {
 };
 
 /** The members that run on none of the lab's etcd nodes. */
-export function strangersIn({ etcd, etcdNodes }: Scene): EtcdMember[] {
+export function strangersIn({ etcd, etcdNodes }: SeenEvidence): EtcdMember[] {
   const members = uniqBy(
     answersOf(etcd).flatMap((answer) => answer.members),
     ({ ID }) => ID,
@@ -114,6 +114,6 @@ export function strangersIn({ etcd, etcdNodes }: Scene): EtcdMember[] {
   return members.filter((member) => !etcdNodes.some((node) => runsOn(member, node)));
 }
 
-function answersOf(observation: Scene["etcd"]): Answer[] {
+function answersOf(observation: SeenEvidence["etcd"]): Answer[] {
   return observation.flatMap(({ view, ...planned }) => (isRefusal(view) ? [] : [{ ...planned, ...view }]));
 }

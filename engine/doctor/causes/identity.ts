@@ -1,6 +1,6 @@
 import { groupBy } from "es-toolkit";
-import type { Cause, Sign } from "../cause.js";
-import type { NodeScene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenNode } from "../evidence/seen.js";
 import { NO_NODE, together } from "./effects.js";
 
 export const foreignAddress: Cause = {
@@ -14,18 +14,18 @@ export const foreignAddress: Cause = {
   hopelessIn: "install",
   leadsTo: together(NO_NODE, { here: ["identity"], anywhere: ["network.source-nat"] }),
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const { name, address, internalAddress } = node.plan;
       const owned = node.addresses.filter(({ device }) => device !== "lo");
       if (owned.some((own) => own.address === internalAddress)) return [];
       const has = owned.map((own) => `${own.address} on ${own.device}`).join(", ");
-      const sign = {
+      const finding = {
         nodes: [name],
         problem: "the internal address belongs to no NIC of the node",
         evidence: [`${name} should have ${internalAddress}, and has ${has}`],
         fix: "Set `internalAddress` of NODES to the node's own address on the network that the nodes share, or leave it out.",
       };
-      return [{ ...sign, warning: internalAddress === address }];
+      return [{ ...finding, warning: internalAddress === address }];
     }),
 };
 
@@ -40,7 +40,7 @@ export const wrongNic: Cause = {
   hopelessIn: "install",
   leadsTo: together(NO_NODE, { anywhere: ["network.port-blocked", "network.overlay-blocked"] }),
   find: ({ nodes, mesh }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const { name, internalAddress } = node.plan;
       if (!node.addresses.some(({ address }) => address === internalAddress)) return [];
       const routed = mesh.probes
@@ -96,7 +96,7 @@ export const duplicateHostname: Cause = {
     "RKE names nodes by their address or by an override, so it works regardless, and this is a warning. OKD names them by hostname, so they take each other's place.",
   hint: "Ask each node for its name.",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   find: ({ nodes, lab }) =>
     sharing(nodes, "hostname").map(([hostname, alike]) => ({
       nodes: alike.map(({ name }) => name),
@@ -127,13 +127,13 @@ export const dynamicAddress: Cause = {
       })),
 };
 
-function hasDynamicAddress(node: NodeScene): boolean {
+function hasDynamicAddress(node: SeenNode): boolean {
   return node.addresses.some(({ address, dynamic }) => dynamic && address === node.plan.internalAddress);
 }
 
-function sharing(nodes: NodeScene[], question: string): [string, NodeScene[]][] {
+function sharing(nodes: SeenNode[], question: string): [string, SeenNode[]][] {
   const groups = groupBy(nodes, (node) => `=${node.said(question).toLowerCase()}`);
-  return Object.entries(groups).flatMap(([key, alike]): [string, NodeScene[]][] =>
+  return Object.entries(groups).flatMap(([key, alike]): [string, SeenNode[]][] =>
     key !== "=" && alike.length > 1 ? [[key.slice(1), alike]] : [],
   );
 }

@@ -1,4 +1,4 @@
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 import { NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
 const CONTROLLERS = ["cpu", "cpuset", "memory", "pids"];
@@ -15,7 +15,7 @@ export const cgroups: Cause = {
   hopelessIn: "install",
   leadsTo: NO_KUBELET_START,
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const has = node.said("cgroups").split(/\s+/);
       const missing = CONTROLLERS.filter((controller) => !has.includes(controller));
       if (missing.length === 0) return [];
@@ -33,7 +33,7 @@ export const swap: Cause = {
     "RKE lets kubelet run with swap unless `fail_swap_on` is set, so this is a warning until kubelet's log refuses it. Swap often returns at a reboot, from /etc/fstab.",
   hint: "What does kubelet's log object to?",
   proof: "recording",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: NO_KUBELET_START,
   find: ({ nodes }) =>
     nodes
@@ -73,7 +73,7 @@ function switchedOff(setting: string, fix: string): Omit<Cause, "id" | "title" |
     // OVN needs neither, and turns forwarding off for the node as a whole.
     distros: ["rke", "okd3"],
     proof: "fault",
-    baselineMends: true,
+    fixedByBaseline: true,
     hopelessIn: "gates",
     leadsTo: NO_POD_NETWORK,
     find: ({ nodes }) =>

@@ -2,7 +2,7 @@ import { compact } from "es-toolkit";
 import { describeDownload, parseDownload } from "../../host/downloads.js";
 import type { Pod } from "../evidence/evidence.js";
 import { gatesNeeding } from "../../kubernetes/pods.js";
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 import { lines } from "../evidence/readings.js";
 import { NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
 
@@ -19,12 +19,12 @@ export const controllersNotWorking: Cause = {
   hint: "Has any controller ever looked at the workload? See its status.",
   proof: "fault",
   leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },
-  find(scene) {
-    const ignored = scene.cluster.workloads.filter(
+  find(seen) {
+    const ignored = seen.cluster.workloads.filter(
       (found) => (!found.observedGeneration || found.blankImage) && found.ageSeconds > UNATTENDED_SECONDS,
     );
     if (ignored.length === 0) return [];
-    const masters = scene.nodes.filter(({ plan }) => plan.roles.includes("controlplane"));
+    const masters = seen.nodes.filter(({ plan }) => plan.roles.includes("controlplane"));
     const evidence = [
       ...ignored.map(({ kind, namespace, name, ageSeconds, observedGeneration, blankImage }) => {
         const lacks = compact([!observedGeneration && "no observedGeneration", blankImage && "a blank image"]);
@@ -52,7 +52,7 @@ export const nodeNotReady: Cause = {
   proof: "fault",
   leadsTo: NO_KUBELET,
   find({ nodes, cluster }) {
-    return nodes.flatMap((node): Sign[] => {
+    return nodes.flatMap((node): Finding[] => {
       const known = cluster.nodes.find(({ name }) => name === node.name);
       const ready = known?.conditions.find(({ type }) => type === "Ready");
       if (ready?.status === "True") return [];
@@ -98,14 +98,14 @@ export const pulling: Cause = {
     "A new cluster pulls several hundred MB to each node, which takes a class on one line a long time. `up` waits while bytes arrive, unless `gates.timeout` is set. For a pod that no gate needs, it is a warning.",
   hint: "List the pods of all namespaces, and read the events of one that does not run yet.",
   proof: "fault",
-  find: (scene) =>
-    scene.cluster.pods.flatMap((pod): Sign[] => {
+  find: (seen) =>
+    seen.cluster.pods.flatMap((pod): Finding[] => {
       if (pod.pull?.state !== "pulling") return [];
       const { image } = pod.pull;
-      if (scene.cluster.pods.some(({ pull }) => pull?.state === "missing" && pull.image === image)) return [];
-      const download = parseDownload(scene.nodeIfSeen(pod.node ?? "")?.said("downloads") ?? "");
+      if (seen.cluster.pods.some(({ pull }) => pull?.state === "missing" && pull.image === image)) return [];
+      const download = parseDownload(seen.nodeIfSeen(pod.node ?? "")?.said("downloads") ?? "");
       const gates = gatesNeeding(pod);
-      const sign = {
+      const finding = {
         ...about(pod, `is still pulling ${image}`),
         evidence: [
           `${pod.node}: pulling for ${pod.pull.ageSeconds} s${download ? `, ${describeDownload(download)}` : ""}`,
@@ -115,7 +115,7 @@ export const pulling: Cause = {
       const ofNetwork = gates.includes("nodes.ready")
         ? ["node.not-ready", "network.plugin-missing", "network.overlay-down"]
         : [];
-      return [{ ...sign, leadsTo: { anywhere: [...gates, ...ofNetwork] }, warning: gates.length === 0 }];
+      return [{ ...finding, leadsTo: { anywhere: [...gates, ...ofNetwork] }, warning: gates.length === 0 }];
     }),
 };
 
@@ -138,11 +138,11 @@ export const crashLoop: Cause = {
           `${pod.namespace}/${pod.name} was restarted ${pod.restarts} times, and exits with ${pod.exitCode}`,
           ...lines(pod.log).slice(-3),
         ],
-        fix: `Mend what its log names: \`labwright kubectl -- -n ${pod.namespace} logs ${pod.name}\`.`,
+        fix: `Repair what its log names: \`labwright kubectl -- -n ${pod.namespace} logs ${pod.name}\`.`,
       })),
 };
 
-function about({ node, namespace, name, labels }: Pod, problem: string): Pick<Sign, "nodes" | "problem" | "leadsTo"> {
+function about({ node, namespace, name, labels }: Pod, problem: string): Pick<Finding, "nodes" | "problem" | "leadsTo"> {
   const app = labels["k8s-app"] ?? labels.app ?? labels["app.kubernetes.io/name"] ?? name;
   const leadsTo = {
     anywhere: /flannel|canal|calico|weave/.test(app)

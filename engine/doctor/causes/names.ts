@@ -1,4 +1,4 @@
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 
 export const wrongAddress: Cause = {
   id: "names.wrong-address",
@@ -8,10 +8,10 @@ export const wrongAddress: Cause = {
     "Usually a stale line in /etc/hosts, or the 127.0.1.1 that Debian and Ubuntu give a machine's own name. RKE's services use addresses, so this is a warning. OKD 3.11's API looks for etcd by name, and its install ends in `Control plane pods didn't come up`.",
   hint: "Look each node's name up on each node.",
   proof: "fault",
-  baselineMends: true,
+  fixedByBaseline: true,
   find: ({ nodes, lab }) =>
     nodes.flatMap((node) =>
-      node.lines("names").flatMap((line): Sign[] => {
+      node.lines("names").flatMap((line): Finding[] => {
         const [name, address] = line.trim().split(" ");
         const planned = lab.nodes.find((other) => other.name === name?.split(".")[0]);
         if (!planned || !address || [planned.address, planned.internalAddress].includes(address)) return [];
@@ -31,11 +31,11 @@ export const dnsLoop: Cause = {
   hint: "Where does the cluster's DNS send the names that it does not know?",
   proof: "recording",
   leadsTo: { anywhere: ["pod.crash-loop", "dns.service"] },
-  find: (scene) =>
-    scene.nodes.flatMap((node): Sign[] => {
+  find: (seen) =>
+    seen.nodes.flatMap((node): Finding[] => {
       const servers = node.lines("resolvers").map((line) => line.split(/\s+/)[1] ?? "");
       const isLoopback = servers.length > 0 && servers.every((server) => /^(127\.|::1$)/.test(server));
-      const loops = (scene.clusterIfSeen?.pods ?? [])
+      const loops = (seen.clusterIfSeen?.pods ?? [])
         .filter((pod) => pod.node === node.name)
         .flatMap(({ log = "" }) => /plugin\/loop: Loop .*/.exec(log)?.[0] ?? []);
       if (!isLoopback && loops.length === 0) return [];

@@ -27,7 +27,7 @@ export const stillStarting: Cause = {
     "SSH answers before cloud-init has finished, so an installer can find no Docker, and then succeed on its second try.",
   hint: "Has every node finished booting?",
   proof: "recording",
-  baselineMends: true,
+  fixedByBaseline: true,
   leadsTo: together(NO_NODE, { here: ["docker"] }),
   find: ({ nodes }) =>
     nodes

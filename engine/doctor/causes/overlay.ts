@@ -1,5 +1,5 @@
-import type { Cause, Sign } from "../cause.js";
-import type { NodeScene, Scene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
 import { NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
 // A rule in a chain that users write to, a policy that has dropped something, or a rule of nftables on that hook.
@@ -16,13 +16,13 @@ export const pluginMissing: Cause = {
   hint: "How does a new pod get its address? Look under /etc/cni.",
   proof: "fault",
   leadsTo: together(NO_KUBELET, NO_POD_NETWORK),
-  find: (scene) =>
-    members(scene)
+  find: (seen) =>
+    members(seen)
       .filter((node) => !node.lines("networkPlugin").some((file) => /\.(conf|conflist|json)$/.test(file)))
       .map(({ name }) => ({
         nodes: [name],
         problem: "/etc/cni/net.d holds no settings for the network plugin",
-        evidence: scene.cluster.pods
+        evidence: seen.cluster.pods
           .filter((pod) => pod.node === name && /flannel|canal|calico-node|cilium|weave/.test(pod.name))
           .map((pod) => `Its pod ${pod.name} is ${pod.ready ? "ready" : (pod.reason ?? "not ready")}`),
         fix: "Delete the network plugin's pod on NODES. The new one writes the file again.",
@@ -38,13 +38,13 @@ export const overlayDown: Cause = {
   hint: "By which device and route would a packet reach a pod on another node?",
   proof: "fault",
   leadsTo: NO_POD_NETWORK,
-  find(scene) {
-    const tunnelOf = (node: NodeScene): NodeScene["links"][number] | undefined =>
+  find(seen) {
+    const tunnelOf = (node: SeenNode): SeenNode["links"][number] | undefined =>
       node.links.find(({ device }) => device.startsWith("flannel."));
-    const nodes = members(scene);
-    return (nodes.some(tunnelOf) ? nodes : []).flatMap((node): Sign[] => {
+    const nodes = members(seen);
+    return (nodes.some(tunnelOf) ? nodes : []).flatMap((node): Finding[] => {
       const tunnel = tunnelOf(node);
-      const unrouted = scene.cluster.nodes.filter(
+      const unrouted = seen.cluster.nodes.filter(
         ({ name, podRange }) =>
           name !== node.name &&
           podRange !== undefined &&
@@ -78,15 +78,15 @@ export const checksumOffload: Cause = {
   hint: "Ping between pods works, and TCP does not. What does the NIC do to packets?",
   proof: "recording",
   leadsTo: NO_POD_NETWORK,
-  find: (scene) =>
-    scene.nodes
+  find: (seen) =>
+    seen.nodes
       .filter((node) => node.quote("offload", /: on/).length > 0)
       .map((node) => ({
         nodes: [node.name],
         problem: "tunnel offload is on for a vmxnet3 NIC",
         evidence: node.quote("offload", /: on/),
         fix: "On NODES, run `ethtool -K NIC tx-udp_tnl-segmentation off tx-udp_tnl-csum-segmentation off`, as `labwright up` does.",
-        warning: !scene.failedGate("network.pods"),
+        warning: !seen.failedGate("network.pods"),
       })),
 };
 
@@ -99,12 +99,12 @@ export const forwardRejected: Cause = {
   hint: "Packets for a pod only pass through its node. Which firewall rules see those?",
   proof: "fault",
   leadsTo: NO_POD_NETWORK,
-  find(scene) {
-    const gate = scene.failedGate("network.pods");
-    return scene.nodes.flatMap((node): Sign[] => {
+  find(seen) {
+    const gate = seen.failedGate("network.pods");
+    return seen.nodes.flatMap((node): Finding[] => {
       const rules = gate?.nodes.includes(node.name) ? node.quote("rules", STOPS_FORWARDING, 4) : [];
       if (!gate || rules.length === 0) return [];
-      const fix = `On NODES, let ${scene.lab.network.pods} be forwarded: delete that rule, or run \`labwright repair\` for ufw and firewalld.`;
+      const fix = `On NODES, let ${seen.lab.network.pods} be forwarded: delete that rule, or run \`labwright repair\` for ufw and firewalld.`;
       return [
         {
           nodes: [node.name],
@@ -118,6 +118,6 @@ export const forwardRejected: Cause = {
 };
 
 /** The nodes that Kubernetes knows. */
-function members({ nodes, cluster }: Scene): NodeScene[] {
+function members({ nodes, cluster }: SeenEvidence): SeenNode[] {
   return nodes.filter((node) => cluster.nodes.some(({ name }) => name === node.name));
 }

@@ -4,8 +4,8 @@ import { blamePairs } from "../../gates/blame.js";
 import type { Holder, Probe } from "../evidence/evidence.js";
 import { isIngressController } from "../../kubernetes/pods.js";
 import { listOf } from "../../gates/verdicts.js";
-import type { Cause, Effects, Sign } from "../cause.js";
-import type { NodeScene, Scene } from "../evidence/seen.js";
+import type { Cause, Effects, Finding } from "../cause.js";
+import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
 import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_NODE, NO_POD_NETWORK, together } from "./effects.js";
 
 const IN_CONTAINER = /[0-9a-f]{64}(\.scope)?(\/container)?$/;
@@ -21,7 +21,7 @@ export const portInUse: Cause = {
   proof: "fault",
   hopelessIn: "install",
   find({ nodes, mesh, lab }) {
-    const signs = nodes.flatMap((node) =>
+    const findings = nodes.flatMap((node) =>
       mesh.holders
         .filter((holder) => holder.node === node.name && isStranger(holder, node, lab.own?.processes))
         .map((holder) => ({
@@ -29,9 +29,9 @@ export const portInUse: Cause = {
           row: lab.ports.find(({ protocol, port }) => protocol === holder.protocol && port === holder.port),
         })),
     );
-    return signs.flatMap(({ holder: { node, protocol, port, process, cgroup }, row }): Sign[] => {
+    return findings.flatMap(({ holder: { node, protocol, port, process, cgroup }, row }): Finding[] => {
       if (!row || isOptional(row)) return [];
-      const sign = {
+      const finding = {
         nodes: [node],
         problem: `${process ?? "the kernel"} holds ${port}/${protocol} (${row.purpose})`,
         evidence: [
@@ -39,7 +39,7 @@ export const portInUse: Cause = {
         ],
         fix: `Stop it on NODES, or move it to another port.`,
       };
-      return [{ ...sign, leadsTo: together(effectsOf(row), { here: ["pod.crash-loop", "service.crashing"] }) }];
+      return [{ ...finding, leadsTo: together(effectsOf(row), { here: ["pod.crash-loop", "service.crashing"] }) }];
     });
   },
 };
@@ -53,7 +53,7 @@ export const portBlocked: Cause = {
   hint: "Try each port of `labwright plan` from one node to another.",
   proof: "fault",
   hopelessIn: "install",
-  find: (scene) => blockedPorts(scene, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
+  find: (seen) => blockedPorts(seen, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
 };
 
 export const supervisorBlocked: Cause = {
@@ -66,7 +66,7 @@ export const supervisorBlocked: Cause = {
   hint: "The API answers. Is that the port through which a node joins?",
   proof: "fault",
   hopelessIn: "install",
-  find: (scene) => blockedPorts(scene, ({ purpose }) => purpose === SUPERVISOR),
+  find: (seen) => blockedPorts(seen, ({ purpose }) => purpose === SUPERVISOR),
 };
 
 export const overlayBlocked: Cause = {
@@ -78,7 +78,7 @@ export const overlayBlocked: Cause = {
   hint: "Do pods on different nodes reach each other? What carries their packets?",
   proof: "fault",
   hopelessIn: "install",
-  find: (scene) => blockedPorts(scene, isOverlay),
+  find: (seen) => blockedPorts(seen, isOverlay),
 };
 
 export const narrowPath: Cause = {
@@ -91,10 +91,10 @@ export const narrowPath: Cause = {
   proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_CLUSTER, NO_POD_NETWORK, NO_KUBELET),
-  find(scene) {
-    const narrow = scene.mesh.probes.filter(({ outcome }) => outcome === "small");
+  find(seen) {
+    const narrow = seen.mesh.probes.filter(({ outcome }) => outcome === "small");
     const largest = minBy(narrow, (probe) => probe.largest ?? Infinity)?.largest;
-    const lost: Sign = {
+    const lost: Finding = {
       nodes: culpritsOf(narrow),
       problem: `full-size packets are lost${largest ? `, and the largest that arrived had ${largest} bytes` : ""}`,
       evidence: uniq(
@@ -102,7 +102,7 @@ export const narrowPath: Cause = {
       ),
       fix: `Find what drops large packets on the way to or from NODES, or lower the MTU of every node's NIC${largest ? ` to ${largest}` : ""}.`,
     };
-    return [...(narrow.length > 0 ? [lost] : []), ...scene.nodes.flatMap(tunnelsTooWide)];
+    return [...(narrow.length > 0 ? [lost] : []), ...seen.nodes.flatMap(tunnelsTooWide)];
   },
 };
 
@@ -116,30 +116,30 @@ export const sourceNat: Cause = {
   proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_CLUSTER, { here: ["network.port-blocked", "network.overlay-blocked"] }),
-  find(scene) {
+  find(seen) {
     const planned = (name: string): string | undefined =>
-      scene.lab.nodes.find((node) => node.name === name)?.internalAddress;
-    const rewritten = scene.mesh.probes.filter(
+      seen.lab.nodes.find((node) => node.name === name)?.internalAddress;
+    const rewritten = seen.mesh.probes.filter(
       ({ from, source, seenAs }) => seenAs && ![source, planned(from)].includes(seenAs),
     );
     if (rewritten.length === 0) return [];
     const nodes = culpritsOf(rewritten);
-    const sign = {
+    const finding = {
       nodes,
       problem: "traffic between nodes arrives from another address than its sender's",
       evidence: [
         ...uniq(
           rewritten.map(({ from, to, source, seenAs }) => `${from} sends from ${source}, and ${to} sees ${seenAs}`),
         ),
-        ...nodes.flatMap((name) => scene.nodeIfSeen(name)?.quote("rules", /snat/i) ?? []),
+        ...nodes.flatMap((name) => seen.nodeIfSeen(name)?.quote("rules", /snat/i) ?? []),
       ],
       fix: "Exempt traffic between the nodes from NAT, on NODES or on the router between them.",
     };
-    return [sign];
+    return [finding];
   },
 };
 
-function isStranger({ process, cgroup = "" }: Holder, node: NodeScene, own: string[] = []): boolean {
+function isStranger({ process, cgroup = "" }: Holder, node: SeenNode, own: string[] = []): boolean {
   if (process === "labwright-probe") return false;
   if (!node.holdsCluster) return true;
   // kubelet may move itself out of its container's cgroup.
@@ -149,10 +149,10 @@ function isStranger({ process, cgroup = "" }: Holder, node: NodeScene, own: stri
   );
 }
 
-function blockedPorts(scene: Scene, wanted: (row: PortRule) => boolean): Sign[] {
-  const blocked = scene.mesh.probes.filter((probe) => probe.outcome === "blocked" && shouldBeAnswered(probe, scene));
+function blockedPorts(seen: SeenEvidence, wanted: (row: PortRule) => boolean): Finding[] {
+  const blocked = seen.mesh.probes.filter((probe) => probe.outcome === "blocked" && shouldBeAnswered(probe, seen));
   const rows = Object.values(groupBy(blocked, ({ rule }) => rule)).flatMap((probes) => {
-    const row = scene.lab.ports[probes[0]?.rule ?? -1];
+    const row = seen.lab.ports[probes[0]?.rule ?? -1];
     return row && wanted(row) ? [{ row, probes, nodes: culpritsOf(probes) }] : [];
   });
   // A node that is cut off altogether is one fault, not one for each port.
@@ -160,7 +160,7 @@ function blockedPorts(scene: Scene, wanted: (row: PortRule) => boolean): Sign[] 
     const { nodes = [], row } = alike[0] ?? {};
     const probes = alike.flatMap((found) => found.probes);
     const ports = alike.map(({ row, probes }) => `${uniq(probes.map(portOf)).join(", ")} (${row.purpose})`);
-    const culprits = nodes.flatMap((name) => scene.nodeIfSeen(name) ?? []);
+    const culprits = nodes.flatMap((name) => seen.nodeIfSeen(name) ?? []);
     const mention = new RegExp(`\\b(${uniq(probes.map(({ port }) => port ?? "ipip")).join("|")})\\b`);
     return {
       nodes,
@@ -181,14 +181,14 @@ function blockedPorts(scene: Scene, wanted: (row: PortRule) => boolean): Sign[] 
  * An ingress port leads through NAT to the controller's pod, from the moment that the pod has an address. Until the
  * controller is ready, whatever becomes of a probe is the pod's doing.
  */
-function shouldBeAnswered({ to, rule }: Probe, scene: Scene): boolean {
-  const row = scene.lab.ports[rule];
-  if (!row || !isIngress(row) || scene.nodeIfSeen(to)?.holdsCluster === false) return true;
-  const controllers = scene.clusterIfSeen?.pods.filter((pod) => pod.node === to && isIngressController(pod)) ?? [];
+function shouldBeAnswered({ to, rule }: Probe, seen: SeenEvidence): boolean {
+  const row = seen.lab.ports[rule];
+  if (!row || !isIngress(row) || seen.nodeIfSeen(to)?.holdsCluster === false) return true;
+  const controllers = seen.clusterIfSeen?.pods.filter((pod) => pod.node === to && isIngressController(pod)) ?? [];
   return controllers.length > 0 && controllers.every(({ ready, leaving }) => ready && !leaving);
 }
 
-function whereToLook(culprits: NodeScene[], mention: RegExp): string {
+function whereToLook(culprits: SeenNode[], mention: RegExp): string {
   if (culprits.some((node) => node.quote("rules", mention).length > 0))
     return "delete the rule that the evidence shows";
   const firewalls = uniq(culprits.flatMap((node) => node.lines("firewalls")));
@@ -207,7 +207,7 @@ function directionOf(probes: Probe[], nodes: string[]): string {
   return inward ? "on the way in" : "on the way out";
 }
 
-function tunnelsTooWide(node: NodeScene): Sign[] {
+function tunnelsTooWide(node: SeenNode): Finding[] {
   const device = node.addresses.find(({ address }) => address === node.plan.internalAddress)?.device;
   const nic = node.links.find((link) => link.device === device);
   return node.links

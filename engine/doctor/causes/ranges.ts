@@ -1,5 +1,5 @@
 import { contains, isAddress, overlap, toRange } from "../../spec/ipv4.js";
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 import { NO_POD_NETWORK } from "./effects.js";
 
 const OF_THE_CLUSTER = /^(flannel|cni\d|cali|tunl\d|vxlan|weave|kube-ipvs|nodelocaldns)/;
@@ -18,7 +18,7 @@ export const rangeOverlap: Cause = {
       const range = toRange(lab.network[kind]);
       // OVN routes Services through a link-local address of its own.
       const internal = [...lab.nodes.map(({ internalAddress }) => ` via ${internalAddress} `), " via 169.254."];
-      return nodes.flatMap((node): Sign[] => {
+      return nodes.flatMap((node): Finding[] => {
         const isForeign = (device = ""): boolean =>
           !OF_THE_CLUSTER.test(device) && !lab.own?.devices.some((start) => device.startsWith(start));
         const addresses = node.addresses.filter((own) => isForeign(own.device) && overlap(range, toRange(own.range)));
@@ -37,7 +37,7 @@ export const rangeOverlap: Cause = {
           ...resolvers,
         ];
         if (evidence.length === 0) return [];
-        const sign = {
+        const finding = {
           nodes: [node.name],
           problem: `the network already uses part of ${lab.network[kind]}, the range for ${kind}`,
           evidence: evidence.map((line) => `${node.name}: ${line}`),
@@ -46,7 +46,7 @@ export const rangeOverlap: Cause = {
         const isOnlyWider =
           addresses.length + resolvers.length === 0 &&
           routes.every((route) => toRange(route.range).prefix < range.prefix);
-        return [{ ...sign, warning: isOnlyWider }];
+        return [{ ...finding, warning: isOnlyWider }];
       });
     }),
 };

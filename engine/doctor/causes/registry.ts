@@ -58,19 +58,19 @@ export const registryCauses: Cause[] = Object.entries(TROUBLES).map(([trouble, {
   hopelessIn: trouble === "unreachable" ? undefined : "install",
   isEarlyNotice: true,
   // It sets the proxy and the mirror's CA.
-  baselineMends: trouble === "unreachable" || trouble === "untrusted",
+  fixedByBaseline: trouble === "unreachable" || trouble === "untrusted",
   leadsTo: { anywhere: ["pod.image-pull", "cluster.not-installed", "network.probe"] },
-  find: (scene) =>
-    withDocker(scene.nodes).flatMap((node) => {
+  find: (seen) =>
+    withDocker(seen.nodes).flatMap((node) => {
       const reply = node.see("its way to the registry", ({ registry }) => registry);
       const { name, services } = node;
       if (troubleOf(reply) !== trouble) return [];
       // A node that runs a kubelet has its first images, whatever their names, until a pod says otherwise.
       const hasImages = services.some(({ part, state }) => part === "kubelet" && state);
       const warning =
-        scene.purpose === "doctor" &&
+        seen.purpose === "doctor" &&
         hasImages &&
-        !scene.clusterIfSeen?.pods.some(({ reason }) => reason?.includes("ImagePull"));
+        !seen.clusterIfSeen?.pods.some(({ reason }) => reason?.includes("ImagePull"));
       return [{ nodes: [name], problem, evidence: [`${name}: ${reply.image}: ${reply.message}`], fix, warning }];
     }),
 }));

@@ -1,6 +1,6 @@
 import { median } from "es-toolkit";
-import type { Cause, Sign } from "../cause.js";
-import type { NodeScene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenNode } from "../evidence/seen.js";
 import { NO_ETCD_MEMBER, NO_KUBELET, NO_NODE } from "./effects.js";
 import { shortagesOf } from "./slowness.js";
 
@@ -23,12 +23,12 @@ export const missingFlags: Cause = {
   hint: "Read the first line of the crashing pod's log. What could make a program unable to run at all?",
   proof: "recording",
   leadsTo: { here: ["pod.crash-loop"], anywhere: ["ingress.response", "ingress.url"] },
-  find: (scene) =>
-    scene.nodes.flatMap((node): Sign[] => {
+  find: (seen) =>
+    seen.nodes.flatMap((node): Finding[] => {
       const [machine, , flags] = node.lines("cpu");
       const has = flags?.split(/\s+/);
       const missing = X86_64_V2.filter((flag) => machine === "x86_64" && has && !has.includes(flag));
-      const deaths = (scene.clusterIfSeen?.pods ?? []).flatMap((pod) => {
+      const deaths = (seen.clusterIfSeen?.pods ?? []).flatMap((pod) => {
         const line = pod.log?.split("\n").find((line) => ILLEGAL_INSTRUCTION.test(line));
         const died = pod.node === node.name && !pod.ready && (line ?? pod.exitCode === KILLED_BY_SIGILL);
         return died ? [`${pod.namespace}/${pod.name}: ${line ?? "killed by SIGILL"}`] : [];
@@ -51,7 +51,7 @@ export const tooSmall: Cause = {
   proof: "recording",
   leadsTo: NO_NODE,
   find: ({ nodes, lab }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const least = node.plan.smallest ?? lab.smallestNode;
       const cpus = Number(node.lines("cpu")[1]);
       const memoryMiB = Math.round(Number(/\d+/.exec(node.said("memory"))?.[0]) / 1024);
@@ -94,11 +94,11 @@ export const fullDisk: Cause = {
   hint: "Is there room for images and logs on every node?",
   proof: "fault",
   leadsTo: { ...NO_KUBELET, anywhere: ["service.crashing", "etcd.no-quorum", "etcd.members", "ingress.response"] },
-  find: (scene) =>
-    scene.nodes.flatMap((node) => {
-      const conditions = scene.clusterIfSeen?.nodes.find(({ name }) => name === node.name)?.conditions ?? [];
+  find: (seen) =>
+    seen.nodes.flatMap((node) => {
+      const conditions = seen.clusterIfSeen?.nodes.find(({ name }) => name === node.name)?.conditions ?? [];
       const pressed = conditions.some(({ type, status }) => type === "DiskPressure" && status === "True");
-      return disksOf(node).flatMap(({ folder, freeBytes, bytesShare, inodesShare }): Sign[] => {
+      return disksOf(node).flatMap(({ folder, freeBytes, bytesShare, inodesShare }): Finding[] => {
         const isLow = bytesShare < EVICTION.bytes || inodesShare < EVICTION.inodes;
         const isFull = freeBytes < GIB || inodesShare < 0.01 || (pressed && isLow);
         if (!isLow && !isFull) return [];
@@ -127,12 +127,12 @@ export const slowDisk: Cause = {
   hint: "etcd waits for the disk on every write. What does its log say about that?",
   proof: "recording",
   leadsTo: NO_ETCD_MEMBER,
-  find: (scene) =>
-    scene.nodes.flatMap((node): Sign[] => {
+  find: (seen) =>
+    seen.nodes.flatMap((node): Finding[] => {
       const times = node.see("the speed of its disk", ({ syncMilliseconds }) => syncMilliseconds);
       const usual = median(times);
       if (usual <= SYNC_MILLISECONDS.warning) return [];
-      const sign = {
+      const finding = {
         nodes: [node.name],
         problem: "the disk under etcd is slow",
         evidence: [
@@ -142,7 +142,7 @@ export const slowDisk: Cause = {
         fix: "Move NODES to a faster or less busy datastore, and delete old snapshots of the VM.",
       };
       // The time includes the wait for a CPU.
-      return [{ ...sign, warning: usual < SYNC_MILLISECONDS.fault || shortagesOf(node).length > 0 }];
+      return [{ ...finding, warning: usual < SYNC_MILLISECONDS.fault || shortagesOf(node).length > 0 }];
     }),
 };
 
@@ -155,7 +155,7 @@ interface Disk {
   writable: boolean;
 }
 
-function disksOf(node: NodeScene): Disk[] {
+function disksOf(node: SeenNode): Disk[] {
   return node.lines("disks").map((line) => {
     const [folder = "", ...fields] = line.split(" ");
     const [blockSize = 0, blocks = 0, free = 0, inodes = 0, freeInodes = 0] = fields.map(Number);

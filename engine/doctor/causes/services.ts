@@ -1,7 +1,7 @@
 import type { Part } from "../../contracts/node-layout.js";
 import { nodesIn } from "../../contracts/plan.js";
-import type { Cause, Effects, Sign } from "../cause.js";
-import type { Scene } from "../evidence/seen.js";
+import type { Cause, Effects, Finding } from "../cause.js";
+import type { SeenEvidence } from "../evidence/seen.js";
 import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
 const STATES: Record<string, string> = { paused: "is frozen", missing: "does not exist" };
@@ -61,17 +61,17 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
   proof: part === "api-proxy" ? "recording" : "fault",
   hopelessIn: "gates",
   leadsTo,
-  find: (scene) =>
-    scene.nodes.flatMap((node) =>
-      node.services.flatMap(({ name, state = "missing", ...service }): Sign[] => {
+  find: (seen) =>
+    seen.nodes.flatMap((node) =>
+      node.services.flatMap(({ name, state = "missing", ...service }): Finding[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
         // These start their other nodes long after the first.
         if (
           state === "missing" &&
-          !(["okd3", "rke2"].includes(scene.lab.distro) ? scene.lab.installed : isInstalled(scene))
+          !(["okd3", "rke2"].includes(seen.lab.distro) ? seen.lab.installed : isInstalled(seen))
         )
           return [];
-        const sign = {
+        const finding = {
           nodes: [node.name],
           problem: `${name} ${STATES[state] ?? "is stopped"}`,
           evidence: [
@@ -82,7 +82,7 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
               ? "Run `labwright up`, or the installer."
               : `Start it on NODES: \`labwright repair\` does.`,
         };
-        return [takesClusterDown(scene, service.part) ? { ...sign, leadsTo: NO_CLUSTER } : sign];
+        return [takesClusterDown(seen, service.part) ? { ...finding, leadsTo: NO_CLUSTER } : finding];
       }),
     ),
 }));
@@ -107,7 +107,7 @@ export const crashing: Cause = {
           nodes: [node.name],
           problem: `${name} keeps crashing`,
           evidence: [`${node.name}: ${name} was restarted ${restarts} times`, ...node.quote(`log ${name}`, /./, 3)],
-          fix: `Mend what its log names. ${lab.distro === "rke" ? `On NODES, \`docker logs ${name}\` shows all of it` : "`labwright bundle` saves more of it"}.`,
+          fix: `Repair what its log names. ${lab.distro === "rke" ? `On NODES, \`docker logs ${name}\` shows all of it` : "`labwright bundle` saves more of it"}.`,
           leadsTo: PARTS[part].leadsTo,
         })),
     ),
@@ -121,12 +121,12 @@ export const notInstalled: Cause = {
   hint: "Has the installer run to its end?",
   proof: "fault",
   leadsTo: NO_CLUSTER,
-  find(scene) {
-    const lacking = scene.nodes.flatMap(({ name, services }) => {
+  find(seen) {
+    const lacking = seen.nodes.flatMap(({ name, services }) => {
       const missing = services.filter(({ state }) => state === undefined).map((service) => service.name);
       return missing.length > 0 ? [`${name} lacks ${missing.join(", ")}`] : [];
     });
-    if (isInstalled(scene) || lacking.length === 0 || nodesIn(scene.lab, "etcd").length === 0) return [];
+    if (isInstalled(seen) || lacking.length === 0 || nodesIn(seen.lab, "etcd").length === 0) return [];
     return [
       {
         nodes: [],
@@ -161,13 +161,13 @@ export const unfinished: Cause = {
       : [],
 };
 
-function takesClusterDown({ lab, nodes }: Scene, part: Part): boolean {
+function takesClusterDown({ lab, nodes }: SeenEvidence, part: Part): boolean {
   const running = nodes.filter(({ services }) => services.some((own) => own.part === part && own.state === "running"));
   if (part === "etcd") return running.length <= nodesIn(lab, "etcd").length / 2;
   return part === "api" && running.length === 0;
 }
 
 /** Kubelets come last. */
-function isInstalled({ lab, nodes }: Scene): boolean {
+function isInstalled({ lab, nodes }: SeenEvidence): boolean {
   return lab.installed || nodes.some(({ services }) => services.some(({ part, state }) => part === "kubelet" && state));
 }

@@ -1,8 +1,8 @@
 // Nothing here is broken. These say why the rest is late, or could not be seen.
 import { STARVED_PER_CPU } from "../evidence/questions.js";
-import type { Cause, Sign } from "../cause.js";
+import type { Cause, Finding } from "../cause.js";
 import { load } from "../evidence/readings.js";
-import type { NodeScene, Scene } from "../evidence/seen.js";
+import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
 
 const STARVED = { perCpu: STARVED_PER_CPU, memoryStallPercent: 25, answerSeconds: 1 };
 const BY_STARVATION = [
@@ -43,7 +43,7 @@ export const nodeStarved: Cause = {
   hint: "What do `uptime` and `top` say on each node?",
   leadsTo: { anywhere: BY_STARVATION },
   find: ({ nodes }) =>
-    nodes.flatMap((node): Sign[] => {
+    nodes.flatMap((node): Finding[] => {
       const evidence = shortagesOf(node);
       if (evidence.length === 0) return [];
       const fix = `Stop what keeps NODES busy, or give the machine more CPUs and memory. ${WAIT_LONGER}`;
@@ -70,11 +70,11 @@ export const nodeSlow: Cause = {
       })),
 };
 
-export function isStarved(workstation: Scene["workstation"]): workstation is NonNullable<Scene["workstation"]> {
+export function isStarved(workstation: SeenEvidence["workstation"]): workstation is NonNullable<SeenEvidence["workstation"]> {
   return workstation !== undefined && workstation.slowdown >= STARVED.perCpu;
 }
 
-export function shortagesOf(node: NodeScene): string[] {
+export function shortagesOf(node: SeenNode): string[] {
   if (!node.wasAsked("load")) return [];
   const { average, runnable, cpus, memoryStallPercent } = load(node.said("load"));
   // The average outlasts the load.

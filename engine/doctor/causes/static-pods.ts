@@ -1,13 +1,13 @@
 import { unhealthyMembers } from "../../distros/okd/operators.js";
 import { isRefusal } from "../../kubernetes/observation.js";
-import type { Cause, Sign } from "../cause.js";
-import type { NodeScene, Scene } from "../evidence/seen.js";
+import type { Cause, Finding } from "../cause.js";
+import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
 import { NO_CLUSTER } from "./effects.js";
 
 const RECREATED = /Pod was deleted and then recreated, skipping status update.* pod="([^"]+)".* podUID="?([\w-]+)/;
 // etcd's 30 s of grace and another 150 s, as upstream's own check allows. Until then it is a rollout in progress.
 const START_SECONDS = 180;
-const FIX = "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, mended in later patch releases.";
+const FIX = "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, repaired in later patch releases.";
 
 export const staticPodStuck: Cause = {
   id: "kubelet.static-pod-stuck",
@@ -18,10 +18,10 @@ export const staticPodStuck: Cause = {
   hint: "The manifest is there. Is there a sandbox for it? What did kubelet log when the file changed?",
   proof: "fault",
   leadsTo: { here: ["etcd.stopped", "api.stopped"], anywhere: [...(NO_CLUSTER.anywhere ?? []), "pod.crash-loop"] },
-  find: (scene) => scene.nodes.flatMap((node) => inRollout(scene, node) ?? inKubeletLog(node) ?? []),
+  find: (seen) => seen.nodes.flatMap((node) => inRollout(seen, node) ?? inKubeletLog(node) ?? []),
 };
 
-function inKubeletLog(node: NodeScene): Sign | undefined {
+function inKubeletLog(node: SeenNode): Finding | undefined {
   if (node.lines("staticPods").length === 0) return undefined;
   const line = node.lines("log kubelet").findLast((line) => RECREATED.test(line.slice(0, 2000)));
   const [, pod, uid] = RECREATED.exec(line ?? "") ?? [];
@@ -30,9 +30,9 @@ function inKubeletLog(node: NodeScene): Sign | undefined {
   return { nodes: [node.name], problem: `the kubelet never started the new static pod ${pod}`, evidence, fix: FIX };
 }
 
-function inRollout(scene: Scene, node: NodeScene): Sign | undefined {
+function inRollout(seen: SeenEvidence, node: SeenNode): Finding | undefined {
   const { name } = node;
-  const cluster = scene.clusterIfSeen;
+  const cluster = seen.clusterIfSeen;
   if (!cluster?.operators || !("etcd" in cluster.operators)) return undefined;
   const { etcd, installers } = cluster.operators;
   const { currentRevision = 0, targetRevision: target = 0 } =
@@ -41,7 +41,7 @@ function inRollout(scene: Scene, node: NodeScene): Sign | undefined {
   const seconds = Math.min(...written.map(({ ageSeconds }) => ageSeconds));
   const pod = cluster.pods.find((pod) => pod.namespace === "openshift-etcd" && pod.name === `etcd-${name}`);
   const hasStarted = pod?.labels.revision === String(target) && (pod.started || pod.restarts > 0);
-  const isSilent = scene.etcd.some((member) => member.node === name && isRefusal(member.view));
+  const isSilent = seen.etcd.some((member) => member.node === name && isRefusal(member.view));
   const isDown = isSilent || unhealthyMembers(etcd).includes(name);
   // A kubelet that is down starts nothing, which is a cause of its own.
   const kubeletRuns = node.services.some(({ part, state }) => part === "kubelet" && state === "running");

@@ -1,8 +1,8 @@
-import { type Anatomy, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, tracesOfAllBut } from "../../contracts/node-layout.js";
 import type { Plan } from "../../contracts/plan.js";
 
 /** A prepared node has no services of ours. Its paths are those that installers commonly choose. */
-export function bareAnatomy({ docker }: Plan): Anatomy {
+export function bareLayout({ docker }: Plan): NodeLayout {
   return {
     servicesOn: () => [],
     docker: docker ? "tunnel" : undefined,

@@ -1,11 +1,11 @@
 import { X509Certificate } from "node:crypto";
 import { posix } from "node:path";
-import type { Anatomy } from "../../contracts/node-layout.js";
+import type { NodeLayout } from "../../contracts/node-layout.js";
 import { type Failure, isFailure } from "../../kubernetes/observation.js";
 import type { Certificate, LabOutline, NodeEvidence } from "./evidence.js";
 
 /** From the answer to `certificates`. A file that holds none is passed over, unless it is the CA's. */
-export function certificatesOnNode(answer: string | Failure, { caFile }: Anatomy): NodeEvidence["certificates"] {
+export function certificatesOnNode(answer: string | Failure, { caFile }: NodeLayout): NodeEvidence["certificates"] {
   if (isFailure(answer)) return answer;
   const files = answer.split(/^file /m).slice(1);
   const found = files.map((file) => {
@@ -17,8 +17,8 @@ export function certificatesOnNode(answer: string | Failure, { caFile }: Anatomy
   return { ca: ca?.certificate, others: found.flatMap((file) => (file === ca ? [] : (file.certificate ?? []))) };
 }
 
-export function certificatesIssued(state: string, anatomy: Anatomy): LabOutline["issued"] {
-  const pems = anatomy.certificatesIn?.(state);
+export function certificatesIssued(state: string, layout: NodeLayout): LabOutline["issued"] {
+  const pems = layout.certificatesIn?.(state);
   if (!pems) return undefined;
   const ca = describe("the CA", pems.ca);
   return ca && { ca, others: Object.entries(pems.others).flatMap(([name, pem]) => describe(name, pem) ?? []) };

@@ -1,5 +1,5 @@
 // All that the causes are judged from. It is plain JSON without secrets, and a stored format: bundles hold it.
-import type { Anatomy, Service } from "../../contracts/node-layout.js";
+import type { NodeLayout, Service } from "../../contracts/node-layout.js";
 import type { CheckResult } from "../../contracts/check.js";
 import { clusterNodes, type NodePlan, type Plan, type Size } from "../../contracts/plan.js";
 import type { WorkstationLoad } from "../../workstation/load.js";
@@ -49,7 +49,7 @@ export interface LabOutline extends Pick<Plan, "name" | "os" | "nodes" | "networ
   issued?: { ca: Certificate; others: Certificate[] };
   /** What the nodes of our own cluster answer to `owner`, where the installer makes the CA itself. */
   owner?: string;
-  own?: Anatomy["own"];
+  own?: NodeLayout["own"];
   /** Present while our install is under way or has failed: the causes that any unfinished one shows. */
   unfinished?: string[];
   /** IDs of causes, or their first part, that the user has turned off. */

@@ -17,7 +17,7 @@ export interface Inquiry {
   purpose: Evidence["purpose"];
   /** From `reachFleet`. */
   reached: Reached;
-  distro: Pick<Distro, "anatomy"> & Partial<Pick<Distro, "etcd">>;
+  distro: Pick<Distro, "layout"> & Partial<Pick<Distro, "etcd">>;
   lab: LabOutline;
   /** For the API. Only the doctor asks for them. */
   credentials(): Promise<Credentials>;
@@ -38,7 +38,7 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     if (!contact || isFailure(contact)) return [];
     const user = fleet.machines.find(({ name }) => name === node.name)?.login.user ?? "root";
     const [host, { stopwatch }] = [fleet.hosts.get(node.name), contact];
-    const visit: Visit = { plan: fleet.plan, anatomy: distro.anatomy, node, host, user, stopwatch };
+    const visit: Visit = { plan: fleet.plan, layout: distro.layout, node, host, user, stopwatch };
     return [{ visit, contact, identity: identify(visit, signal) }];
   });
   const nodes = visits.map(async ({ visit, contact, identity }): Promise<[string, NodeEvidence]> => {
@@ -54,7 +54,7 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     const fit = visits.map(async ({ visit, identity }) =>
       isSafeToProbe(visit.node, (await identity).said.addresses) ? [visit] : [],
     );
-    const bindUnless = purpose === "preflight" ? distro.anatomy.caFile : undefined;
+    const bindUnless = purpose === "preflight" ? distro.layout.caFile : undefined;
     return probeMesh({ visits: (await Promise.all(fit)).flat(), ports: lab.ports, bindUnless }, signal);
   };
   const members = purpose === "doctor" && nodesIn(fleet.plan, "etcd").length > 0 ? distro.etcd : undefined;

@@ -1,4 +1,4 @@
-import type { Anatomy } from "../../contracts/node-layout.js";
+import type { NodeLayout } from "../../contracts/node-layout.js";
 import type { Host } from "../../contracts/host.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
@@ -12,7 +12,7 @@ import type { Stopwatch } from "./stopwatch.js";
 
 export interface Visit {
   plan: Plan;
-  anatomy: Anatomy;
+  layout: NodeLayout;
   node: NodePlan;
   host: Host;
   user: string;
@@ -20,11 +20,11 @@ export interface Visit {
 }
 
 export async function identify(
-  { host, anatomy, stopwatch }: Visit,
+  { host, layout, stopwatch }: Visit,
   signal: AbortSignal,
 ): Promise<Pick<NodeEvidence, "said" | "certificates">> {
-  const { certificates = "", ...said } = await ask(host, questions.identityQuestions(anatomy), signal, { stopwatch });
-  return { said, certificates: certificatesOnNode(certificates, anatomy) };
+  const { certificates = "", ...said } = await ask(host, questions.identityQuestions(layout), signal, { stopwatch });
+  return { said, certificates: certificatesOnNode(certificates, layout) };
 }
 
 /** All else about the node, side by side. */
@@ -33,16 +33,16 @@ export async function examine(
   { withLogs }: { withLogs: boolean },
   signal: AbortSignal,
 ): Promise<Pick<NodeEvidence, "said" | "tunnels" | "registry" | "syncMilliseconds">> {
-  const { plan, anatomy, node, host, user, stopwatch } = visit;
+  const { plan, layout, node, host, user, stopwatch } = visit;
   const groups = [
-    questions.systemQuestions(anatomy),
+    questions.systemQuestions(layout),
     questions.networkQuestions(node, plan),
-    questions.runtimeQuestions(anatomy, user),
-    ...(anatomy.questions ? [anatomy.questions(plan, node)] : []),
-    ...(withLogs ? [questions.logQuestions(anatomy, node)] : []),
+    questions.runtimeQuestions(layout, user),
+    ...(layout.questions ? [layout.questions(plan, node)] : []),
+    ...(withLogs ? [questions.logQuestions(layout, node)] : []),
   ];
   const pinged =
-    anatomy.docker === "tunnel" ? attempt(stopwatch.time("Docker's socket", pingDocker(host, signal))) : undefined;
+    layout.docker === "tunnel" ? attempt(stopwatch.time("Docker's socket", pingDocker(host, signal))) : undefined;
   const [answers, port, docker, registry, syncMilliseconds] = await Promise.all([
     Promise.all(groups.map((group) => ask(host, group, signal, { stopwatch }))),
     attempt(stopwatch.time("`printenv` and an SSH tunnel", forwardsPorts(host, signal))),
@@ -50,10 +50,10 @@ export async function examine(
     pinged?.then((ping) =>
       isFailure(ping)
         ? undefined
-        : attempt(askRegistry(host, anatomy.firstImages?.(plan) ?? [], plan.registry, signal)),
+        : attempt(askRegistry(host, layout.firstImages?.(plan) ?? [], plan.registry, signal)),
     ),
     node.roles.includes("etcd")
-      ? attempt(callAgent<number[]>(host, { call: "sync", folder: anatomy.etcdData }, signal))
+      ? attempt(callAgent<number[]>(host, { call: "sync", folder: layout.etcdData }, signal))
       : undefined,
   ]);
   return { said: Object.assign({}, ...answers) as Answers, tunnels: { port, docker }, registry, syncMilliseconds };

@@ -7,8 +7,8 @@ import type { Distro, Fleet } from "../../distros/distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Plan } from "../../contracts/plan.js";
 
-/** A lab to examine, mend or break: one of ours at any stage, or someone's own cluster. */
-export interface Patient extends Omit<Fleet, "hosts"> {
+/** A lab to examine, repair or break: one of ours at any stage, or someone's own cluster. */
+export interface Lab extends Omit<Fleet, "hosts"> {
   /** Whether the nodes are past the baseline, so that nothing is still to be set right by it. */
   prepared: boolean;
   /** Present if our baseline made them so. */
@@ -22,8 +22,8 @@ export interface Patient extends Omit<Fleet, "hosts"> {
 }
 
 export function outlineOf(
-  { plan, prepared, state, kubeconfig }: Patient,
-  { anatomy, slowInstall }: Pick<Distro, "anatomy" | "slowInstall">,
+  { plan, prepared, state, kubeconfig }: Lab,
+  { layout, slowInstall }: Pick<Distro, "layout" | "slowInstall">,
 ): LabOutline {
   const { name, os, nodes, network, ports, docker, cluster } = plan;
   const kubernetes = kubernetesOf(cluster.kind);
@@ -34,14 +34,14 @@ export function outlineOf(
     version: cluster.version,
     prepared,
     installed: kubeconfig !== undefined,
-    services: Object.fromEntries(nodes.map((node) => [node.name, anatomy.servicesOn(node)])),
+    services: Object.fromEntries(nodes.map((node) => [node.name, layout.servicesOn(node)])),
     clusterDomain: kubernetes?.clusterDomain(cluster.settings),
     dnsName: cluster.dnsName,
     dockerSeries: kubernetes?.dockerSeries?.(cluster.version ?? ""),
     smallestNode: kubernetes?.smallestNode,
-    issued: state === undefined ? undefined : certificatesIssued(state, anatomy),
-    owner: state === undefined ? undefined : anatomy.owner?.in(state),
-    own: anatomy.own,
+    issued: state === undefined ? undefined : certificatesIssued(state, layout),
+    owner: state === undefined ? undefined : layout.owner?.in(state),
+    own: layout.own,
     unfinished: state !== undefined && kubeconfig === undefined ? slowInstall?.passing : undefined,
     skip: plan.preflight?.skip ?? [],
   };

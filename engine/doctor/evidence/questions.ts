@@ -1,5 +1,5 @@
 // What a node is asked, as scripts for `sh` that change nothing. The names are part of the bundle's format.
-import type { Anatomy } from "../../contracts/node-layout.js";
+import type { NodeLayout } from "../../contracts/node-layout.js";
 import { hostnameOf, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { LIST_DOWNLOADS } from "../../host/downloads.js";
@@ -25,7 +25,7 @@ export function identityQuestions({
   etcdData,
   otherInstallers,
   owner,
-}: Anatomy): Questions {
+}: NodeLayout): Questions {
   return {
     hostname: "uname -n",
     machineId: "cat /etc/machine-id 2>/dev/null || true",
@@ -41,7 +41,7 @@ export function identityQuestions({
   };
 }
 
-export function systemQuestions({ etcdData }: Anatomy): Questions {
+export function systemQuestions({ etcdData }: NodeLayout): Questions {
   return {
     cpu: "uname -m; getconf _NPROCESSORS_ONLN; grep -m 1 ^flags /proc/cpuinfo || true",
     memory: "grep ^MemTotal /proc/meminfo",
@@ -78,23 +78,23 @@ export function networkQuestions(node: NodePlan, plan: Plan): Questions {
   };
 }
 
-export function runtimeQuestions(anatomy: Anatomy, user: string): Questions {
+export function runtimeQuestions(layout: NodeLayout, user: string): Questions {
   const fields = ["ServerVersion", "DockerRootDir", "HTTPProxy", "HTTPSProxy", "NoProxy"];
   const socket = `id ${quote([user])}; stat -c 'the socket is %U:%G, mode %a' /var/run/docker.sock
       runuser -u ${quote([user])} -- test -w /var/run/docker.sock && echo usable || echo unusable`;
-  const proxies = `${anatomy.listProxies}; true`;
-  if (!anatomy.docker) return { services: anatomy.listServices, proxies };
+  const proxies = `${layout.listProxies}; true`;
+  if (!layout.docker) return { services: layout.listServices, proxies };
   return {
     // With a format, `docker info` succeeds without an engine.
     docker: `docker version >/dev/null && docker info --format '${fields.map((field) => `${field}={{.${field}}}`).join('{{"\\n"}}')}'`,
-    ...(anatomy.docker === "tunnel" && { socket }),
-    services: `docker version >/dev/null || exit; ${anatomy.listServices}`,
+    ...(layout.docker === "tunnel" && { socket }),
+    services: `docker version >/dev/null || exit; ${layout.listServices}`,
     proxies,
   };
 }
 
-export function logQuestions(anatomy: Anatomy, node: NodePlan): Questions {
-  const logs = anatomy.servicesOn(node).map(({ name }) => [`log ${name}`, `${anatomy.showLog(name)} 2>&1; true`]);
+export function logQuestions(layout: NodeLayout, node: NodePlan): Questions {
+  const logs = layout.servicesOn(node).map(({ name }) => [`log ${name}`, `${layout.showLog(name)} 2>&1; true`]);
   return {
     ...(Object.fromEntries(logs) as Questions),
     downloads: LIST_DOWNLOADS,

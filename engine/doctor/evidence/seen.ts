@@ -33,14 +33,14 @@ interface Gap {
  */
 export function readEvidence<T>(
   evidence: Evidence,
-  find: (scene: Scene) => T[],
+  find: (seen: SeenEvidence) => T[],
 ): { found: T[]; blindSpots: BlindSpot[] } {
   const leftOut = new Set<string>();
   const gaps: BlindSpot[] = [];
   for (;;) {
     const blindSpots = [...gaps];
     try {
-      return { found: find(new Scene(evidence, leftOut, blindSpots)), blindSpots };
+      return { found: find(new SeenEvidence(evidence, leftOut, blindSpots)), blindSpots };
     } catch (error) {
       if (!(error instanceof NotSeen)) throw error;
       if (!error.part) return { found: [], blindSpots };
@@ -53,9 +53,9 @@ export function readEvidence<T>(
   }
 }
 
-export type { Scene, NodeScene };
+export type { SeenEvidence, SeenNode };
 
-class Scene {
+class SeenEvidence {
   readonly lab: LabOutline;
   readonly purpose: Evidence["purpose"];
   /** Absent from older bundles. */
@@ -70,11 +70,11 @@ class Scene {
   }
 
   /** Those that answered. */
-  get nodes(): NodeScene[] {
+  get nodes(): SeenNode[] {
     return examinedNodes(this.lab).flatMap((plan) => {
       const found = this.evidence.nodes[plan.name] ?? unseen("nothing is recorded");
       if (isFailure(found)) this.blindSpots.push({ node: plan.name, what: "the node", why: found.error });
-      return this.sceneOf(plan) ?? [];
+      return this.seenNode(plan) ?? [];
     });
   }
 
@@ -134,9 +134,9 @@ class Scene {
   }
 
   /** For quoting what a node said. */
-  nodeIfSeen(name: string): NodeScene | undefined {
+  nodeIfSeen(name: string): SeenNode | undefined {
     const plan = this.lab.nodes.find((node) => node.name === name);
-    return plan && this.sceneOf(plan);
+    return plan && this.seenNode(plan);
   }
 
   see<T>(part: T | Failure | undefined, what: string): T {
@@ -145,16 +145,16 @@ class Scene {
     return part;
   }
 
-  private sceneOf(plan: NodePlan): NodeScene | undefined {
+  private seenNode(plan: NodePlan): SeenNode | undefined {
     const found = this.evidence.nodes[plan.name];
     if (!found || isFailure(found) || this.leftOut.has(plan.name)) return undefined;
-    return new NodeScene(this.evidence, plan, found);
+    return new SeenNode(this.evidence, plan, found);
   }
 }
 
 type Part<T> = (node: NodeEvidence) => T | Failure | undefined;
 
-class NodeScene {
+class SeenNode {
   readonly name: string;
   readonly user: string;
   readonly clock: NodeEvidence["clock"];

@@ -49,7 +49,7 @@ export const etcdExercises: Exercise[] = [
 ].map((exercise) => ({ area: "etcd", on: "etcd", ...exercise }));
 
 async function withNewCa(stage: Stage, script: string): Promise<void> {
-  await onNode(stage, script, stage.distro.anatomy.caFile, SAVED_CA);
+  await onNode(stage, script, stage.distro.layout.caFile, SAVED_CA);
   await control(stage, "stop", "etcd");
   await control(stage, "start", "etcd");
 }

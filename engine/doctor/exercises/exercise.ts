@@ -40,10 +40,10 @@ export function onNode({ fleet, node, signal }: Stage, script: string, ...args: 
 }
 
 export function control(stage: Stage, action: "start" | "stop" | "freeze", part: Part): Promise<string> {
-  const { anatomy } = stage.distro;
-  const service = anatomy.servicesOn(stage.node).find((found) => found.part === part);
+  const { layout } = stage.distro;
+  const service = layout.servicesOn(stage.node).find((found) => found.part === part);
   if (!service) throw new Error(`${stage.node.name} runs no ${part}.`);
-  const script = action === "start" ? anatomy.start(service.name) : anatomy.halt?.(action, service.name);
+  const script = action === "start" ? layout.start(service.name) : layout.halt?.(action, service.name);
   if (!script) throw new Error(`${service.name} cannot be halted.`);
   return onNode(stage, script);
 }

@@ -31,7 +31,7 @@ export function inject(lab: Lab, wish: { id?: string; node?: string }, context: 
 
 async function injectNow(lab: Lab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
   const { plan } = lab;
-  if (!(await loadDistro(plan.cluster.kind)).anatomy.halt) {
+  if (!(await loadDistro(plan.cluster.kind)).layout.halt) {
     throw refusal(
       "fault.unfit",
       `There are no exercises for a cluster of ${plan.cluster.kind}.`,

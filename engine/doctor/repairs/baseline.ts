@@ -1,10 +1,10 @@
 import { applyBaseline, inspectBaseline } from "../../baseline/index.js";
 import type { Context } from "../../contracts/events.js";
-import type { Patient } from "../evidence/outline.js";
+import type { Lab } from "../evidence/outline.js";
 import type { Repair } from "./repair.js";
 
 /** Only where our baseline has been: on anyone else's nodes, a difference is their choice. */
-export async function baselineRepairs({ baseline }: Patient, context: Context): Promise<Repair[]> {
+export async function baselineRepairs({ baseline }: Lab, context: Context): Promise<Repair[]> {
   if (!baseline) return [];
   const drift = await inspectBaseline(baseline, context);
   return baseline.machines.flatMap((machine): Repair[] => {

@@ -4,7 +4,7 @@ import { type Context, runTask } from "../../contracts/events.js";
 import { inTurnOn } from "../../lab/turn.js";
 import { examine } from "../diagnose.js";
 import { withFleet } from "../../lab/lab.js";
-import { type Patient, requireDistro } from "../evidence/outline.js";
+import { type Lab, requireDistro } from "../evidence/outline.js";
 import { baselineRepairs } from "./baseline.js";
 import { leftoverRepairs } from "./leftovers.js";
 import type { Case, Repair } from "./repair.js";
@@ -16,18 +16,18 @@ export type { Repair };
 
 /** In the order in which they must be made. Changes nothing. */
 export function findRepairs(
-  patient: Patient,
+  lab: Lab,
   { leftovers }: { leftovers: boolean },
   context: Context,
 ): Promise<{ repairs: Repair[]; diagnosis: Diagnosis }> {
-  requireDistro(patient.plan);
+  requireDistro(lab.plan);
   return runTask(context, { phase: "diagnosis", title: "Look for what can be repaired" }, async (context) => {
     const [distro, evidence, drift] = await Promise.all([
-      loadDistro(patient.plan.cluster.kind),
-      examine(patient, { purpose: leftovers ? "preflight" : "doctor" }, context),
-      baselineRepairs(patient, context),
+      loadDistro(lab.plan.cluster.kind),
+      examine(lab, { purpose: leftovers ? "preflight" : "doctor" }, context),
+      baselineRepairs(lab, context),
     ]);
-    const found: Case = { patient, distro, evidence, diagnosis: judge(evidence) };
+    const found: Case = { lab, distro, evidence, diagnosis: judge(evidence) };
     const others = leftovers
       ? leftoverRepairs(found)
       : [...serviceRepairs(found), ...staleMemberRepairs(found), ...signingRepairs(found)];
@@ -35,9 +35,9 @@ export function findRepairs(
   });
 }
 
-export function applyRepairs(patient: Patient, repairs: Repair[], context: Context): Promise<void> {
-  return inTurnOn(patient.plan.name, context, () =>
-    withFleet(patient, async (fleet) => {
+export function applyRepairs(lab: Lab, repairs: Repair[], context: Context): Promise<void> {
+  return inTurnOn(lab.plan.name, context, () =>
+    withFleet(lab, async (fleet) => {
       for (const repair of repairs) {
         await runTask(context, { phase: "repair", title: repair.title }, (context) => repair.apply(fleet, context));
       }

@@ -10,19 +10,19 @@ for folder; do shift; [ ! -e "$folder" ] || set -- "$@" "\${folder#/}"; done
 tar -C / -czf "$backup.part" "$@" && tar -tzf "$backup.part" >/dev/null && mv "$backup.part" "$backup"`;
 
 /** Never on a lab whose own cluster is installed, and never what another installer made, which we cannot remove whole. */
-export function leftoverRepairs({ patient, distro, evidence, diagnosis }: Case): Repair[] {
-  const { anatomy } = distro;
-  if (patient.kubeconfig !== undefined || !anatomy.halt) return [];
+export function leftoverRepairs({ lab, distro, evidence, diagnosis }: Case): Repair[] {
+  const { layout } = distro;
+  if (lab.kubeconfig !== undefined || !layout.halt) return [];
   const named = diagnosis.causes
     .flatMap((cause) => [cause, ...cause.consequences])
     .filter(({ id }) => CAUSES.includes(id));
   const { found: used } = readEvidence(evidence, ({ nodes }) =>
     nodes
       .filter((node) => named.some(({ nodes }) => nodes.includes(node.name)))
-      .filter((node) => !node.lines("traces").some((path) => anatomy.otherInstallers.includes(path)))
+      .filter((node) => !node.lines("traces").some((path) => layout.otherInstallers.includes(path)))
       .map((node) => ({ name: node.name, plan: node.plan, services: node.dockerRefusal ? [] : node.services })),
   );
-  const folders = [anatomy.certificates, anatomy.etcdData];
+  const folders = [layout.certificates, layout.etcdData];
   const backup = backupPath(evidence, "leftovers.tar.gz");
   return used.map(({ name, plan: node, services }) => {
     const running = services.filter(({ state }) => state !== undefined).map((service) => service.name);
@@ -36,9 +36,9 @@ export function leftoverRepairs({ patient, distro, evidence, diagnosis }: Case):
         const [host, options] = [fleet.hosts.get(name), { signal: context.signal, timeoutSeconds: 600 }];
         // The earlier cluster may have given the node other roles.
         const asEtcd = { ...node, roles: ["etcd" as const] };
-        const etcd = anatomy.servicesOn(asEtcd).filter(({ part }) => part === "etcd");
+        const etcd = layout.servicesOn(asEtcd).filter(({ part }) => part === "etcd");
         for (const service of etcd)
-          await runScript(host, `${anatomy.halt?.("stop", service.name)} || true`, [], options);
+          await runScript(host, `${layout.halt?.("stop", service.name)} || true`, [], options);
         await runScript(host, BACK_UP, [backup, ...folders], options);
         await distro.remove({ ...fleet, plan: { ...fleet.plan, nodes: [asEtcd] } }, context);
       },

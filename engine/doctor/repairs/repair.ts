@@ -2,7 +2,7 @@ import type { Diagnosis } from "../judge.js";
 import type { Evidence } from "../evidence/evidence.js";
 import type { Distro, Fleet } from "../../distros/distro.js";
 import type { Context } from "../../contracts/events.js";
-import type { Patient } from "../evidence/outline.js";
+import type { Lab } from "../evidence/outline.js";
 
 /** Safe to kill and to repeat. */
 export interface Repair {
@@ -16,7 +16,7 @@ export interface Repair {
 }
 
 export interface Case {
-  patient: Patient;
+  lab: Lab;
   distro: Distro;
   evidence: Evidence;
   diagnosis: Diagnosis;

@@ -6,7 +6,7 @@ import { isFailure } from "../../kubernetes/observation.js";
 import { runScript } from "../../host/commands.js";
 import { backupPath, BACKUPS, type Case, type Repair } from "./repair.js";
 
-export function staleMemberRepairs({ patient, distro, evidence, diagnosis }: Case): Repair[] {
+export function staleMemberRepairs({ lab, distro, evidence, diagnosis }: Case): Repair[] {
   const observation = isFailure(evidence.etcd) ? [] : (evidence.etcd ?? []);
   const through = observation.find(({ view }) => !isFailure(view) && view.leader);
   // Where a node of the lab is no member, the stranger may be that node under another address.
@@ -16,7 +16,7 @@ export function staleMemberRepairs({ patient, distro, evidence, diagnosis }: Cas
   if (!through || !allAreMembers || !diagnosis.causes.some(({ id }) => id === "etcd.stale-member")) return [];
   // The lab file of someone else's cluster may simply lack a node. A member that never started has no name.
   const stale = readEvidence(evidence, strangersIn).found.filter(
-    ({ name }) => patient.kubeconfig !== undefined || !name,
+    ({ name }) => lab.kubeconfig !== undefined || !name,
   );
   return stale.map(({ ID, peerURLs }) => {
     const backup = backupPath(evidence, `etcd-before-${hex(ID)}.db`);
@@ -28,7 +28,7 @@ export function staleMemberRepairs({ patient, distro, evidence, diagnosis }: Cas
       deletes: { what: `the etcd member ${hex(ID)}`, backup },
       async apply({ hosts }, { signal }) {
         const host = hosts.get(through.node);
-        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.anatomy.snapshotEtcd(backup, through.address)}`;
+        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.layout.snapshotEtcd(backup, through.address)}`;
         await runScript(host, script, [], { signal, timeoutSeconds: 600 });
         await removeMember(host, through.address, distro.etcd, ID, signal);
       },

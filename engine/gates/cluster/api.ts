@@ -23,8 +23,8 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
     if (faults.length === 0) return pass(`${count(servers.length, "API server")} ready`);
     // A server that lacks only etcd suffers from a fault elsewhere.
     const nodes = servers.filter(({ answer }) => unreadiness(answer) && !lacksOnlyEtcd(answer)).map(({ node }) => node);
-    const fix = `Start kube-apiserver on ${listOf(nodes)}, or read its log there. If etcd fails too, mend it first.`;
-    return { ...failOn(faults, nodes.length > 0 ? fix : "Mend etcd: the API servers wait for it."), nodes };
+    const fix = `Start kube-apiserver on ${listOf(nodes)}, or read its log there. If etcd fails too, repair it first.`;
+    return { ...failOn(faults, nodes.length > 0 ? fix : "Repair etcd: the API servers wait for it."), nodes };
   },
 };
 

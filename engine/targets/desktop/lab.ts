@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Context } from "../../contracts/events.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { homeFolder } from "../../workstation/paths.js";
 import type { DesktopSettings } from "./description.js";
 import { type Laptop, thisLaptop } from "./laptop.js";
@@ -10,14 +10,14 @@ import { Vmrun } from "./vmware/vmrun.js";
 /** One lab on this machine, as one operation sees it. */
 export interface Lab {
   settings: DesktopSettings;
-  mark: Mark;
+  mark: LabLabels;
   context: Context;
   laptop: Laptop;
   vmware: Installation;
   vmrun: Vmrun;
 }
 
-export async function openLab(settings: DesktopSettings, mark: Mark, context: Context): Promise<Lab> {
+export async function openLab(settings: DesktopSettings, mark: LabLabels, context: Context): Promise<Lab> {
   const vmware = await requireVmware(settings.vmrunFile);
   return { settings, mark, context, laptop: thisLaptop(), vmware, vmrun: new Vmrun(vmware.vmrun, context) };
 }
@@ -27,6 +27,6 @@ export function vmsFolder(): string {
 }
 
 /** Its name carries the lab's ID, which makes all in it ours to remove. */
-export function folderOf({ lab, labId }: Mark): string {
+export function folderOf({ lab, labId }: LabLabels): string {
   return join(vmsFolder(), `${lab}-${labId}`);
 }

@@ -3,7 +3,7 @@ import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, LabError } from "../../contracts/error.js";
 import type { NodePlan } from "../../contracts/plan.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { labFolder } from "../../workstation/paths.js";
 import { moveIntoPlace } from "../../workstation/busy-files.js";
 import { makePrivateFolder } from "../../workstation/private-file.js";
@@ -21,7 +21,7 @@ export interface NodePin extends Pin, Pick<NodePlan, "name" | "ssh"> {
 export class Pins {
   readonly #folder: string;
 
-  constructor(mark: Mark) {
+  constructor(mark: LabLabels) {
     this.#folder = join(labFolder(mark.lab), `hosts-${mark.labId}`);
   }
 

@@ -1,13 +1,13 @@
 import type Docker from "dockerode";
 import { uniqBy } from "es-toolkit";
-import { expiryOf, type MarkedLab, type OpenEstate } from "../../contracts/inventory.js";
+import { expiryOf, type LabelledLab, type OpenInventory } from "../../contracts/inventory.js";
 import { blamingEngine, LAB_LABEL, markIn } from "./docker.js";
 import { notedEngine } from "./engine/note.js";
 import { connectEngine } from "./engine/index.js";
 import { EXPIRY_LABEL, expiryVolumes } from "./expiry.js";
 import { isGuest, statusOfGuest } from "./inventory.js";
 
-export const open: OpenEstate = (_settings, mark) => ({
+export const open: OpenInventory = (_settings, mark) => ({
   place: `local ${mark && notedEngine(mark)}`,
   now: () => Promise.resolve(new Date()),
   async survey(context) {
@@ -23,7 +23,7 @@ export const open: OpenEstate = (_settings, mark) => ({
   close: () => Promise.resolve(),
 });
 
-async function survey(docker: Docker): Promise<MarkedLab[]> {
+async function survey(docker: Docker): Promise<LabelledLab[]> {
   const [containers, expiries] = await Promise.all([
     docker.listContainers({ all: true, filters: { label: [LAB_LABEL] } }),
     expiryVolumes(docker),

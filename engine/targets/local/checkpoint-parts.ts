@@ -1,6 +1,6 @@
 // A guest's part of a checkpoint is an image of its root, and a volume with copies of its volumes.
 import type Docker from "dockerode";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { marked, nameOf, NODE_LABEL, removeContainer, shortName, statusOf, unlessMissing } from "./docker.js";
 
 export const CHECKPOINT_LABEL = "labwright.checkpoint";
@@ -10,22 +10,22 @@ export interface Part {
   node: string;
 }
 
-export function imageOf(mark: Mark, { id, node }: Part): { repo: string; tag: string; name: string } {
+export function imageOf(mark: LabLabels, { id, node }: Part): { repo: string; tag: string; name: string } {
   const [repo, tag] = [repositoryOf(mark), `${id}-${node}`];
   return { repo, tag, name: `${repo}:${tag}` };
 }
 
-export function volumeOf(mark: Mark, { id, node }: Part): string {
+export function volumeOf(mark: LabLabels, { id, node }: Part): string {
   return nameOf(mark, `${id}-${node}`);
 }
 
 /** Those that have both halves. */
-export async function listParts(docker: Docker, mark: Mark): Promise<Part[]> {
+export async function listParts(docker: Docker, mark: LabLabels): Promise<Part[]> {
   const [parts, images] = await Promise.all([savedVolumes(docker, mark), savedImages(docker, mark)]);
   return parts.filter((part) => images.includes(imageOf(mark, part).name));
 }
 
-export async function removeCheckpoints(docker: Docker, mark: Mark, chosen: (id: string) => boolean): Promise<void> {
+export async function removeCheckpoints(docker: Docker, mark: LabLabels, chosen: (id: string) => boolean): Promise<void> {
   const parts = await savedVolumes(docker, mark);
   for (const part of parts.filter(({ id }) => chosen(id))) {
     const volume = volumeOf(mark, part);
@@ -43,7 +43,7 @@ export async function removeCheckpoints(docker: Docker, mark: Mark, chosen: (id:
   }
 }
 
-async function savedVolumes(docker: Docker, mark: Mark): Promise<Part[]> {
+async function savedVolumes(docker: Docker, mark: LabLabels): Promise<Part[]> {
   const { Volumes } = await docker.listVolumes({ filters: { label: [...marked(mark).label, CHECKPOINT_LABEL] } });
   return (Volumes ?? []).map(({ Labels }) => ({
     id: String(Labels[CHECKPOINT_LABEL]),
@@ -51,11 +51,11 @@ async function savedVolumes(docker: Docker, mark: Mark): Promise<Part[]> {
   }));
 }
 
-async function savedImages(docker: Docker, mark: Mark): Promise<string[]> {
+async function savedImages(docker: Docker, mark: LabLabels): Promise<string[]> {
   const images = await docker.listImages({ filters: { ...marked(mark), reference: [repositoryOf(mark)] } });
   return images.flatMap(({ RepoTags }) => RepoTags ?? []).map(shortName);
 }
 
-function repositoryOf({ labId }: Mark): string {
+function repositoryOf({ labId }: LabLabels): string {
   return `labwright/checkpoint-${labId}`;
 }

@@ -2,7 +2,7 @@
 import { sumBy } from "es-toolkit";
 import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { sideBySide } from "../../host/side-by-side.js";
 import { formatBytes } from "../../workstation/capacity.js";
 import { CHECKPOINT_LABEL, imageOf, type Part, volumeOf } from "./checkpoint-parts.js";
@@ -15,7 +15,7 @@ import { wireName } from "./wire.js";
 
 interface Lab {
   engine: Engine;
-  mark: Mark;
+  mark: LabLabels;
   context: Context;
 }
 

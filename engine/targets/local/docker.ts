@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import { codeOf, LabError, messageOf } from "../../contracts/error.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 
 export const LAB_LABEL = "labwright.lab-id";
 export const NODE_LABEL = "labwright.node";
@@ -21,7 +21,7 @@ export interface ContainerFile {
   mode?: number;
 }
 
-export function labelsOf(mark: Mark): Record<string, string> {
+export function labelsOf(mark: LabLabels): Record<string, string> {
   return {
     [LAB_LABEL]: mark.labId,
     "labwright.lab": mark.lab,
@@ -30,18 +30,18 @@ export function labelsOf(mark: Mark): Record<string, string> {
   };
 }
 
-export function markIn(labels: Record<string, string | undefined>): Mark {
+export function markIn(labels: Record<string, string | undefined>): LabLabels {
   const [labId = "", lab = "", owner = ""] = [LAB_LABEL, "labwright.lab", "labwright.owner"].map((key) => labels[key]);
   return { labId, lab, owner, class: labels["labwright.class"] };
 }
 
 /** A filter for what carries the lab's ID. */
-export function marked(mark: Mark): { label: string[] } {
+export function marked(mark: LabLabels): { label: string[] } {
   return { label: [`${LAB_LABEL}=${mark.labId}`] };
 }
 
 /** The lab's ID keeps apart two labs of one name, which two homes can have. */
-export function nameOf(mark: Mark, part: string): string {
+export function nameOf(mark: LabLabels, part: string): string {
   return `labwright-${mark.labId}-${part}`;
 }
 

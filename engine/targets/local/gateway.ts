@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type Docker from "dockerode";
 import type { Context } from "../../contracts/events.js";
-import type { KeyPair, Mark } from "../../contracts/target.js";
+import type { KeyPair, LabLabels } from "../../contracts/target.js";
 import { withLock } from "../../workstation/lock.js";
 import { cacheFolder } from "../../workstation/paths.js";
 import { labelsOf, nameOf, putFiles, removeContainer, startContainer, unlessMissing } from "./docker.js";
@@ -27,7 +27,7 @@ export interface GatewaySpec {
 }
 
 /** Makes the lab's wire and the container through which the workstation reaches it. Returns its ports on 127.0.0.1. */
-export async function ensureGateway(engine: Engine, mark: Mark, spec: GatewaySpec, context: Context): Promise<Ports> {
+export async function ensureGateway(engine: Engine, mark: LabLabels, spec: GatewaySpec, context: Context): Promise<Ports> {
   const image = await ensureSystemImage(engine, context);
   const wire = await ensureWire(engine, mark, spec.address, context);
   const container = gatewayOf(engine, mark);
@@ -82,19 +82,19 @@ export async function ensureGateway(engine: Engine, mark: Mark, spec: GatewaySpe
   });
 }
 
-export async function inspectGateway(engine: Engine, mark: Mark): Promise<string[]> {
+export async function inspectGateway(engine: Engine, mark: LabLabels): Promise<string[]> {
   const found = await unlessMissing(gatewayOf(engine, mark).inspect());
   if (!found?.State.Running) return [`the gateway is ${found ? "stopped" : "gone"}`];
   return relayOf(engine, mark)?.isRunning() === false ? ["the relay from 127.0.0.1 is not running"] : [];
 }
 
 /** The ports that the lab holds now. */
-export async function gatewayPorts(engine: Engine, mark: Mark): Promise<number[]> {
+export async function gatewayPorts(engine: Engine, mark: LabLabels): Promise<number[]> {
   const found = await unlessMissing(gatewayOf(engine, mark).inspect());
   return found ? Object.values(portsOf(found)) : [];
 }
 
-function gatewayOf(engine: Engine, mark: Mark): Docker.Container {
+function gatewayOf(engine: Engine, mark: LabLabels): Docker.Container {
   // No node can have this name, since an underscore is not allowed in a hostname.
   return engine.docker.getContainer(nameOf(mark, "_gateway"));
 }

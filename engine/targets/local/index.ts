@@ -4,7 +4,7 @@ import { nodesIn, type NetworkPlan, type NodeGroup } from "../../contracts/plan.
 import {
   machineGone,
   type MachineRequest,
-  type Mark,
+  type LabLabels,
   type OpenTarget,
   type Site,
   type SiteRequest,
@@ -104,7 +104,7 @@ export const open: OpenTarget<LocalSettings> = (_settings, mark) => {
 
 async function ensureSite(
   engine: Engine,
-  mark: Mark,
+  mark: LabLabels,
   { plan, loginKey, hostKey }: SiteRequest<LocalSettings>,
   context: Context,
 ): Promise<Site> {
@@ -139,7 +139,7 @@ async function ensureSite(
   };
 }
 
-async function ensureMachine(engine: Engine, mark: Mark, request: MachineRequest, context: Context): Promise<Machine> {
+async function ensureMachine(engine: Engine, mark: LabLabels, request: MachineRequest, context: Context): Promise<Machine> {
   const { node, network, site, loginKey, hostKey } = request;
   const [name, kubernetes] = [nameOf(mark, node.name), String(site.details?.kubernetes)];
   const guest = engine.docker.getContainer(name);

@@ -1,12 +1,12 @@
 import type Docker from "dockerode";
-import type { MachineStatus, Mark } from "../../contracts/target.js";
+import type { MachineStatus, LabLabels } from "../../contracts/target.js";
 import { removeCheckpoints } from "./checkpoint-parts.js";
 import { INSTANCE_LABEL, marked, markIn, nameOf, NODE_LABEL, removeContainer, unlessMissing } from "./docker.js";
 import type { Engine } from "./engine/index.js";
 import { removeExpiry } from "./expiry.js";
 import { relayOf } from "./engine/relay.js";
 
-export async function guestContainers(engine: Engine, mark: Mark): Promise<Docker.ContainerInfo[]> {
+export async function guestContainers(engine: Engine, mark: LabLabels): Promise<Docker.ContainerInfo[]> {
   return (await containers(engine, mark)).filter(isGuest);
 }
 
@@ -15,7 +15,7 @@ export function isGuest({ Labels, Names }: Docker.ContainerInfo): boolean {
   return NODE_LABEL in Labels && Names.includes(`/${nameOf(markIn(Labels), String(Labels[NODE_LABEL]))}`);
 }
 
-export async function listGuests(engine: Engine, mark: Mark): Promise<MachineStatus[]> {
+export async function listGuests(engine: Engine, mark: LabLabels): Promise<MachineStatus[]> {
   return (await guestContainers(engine, mark)).map(statusOfGuest);
 }
 
@@ -24,7 +24,7 @@ export function statusOfGuest({ Id, Labels, State }: Docker.ContainerInfo): Mach
 }
 
 /** Removes all that carries the lab's ID. */
-export async function sweep(engine: Engine, mark: Mark): Promise<void> {
+export async function sweep(engine: Engine, mark: LabLabels): Promise<void> {
   const { docker } = engine;
   await relayOf(engine, mark)?.stop();
   await Promise.all((await containers(engine, mark)).map(({ Id }) => removeContainer(docker.getContainer(Id))));
@@ -36,6 +36,6 @@ export async function sweep(engine: Engine, mark: Mark): Promise<void> {
   await removeExpiry(docker, mark);
 }
 
-function containers(engine: Engine, mark: Mark): Promise<Docker.ContainerInfo[]> {
+function containers(engine: Engine, mark: LabLabels): Promise<Docker.ContainerInfo[]> {
   return engine.docker.listContainers({ all: true, filters: marked(mark) });
 }

@@ -2,7 +2,7 @@
 import { LabError } from "../../contracts/error.js";
 import { formatBytes } from "../../workstation/capacity.js";
 import type { KernelFacts } from "./kernel-facts.js";
-import { addDisk, addMemory, loadModule, mendCgroups, raiseInotify } from "./remedies.js";
+import { addDisk, addMemory, loadModule, repairCgroups, raiseInotify } from "./remedies.js";
 import type { EngineHost } from "./engine/running-engine.js";
 
 const GIB = 2 ** 30;
@@ -25,7 +25,7 @@ export interface Demand {
 
 type Shortfall = [code: string, message: string, fix: string];
 
-/** Names all that is lacking at once, so that one round of commands mends it. */
+/** Names all that is lacking at once, so that one round of commands repairs it. */
 export function requireNeeds(demand: Demand, host: EngineHost, facts: KernelFacts): void {
   const lacking = [memory, disk, cgroups, inotify, bridgeNetfilter, vxlan]
     .map((need) => need(demand, host, facts))
@@ -65,7 +65,7 @@ function disk(demand: Demand, { system, dataFolder }: EngineHost, { freeDisk }: 
 function cgroups({ runsKubelet }: Demand, { system }: EngineHost, { cgroups }: KernelFacts): Shortfall | undefined {
   if (!cgroups) return undefined;
   const missing = runsKubelet ? KUBELET_CONTROLLERS.filter((name) => !cgroups.controllers.includes(name)) : [];
-  const fix = mendCgroups(system, missing);
+  const fix = repairCgroups(system, missing);
   if (missing.length > 0)
     return ["local.cgroups", `The engine's kernel lacks cgroup controllers for kubelet: ${missing.join(", ")}.`, fix];
   // Only the machine itself may make a hierarchy.

@@ -19,7 +19,7 @@ export function raiseInotify(system: System, instances: number): string {
 }
 
 /** `controllers` are the missing ones, if that is the trouble. */
-export function mendCgroups(system: System, controllers: string[]): string {
+export function repairCgroups(system: System, controllers: string[]): string {
   if (system === "wsl" || system === "docker-desktop-wsl")
     return `Put \`kernelCommandLine = cgroup_no_v1=all\` ${WSL_CONFIG}.`;
   if (system === "docker-desktop") return "Update Docker Desktop: `docker desktop update`.";

@@ -2,7 +2,7 @@
 import type Docker from "dockerode";
 import type { Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { requireDisk } from "../../workstation/capacity.js";
 import { cacheFolder } from "../../workstation/paths.js";
 import { BUILD_IMAGE, hasImage, pullBuildImage } from "./images/container-builder.js";
@@ -41,7 +41,7 @@ export async function verifyThisMachine(plan: LocalPlan): Promise<void> {
   await requireFree(Object.values(plan.target.ports ?? {}));
 }
 
-export async function verify(engine: Engine, mark: Mark, plan: LocalPlan, context: Context): Promise<void> {
+export async function verify(engine: Engine, mark: LabLabels, plan: LocalPlan, context: Context): Promise<void> {
   const demand = await demandOf(engine, mark, plan);
   const held = await gatewayPorts(engine, mark);
   await requireFree(Object.values(plan.target.ports ?? {}).filter((port) => !held.includes(port)));
@@ -55,13 +55,13 @@ export async function verify(engine: Engine, mark: Mark, plan: LocalPlan, contex
     await requireFreeSubnet(engine.docker, String(plan.network.subnet), context);
   await withLook(engine, context, async (look) => {
     const facts = await look();
-    const isMendable = facts.bridgeNetfilter === false;
-    if (isMendable) await askForBridgeNetfilter(engine.docker, context);
-    requireNeeds(demand, engine.host, isMendable ? await look() : facts);
+    const isRepairable = facts.bridgeNetfilter === false;
+    if (isRepairable) await askForBridgeNetfilter(engine.docker, context);
+    requireNeeds(demand, engine.host, isRepairable ? await look() : facts);
   });
 }
 
-async function demandOf(engine: Engine, mark: Mark, plan: LocalPlan): Promise<Demand> {
+async function demandOf(engine: Engine, mark: LabLabels, plan: LocalPlan): Promise<Demand> {
   const [guests, running, image] = await Promise.all([
     guestContainers(engine, mark),
     engine.docker.listContainers({ filters: { label: [NODE_LABEL] } }),

@@ -5,7 +5,7 @@
 // out. On the private engine, and in labs whose guests know no tunnel, it is a bare bridge.
 import type Docker from "dockerode";
 import type { Context } from "../../contracts/events.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { labelsOf, marked, nameOf, unlessMissing } from "./docker.js";
 import { PRIVATE, type Engine } from "./engine/index.js";
 import { createOnFreeSubnet } from "./subnets.js";
@@ -24,7 +24,7 @@ export interface Wire {
   isTunnel: boolean;
 }
 
-export function wireName(mark: Mark): string {
+export function wireName(mark: LabLabels): string {
   return nameOf(mark, "wire");
 }
 
@@ -34,7 +34,7 @@ export async function findWire(docker: Docker, name: string): Promise<Wire | und
 }
 
 /** `subnet` is the lab's own. */
-export async function ensureWire(engine: Engine, mark: Mark, subnet: string, context: Context): Promise<Wire> {
+export async function ensureWire(engine: Engine, mark: LabLabels, subnet: string, context: Context): Promise<Wire> {
   const found = await findWire(engine.docker, wireName(mark));
   if (found) return found;
   const isTunnel = engine.address !== PRIVATE && (await allKnowTunnel(engine.docker, mark));
@@ -46,7 +46,7 @@ export async function ensureWire(engine: Engine, mark: Mark, subnet: string, con
 }
 
 /** A way out, beside a bare wire. Docker routes and publishes through the network whose name sorts first, as this one's does. */
-export async function ensureUplink(docker: Docker, mark: Mark, subnet: string, context: Context): Promise<string> {
+export async function ensureUplink(docker: Docker, mark: LabLabels, subnet: string, context: Context): Promise<string> {
   const Name = nameOf(mark, "uplink");
   if (!(await unlessMissing(docker.getNetwork(Name).inspect())))
     await createOnFreeSubnet(docker, { Name, Labels: labelsOf(mark) }, subnet, context);
@@ -66,7 +66,7 @@ export function withMac(network: string, mac: string): Docker.ContainerCreateOpt
 }
 
 /** Guests and checkpoints can outlive their wire, which `docker system prune` removes. */
-async function allKnowTunnel(docker: Docker, mark: Mark): Promise<boolean> {
+async function allKnowTunnel(docker: Docker, mark: LabLabels): Promise<boolean> {
   const filters = marked(mark);
   const kept = await Promise.all([docker.listContainers({ all: true, filters }), docker.listImages({ filters })]);
   return kept.flat().every(({ Labels }) => TUNNEL_LABEL in Labels);

@@ -1,5 +1,5 @@
 import { groupBy, partition, uniqBy } from "es-toolkit";
-import { expiryOf, type MarkedLab, type OpenEstate } from "../../contracts/inventory.js";
+import { expiryOf, type LabelledLab, type OpenInventory } from "../../contracts/inventory.js";
 import type { Context } from "../../contracts/events.js";
 import { persist } from "./client/faults.js";
 import { list, type ManagedObject } from "./client/properties.js";
@@ -15,7 +15,7 @@ import { breakAbandoned, leasesAmong, listLeases, takeLeases } from "./leases.js
 import { KEYS, labFolderName } from "./machines/labels.js";
 import { labIdOf, UUID } from "./machines/vm.js";
 
-export const open: OpenEstate<VsphereSettings> = (settings) => {
+export const open: OpenInventory<VsphereSettings> = (settings) => {
   const session = new Session(settings);
   let datacenter: Datacenter | undefined;
   const place = async (context: Context): Promise<Omit<Lab, "mark">> => {
@@ -38,7 +38,7 @@ export const open: OpenEstate<VsphereSettings> = (settings) => {
   };
 };
 
-async function survey(place: Omit<Lab, "mark">): Promise<MarkedLab[]> {
+async function survey(place: Omit<Lab, "mark">): Promise<LabelledLab[]> {
   const wanted = {
     VirtualMachine: [UUID, "parent", "config.template", "config.extraConfig", "runtime.powerState"],
     Folder: ["name", "parent"],
@@ -67,7 +67,7 @@ async function survey(place: Omit<Lab, "mark">): Promise<MarkedLab[]> {
   return uniqBy([...labs, ...holders], ({ mark }) => mark.labId);
 }
 
-function toLab(vms: ManagedObject[]): MarkedLab {
+function toLab(vms: ManagedObject[]): LabelledLab {
   const marks = vms.map(optionsOf);
   const first = (key: string): string => marks[0]?.[key] ?? "";
   return {

@@ -6,7 +6,7 @@ import type {
   CheckpointStore,
   MachineRequest,
   MachineStatus,
-  Mark,
+  LabLabels,
   MediaStore,
   OpenTarget,
   Power,
@@ -58,7 +58,7 @@ class VsphereTarget implements Target<VsphereSettings> {
 
   constructor(
     private readonly settings: VsphereSettings,
-    private readonly mark: Mark,
+    private readonly mark: LabLabels,
   ) {
     this.session = new Session(settings);
     this.media = {

@@ -2,7 +2,7 @@
 // folder has no place for a mark, so the name of its child says who holds it. All of that is a stored format.
 import { setTimeout as sleep } from "node:timers/promises";
 import { progress } from "../../contracts/events.js";
-import type { Mark } from "../../contracts/target.js";
+import type { LabLabels } from "../../contracts/target.js";
 import { ignoring, persist } from "./client/faults.js";
 import type { Ref } from "./client/xml.js";
 import { ensureChild, ensurePath, followPath, listFolders, removeIfEmpty } from "./inventory/folders.js";
@@ -22,7 +22,7 @@ export interface Lease {
   address: string;
   folder: Entity;
   signature?: Ref;
-  holder?: Mark;
+  holder?: LabLabels;
 }
 
 export function leasesAmong(folders: Entity[]): Lease[] {

@@ -76,14 +76,14 @@ test("a reload that did not finish is owed, though the files are right", async (
 test("a step that another has upset is applied too", async () => {
   writeFileSync(at("first"), "text");
   const second = step({
-    conditions: [{ test: `[ -e ${at("second")} ]`, drift: "x", mend: `mv ${at("first")} ${at("second")}` }],
+    conditions: [{ test: `[ -e ${at("second")} ]`, drift: "x", repair: `mv ${at("first")} ${at("second")}` }],
   });
   await apply(step({ files: [{ path: at("first"), content: "text" }] }), second);
   expect(readdirSync(folder)).toEqual(["first", "second"]);
 });
 
 test("a step that does not take fails, and says what still differs", async () => {
-  await expect(apply(step({ conditions: [{ test: "false", drift: "swap is on", mend: "true" }] }))).rejects.toThrow(
+  await expect(apply(step({ conditions: [{ test: "false", drift: "swap is on", repair: "true" }] }))).rejects.toThrow(
     "here still differs from the plan after its set-up: swap is on.",
   );
 });

@@ -5,7 +5,7 @@ import { watched } from "../../../engine/doctor/watch.js";
 
 vi.mock("../../../engine/doctor/diagnose.js");
 
-const patient = { plan: { cluster: { kind: "rke" }, nodes: [] } };
+const lab = { plan: { cluster: { kind: "rke" }, nodes: [] } };
 
 test.for([
   [["workstation.starved", "cluster.not-installed"], 3],
@@ -20,6 +20,6 @@ test.for([
   const failure = new LabError({ category: "install", code: "rke.failed", message: "No", fix: "", transient: !!late });
   const install = vi.fn().mockRejectedValue(failure);
   const context = { signal: new AbortController().signal, emit() {} };
-  await expect(watched("install", patient, context, install)).rejects.toMatchObject({ code: "rke.failed" });
+  await expect(watched("install", lab, context, install)).rejects.toMatchObject({ code: "rke.failed" });
   expect(install).toHaveBeenCalledTimes(times);
 });

@@ -155,10 +155,10 @@ test("ingress.url passes, fails without blaming a node, or does not apply", () =
 
 test("gateError holds every failed gate, and nothing else is an error", () => {
   const others = ["pass", "warn", "skipped"].map((status) => ({ id: status, status, nodes: ["z"], summary: "z" }));
-  const failed = (id, nodes) => ({ id, status: "fail", nodes, summary: `${id} is bad`, fix: `Mend ${id}.` });
+  const failed = (id, nodes) => ({ id, status: "fail", nodes, summary: `${id} is bad`, fix: `Repair ${id}.` });
   expect(gateError(others)).toBeUndefined();
   const error = gateError([...others, failed("one", ["a"]), failed("two", ["a", "b"])]);
   expect(error.exitCode).toBe(6);
-  expect(error.fields).toMatchObject({ subject: "a, b", fix: "Mend one.\nMend two." });
+  expect(error.fields).toMatchObject({ subject: "a, b", fix: "Repair one.\nRepair two." });
   expect(error.message).toBe("The gate one failed. one is bad\nThe gate two failed. two is bad");
 });

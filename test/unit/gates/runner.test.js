@@ -7,7 +7,7 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 const PASS = { status: "pass", nodes: [], summary: "fine" };
-const FAIL = { status: "fail", nodes: ["a"], summary: "broken", fix: "Mend it." };
+const FAIL = { status: "fail", nodes: ["a"], summary: "broken", fix: "Repair it." };
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** `verdictAt` is given the fake seconds since the test began. `tries` records them. */

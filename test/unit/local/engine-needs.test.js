@@ -8,11 +8,11 @@ import { planFromFile } from "../../../engine/lab/load.js";
 import { connectEngine } from "../../../engine/targets/local/engine/index.js";
 import { open } from "../../../engine/targets/local/index.js";
 import { requireNeeds } from "../../../engine/targets/local/needs.js";
-import { newMark } from "../../../engine/lab/new-labels.js";
+import { newLabels } from "../../../engine/lab/new-labels.js";
 import { testContext } from "../../support/context.js";
 import { startScriptedEngine } from "../../support/engines/scripted-engine.js";
 
-const MARK = newMark("demo");
+const MARK = newLabels("demo");
 const GIB = 2 ** 30;
 const NO_BRIDGE = { "/proc/sys/net/bridge/bridge-nf-call-iptables": undefined };
 const CONTROLLERS = "/sys/fs/cgroup/cgroup.controllers";

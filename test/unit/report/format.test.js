@@ -38,13 +38,13 @@ test("lists each problem with its place, cause and fix", () => {
     { path: "name", message: "It is missing.", fix: "Add it." },
   ];
   expect(
-    formatError({ code: "spec.invalid", message: "Two mistakes.", fix: "Mend them.", problems }, {}).split("\n"),
+    formatError({ code: "spec.invalid", message: "Two mistakes.", fix: "Repair them.", problems }, {}).split("\n"),
   ).toEqual([
     "Error: Two mistakes. [spec.invalid]",
     "  lab.yaml:3:1: nodse: Unknown key.",
     "    Fix: Write nodes.",
     "  name: It is missing.",
     "    Fix: Add it.",
-    "Fix: Mend them.",
+    "Fix: Repair them.",
   ]);
 });

@@ -1,5 +1,5 @@
 import { describeCondition, unmet } from "../operators.js";
-import type { Cause, Sign } from "../../../doctor/cause.js";
+import type { Cause, Finding } from "../../../doctor/cause.js";
 import { NO_KUBELET, NO_POD_NETWORK, together } from "../../../doctor/causes/effects.js";
 
 // A working approver takes seconds.
@@ -29,11 +29,11 @@ export const pendingRequests: Cause = {
     here: ["kubelet"],
     anywhere: [...(NO_POD_NETWORK.anywhere ?? []), "controllers.not-working"],
   }),
-  find(scene) {
-    const pending = scene.see(scene.cluster.requests, "the certificate signing requests");
+  find(seen) {
+    const pending = seen.see(seen.cluster.requests, "the certificate signing requests");
     return pending
       .filter(({ ageSeconds }) => ageSeconds >= UNAPPROVED_SECONDS)
-      .map(({ name, kind, node, ageSeconds }): Sign => {
+      .map(({ name, kind, node, ageSeconds }): Finding => {
         const evidence = [`${name}, for a ${kind} certificate, has been pending for ${ageSeconds} s`];
         if (node) {
           const fix = "Run `labwright repair`, which approves only the requests of the lab's own nodes.";
@@ -54,25 +54,25 @@ export const operatorDegraded: Cause = {
     "It says so itself, and no deeper cause was found. Of several, the one that the others depend on comes first. Its own message is the evidence. During the install, one that is still progressing does not count.",
   hint: "List the cluster operators. Which of the failing ones do the others need?",
   proof: "fault",
-  find(scene) {
+  find(seen) {
     const depth = (name: string): number =>
       DEEPEST_FIRST.includes(name) ? DEEPEST_FIRST.indexOf(name) : DEEPEST_FIRST.length;
-    const operators = scene.see(scene.cluster.operators, "the operators").all;
+    const operators = seen.see(seen.cluster.operators, "the operators").all;
     return operators
       .toSorted((one, other) => depth(one.name) - depth(other.name))
-      .flatMap(({ name, conditions }): Sign[] => {
+      .flatMap(({ name, conditions }): Finding[] => {
         const bad = conditions.filter(({ type, status }) =>
           ["Available False", "Degraded True"].includes(`${type} ${status}`),
         );
-        const isStarting = scene.lab.unfinished && !unmet(conditions, { Progressing: "True", Degraded: "False" });
+        const isStarting = seen.lab.unfinished && !unmet(conditions, { Progressing: "True", Degraded: "False" });
         if (bad.length === 0 || isStarting) return [];
-        const sign = {
+        const finding = {
           nodes: [],
           problem: `the operator ${name} is ${bad.some(({ type }) => type === "Available") ? "unavailable" : "degraded"}`,
           evidence: bad.map(describeCondition),
-          fix: `Mend what it names: \`labwright kubectl -- describe clusteroperator ${name}\`.`,
+          fix: `Repair what it names: \`labwright kubectl -- describe clusteroperator ${name}\`.`,
         };
-        return [{ ...sign, leadsTo: { anywhere: [name] } }];
+        return [{ ...finding, leadsTo: { anywhere: [name] } }];
       });
   },
 };

@@ -1,7 +1,7 @@
 // vmrun lists only what runs. A lab's VMs are the folders below its own, each with a record of ours.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type MachineRequest, machineGone, type Mark } from "../../../contracts/target.js";
+import { type MachineRequest, machineGone, type LabLabels } from "../../../contracts/target.js";
 import { writePrivate } from "../../../workstation/private-file.js";
 import { folderOf, type Lab, vmsFolder } from "../lab.js";
 import { comparable } from "../vmware/places.js";
@@ -33,7 +33,7 @@ export function identityOf({ node, os, network }: Pick<MachineRequest, "node" | 
   return `${os} ${node.address} via ${network.gateway}`;
 }
 
-export function vmOf(mark: Mark, node: string): Vm {
+export function vmOf(mark: LabLabels, node: string): Vm {
   return vmIn(folderOf(mark), node);
 }
 
@@ -48,18 +48,18 @@ export function isWhole(vm: Vm): vm is WholeVm {
   return vm.record !== undefined;
 }
 
-export function requireVm(mark: Mark, node: string): WholeVm {
+export function requireVm(mark: LabLabels, node: string): WholeVm {
   const vm = vmOf(mark, node);
   if (!isWhole(vm)) throw machineGone(node);
   return vm;
 }
 
 /** Those that were only begun too. */
-export function vmsOf(mark: Mark): Vm[] {
+export function vmsOf(mark: LabLabels): Vm[] {
   return foldersIn(folderOf(mark)).map((node) => vmOf(mark, node));
 }
 
-export function vmsBeside(mark: Mark): Vm[] {
+export function vmsBeside(mark: LabLabels): Vm[] {
   const others = foldersIn(vmsFolder())
     .map((name) => join(vmsFolder(), name))
     .filter((folder) => folder !== folderOf(mark));

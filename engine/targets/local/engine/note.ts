@@ -1,22 +1,22 @@
 // A lab stays on the engine that it was made on, even if another one has been started since.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Mark } from "../../../contracts/target.js";
+import type { LabLabels } from "../../../contracts/target.js";
 import { labFolder } from "../../../workstation/paths.js";
 import { writePrivate } from "../../../workstation/private-file.js";
 
-export function noteEngine(mark: Mark, address: string): void {
+export function noteEngine(mark: LabLabels, address: string): void {
   writePrivate(noteOf(mark), address);
 }
 
-export function notedEngine(mark: Mark): string | undefined {
+export function notedEngine(mark: LabLabels): string | undefined {
   return (existsSync(noteOf(mark)) && readFileSync(noteOf(mark), "utf8")) || undefined;
 }
 
-export function forgetEngine(mark: Mark): void {
+export function forgetEngine(mark: LabLabels): void {
   rmSync(noteOf(mark), { force: true });
 }
 
-function noteOf({ lab, labId }: Mark): string {
+function noteOf({ lab, labId }: LabLabels): string {
   return join(labFolder(lab), `engine-${labId}`);
 }

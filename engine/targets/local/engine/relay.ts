@@ -3,7 +3,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LabError } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
-import type { Mark } from "../../../contracts/target.js";
+import type { LabLabels } from "../../../contracts/target.js";
 import { packagePath } from "../../../workstation/paths.js";
 import { Daemon } from "./daemon.js";
 import type { Engine } from "./index.js";
@@ -18,7 +18,7 @@ export interface Relay {
 }
 
 /** Joins 127.0.0.1 to a gateway on the private engine, whose network we cannot see. Other engines need none. */
-export function relayOf(engine: Engine, mark: Mark): Relay | undefined {
+export function relayOf(engine: Engine, mark: LabLabels): Relay | undefined {
   if (!engine.socketFolder) return undefined;
   const folder = join(engine.socketFolder, mark.labId);
   const daemon = new Daemon(folder, "relay");

@@ -9,7 +9,7 @@ import type { Vm } from "./vm.js";
 
 type Spec = Data<"VirtualMachineConfigSpec">;
 
-/** One way in which a VM differs from its plan, and what mends it. */
+/** One way in which a VM differs from its plan, and what repairs it. */
 export interface Difference {
   phrase: string;
   spec: Spec;
@@ -47,7 +47,7 @@ export function differences(vm: Vm, node: NodePlan, network: Network): Differenc
   return found;
 }
 
-export function mending(found: Difference[]): Spec {
+export function repairing(found: Difference[]): Spec {
   const specs = found.map(({ spec }) => spec);
   return { ...(Object.assign({}, ...specs) as Spec), deviceChange: specs.flatMap((spec) => spec.deviceChange ?? []) };
 }

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { MachineRequest, Mark } from "../../../contracts/target.js";
+import type { MachineRequest, LabLabels } from "../../../contracts/target.js";
 
 /** Keys in a VM's `extraConfig`. They are a stored format. */
 export const KEYS = {
@@ -28,19 +28,19 @@ export function identityOf({ node, os, network }: Subject): string {
 }
 
 /** Of the clone that proves a template. The same each time, so that the next check clears up after a killed one. */
-export function trialMark(lab: string, owner: string): Mark {
+export function trialLabels(lab: string, owner: string): LabLabels {
   return { labId: `template-check ${owner} ${lab}`, lab, owner };
 }
 
-export function isTrial({ labId, lab, owner }: Mark): boolean {
-  return labId === trialMark(lab, owner).labId;
+export function isTrial({ labId, lab, owner }: LabLabels): boolean {
+  return labId === trialLabels(lab, owner).labId;
 }
 
 export function addressIn(identity: string): string | undefined {
   return identity.split(" ")[1];
 }
 
-export function marksFor(mark: Mark, request: Subject, uuid: string): Record<string, string> {
+export function marksFor(mark: LabLabels, request: Subject, uuid: string): Record<string, string> {
   return {
     [KEYS.labId]: mark.labId,
     [KEYS.lab]: mark.lab,
@@ -56,7 +56,7 @@ export function marksFor(mark: Mark, request: Subject, uuid: string): Record<str
 }
 
 /** The mark again, for people. */
-export function annotationFor({ lab, labId, owner, expires }: Mark): string {
+export function annotationFor({ lab, labId, owner, expires }: LabLabels): string {
   const facts = [`Owner: ${owner}`, `Lab ID: ${labId}`, ...(expires ? [`Expires: ${expires}`] : [])];
   return [`Made by Labwright for the lab "${lab}", and removed by \`labwright destroy\`.`, ...facts].join("\n");
 }
@@ -65,21 +65,21 @@ export function annotationFor({ lab, labId, owner, expires }: Mark): string {
  * Starts the instance UUID of every VM of the lab. That finds the candidates in one light listing, wherever they have
  * been moved and whatever they are called now, without fetching every other VM's settings.
  */
-export function uuidPrefix(mark: Mark): string {
+export function uuidPrefix(mark: LabLabels): string {
   const digits = tag(mark);
   return `${digits.slice(0, 8)}-${digits.slice(8)}`;
 }
 
-export function newInstanceUuid(mark: Mark): string {
+export function newInstanceUuid(mark: LabLabels): string {
   const prefix = uuidPrefix(mark);
   return prefix + randomUUID().slice(prefix.length);
 }
 
 /** A folder can carry the lab's ID only in its name. */
-export function labFolderName(mark: Mark): string {
+export function labFolderName(mark: LabLabels): string {
   return `${mark.lab}-${tag(mark)}`;
 }
 
-function tag({ labId }: Mark): string {
+function tag({ labId }: LabLabels): string {
   return createHash("sha256").update(labId).digest("hex").slice(0, 12);
 }

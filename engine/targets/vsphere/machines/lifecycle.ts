@@ -6,7 +6,7 @@ import type { Network } from "../inventory/network.js";
 import type { Lab } from "../lab.js";
 import { prepareIsoBoot } from "./empty.js";
 import { finishFirstBoot, isPrepared, prepareFirstBoot } from "./first-boot.js";
-import { differences, diskObstacle, mending } from "./hardware.js";
+import { differences, diskObstacle, repairing } from "./hardware.js";
 import { identityOf } from "./labels.js";
 import { powerOff, powerOn, shutDown } from "./power.js";
 import { awaitNewVms, type MakeVm } from "./under-way.js";
@@ -22,7 +22,7 @@ export interface Surroundings {
 export function ensureVm(lab: Lab, request: MachineRequest, surroundings: Surroundings): Promise<Vm> {
   return persist(lab.context, async () => {
     const found = await adoptOrMake(lab, request, surroundings);
-    const vm = await mendHardware(lab, found, request, surroundings.network);
+    const vm = await repairHardware(lab, found, request, surroundings.network);
     if (!vm.running) {
       if (vm.fromMedia) await prepareIsoBoot(lab, vm);
       if (!vm.booted) await prepareFirstBoot(lab, vm, request);
@@ -73,7 +73,7 @@ async function adoptOrMake(lab: Lab, request: MachineRequest, surroundings: Surr
   return make();
 }
 
-async function mendHardware(lab: Lab, vm: Vm, { node }: MachineRequest, network: Network): Promise<Vm> {
+async function repairHardware(lab: Lab, vm: Vm, { node }: MachineRequest, network: Network): Promise<Vm> {
   const findings = new Findings();
   diskObstacle(vm, node, findings);
   findings.throwIfFailed();
@@ -86,6 +86,6 @@ async function mendHardware(lab: Lab, vm: Vm, { node }: MachineRequest, network:
   }
   const found = differences(current, node, network);
   if (found.length === 0) return current;
-  await reconfigure(lab, current, mending(found));
+  await reconfigure(lab, current, repairing(found));
   return reread(lab, current);
 }

@@ -8,7 +8,7 @@ import { Findings } from "../findings.js";
 import { open } from "../index.js";
 import { findDatacenter } from "../inventory/datacenter.js";
 import { findCluster } from "../inventory/compute.js";
-import { trialMark } from "../machines/labels.js";
+import { trialLabels } from "../machines/labels.js";
 import { templateName } from "./name.js";
 import { findTemplate, isLinked } from "./template.js";
 
@@ -57,7 +57,7 @@ export async function inspectTemplate(plan: Plan<VsphereSettings>, context: Cont
 export async function bootTemplate(plan: Plan<VsphereSettings>, owner: string, context: Context): Promise<void> {
   const node = { ...plan.nodes[0]!, name: "template-check" };
   const trial = { ...plan, nodes: [node] };
-  const target = open(plan.target, trialMark(plan.name, owner));
+  const target = open(plan.target, trialLabels(plan.name, owner));
   const seed = newSeed();
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "host") };
   try {
