@@ -1,6 +1,4 @@
 import { Config } from "@pulumi/pulumi";
-import { Lab } from "./components/index.js";
+import { labProgram } from "./components/program.js";
 
-const lab = Lab.fromFile(new Config("labwright").get("file") ?? "lab.yaml");
-
-export const { nodes, kubeconfig, urls, gates } = lab;
+export const { nodes, kubeconfig, urls, gates } = labProgram(new Config("labwright").get("file") ?? "lab.yaml");

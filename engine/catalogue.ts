@@ -1,27 +1,32 @@
-// Every target, distro and system. A new one is a folder or a file, and a line here.
+// Every target, distro, system and feature. A new one is a folder or a file, and a line here.
 import type { z } from "zod";
 import { systems } from "./baseline/os/descriptions.js";
 import type { Catalogue, KubernetesDescription, TargetDescription } from "./contracts/description.js";
-import type { Distro } from "./distros/distro.js";
 import { LabError } from "./contracts/error.js";
-import type { Inventory, OpenInventory } from "./contracts/inventory.js";
+import type { Inventory } from "./contracts/inventory.js";
 import type { Plan } from "./contracts/plan.js";
-import type { LabLabels, OpenTarget, Target } from "./contracts/target.js";
+import type { LabLabels, Target } from "./contracts/target.js";
+import type { Distro, DistroEntry } from "./distros/distro.js";
 import { none } from "./distros/none/description.js";
-import { okd, type OkdOptions } from "./distros/okd/description.js";
-import { okd3, type Okd3Options } from "./distros/okd3/description.js";
-import { rke, type RkeOptions } from "./distros/rke/description.js";
-import { rke2, type Rke2Options } from "./distros/rke2/description.js";
+import { okd } from "./distros/okd/description.js";
+import { okd3 } from "./distros/okd3/description.js";
+import { rke } from "./distros/rke/description.js";
+import { rke2 } from "./distros/rke2/description.js";
+import type { CauseSet } from "./doctor/cause.js";
+import type { FeatureGates } from "./gates/gate.js";
 import { desktop } from "./targets/desktop/description.js";
 import { existing } from "./targets/existing/description.js";
 import { local } from "./targets/local/description.js";
 import { vsphere } from "./targets/vsphere/description.js";
 
 const targets = [local, existing, vsphere, desktop];
+const kinds = [rke, rke2, okd3, okd, none];
+
+export const distros: DistroEntry[] = kinds;
 
 export const catalogue: Catalogue = {
   targets,
-  distros: [rke, rke2, okd3, okd, none],
+  distros,
   systems,
   defaults: { target: local.kind, distro: rke.kind, docker: "26.1" },
 };
@@ -30,11 +35,14 @@ type SpecOf<Description> = Description extends { kind: infer Kind; settings: inf
   ? Kind | ({ kind: Kind } & z.input<Settings>)
   : never;
 
+type OptionsOf<Entry> = Entry extends DistroEntry<infer Shape> ? z.input<z.ZodObject<Shape>> : never;
+type AllOf<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void ? All : never;
+
 /** A target as a lab's settings give it. */
 export type TargetSpec = SpecOf<(typeof targets)[number]>;
 
 /** The keys of `cluster` that only some distros have. */
-export type ClusterOptions = RkeOptions & Rke2Options & Okd3Options & OkdOptions;
+export type ClusterOptions = AllOf<OptionsOf<(typeof kinds)[number]>>;
 
 export function describeTarget({ target }: Pick<Plan, "target">): TargetDescription | undefined {
   return catalogue.targets.find(({ kind }) => kind === target.kind);
@@ -47,7 +55,7 @@ export function hasGivenMachines(plan: Pick<Plan, "target">): boolean {
 
 /** Whether all labs of that place can be seen at once. Only such a target has classes and runs. */
 export function hasInventory(plan: Pick<Plan, "target">): boolean {
-  return ["own", "joined"].includes(describeTarget(plan)?.network.kind ?? "");
+  return describeTarget(plan)?.loadInventory !== undefined;
 }
 
 export function kubernetesOf(kind: string): KubernetesDescription | undefined {
@@ -57,28 +65,31 @@ export function kubernetesOf(kind: string): KubernetesDescription | undefined {
 // The code behind a description loads only when it is used, so that planning needs neither SSH nor Docker.
 
 export async function openTarget(target: Plan["target"], mark: LabLabels): Promise<Target> {
-  const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/index.js`)) as {
-    open: OpenTarget;
-  };
-  return open(target, mark);
+  const { open } = await known(target.kind, describeTarget({ target })?.load());
+  return open(target as never, mark);
 }
 
-/** Only for a target that makes its machines. */
 export async function openInventory(target: Plan["target"], mark?: LabLabels): Promise<Inventory> {
-  const { open } = (await import(`./targets/${listed(catalogue.targets, target.kind)}/inventory.js`)) as {
-    open: OpenInventory;
-  };
-  return open(target, mark);
+  const { open } = await known(target.kind, describeTarget({ target })?.loadInventory?.());
+  return open(target as never, mark);
 }
 
 export async function loadDistro(kind: string): Promise<Distro> {
-  const { distro } = (await import(`./distros/${listed(catalogue.distros, kind)}/index.js`)) as { distro: Distro };
-  return distro;
+  return (await known(kind, distros.find((distro) => distro.kind === kind)?.load?.())).distro;
+}
+
+/** Those of the features that run on a cluster. They follow its own gates. */
+export async function loadFeatureGates(): Promise<FeatureGates[]> {
+  return [(await import("./addons/gates/index.js")).addonGates];
+}
+
+export async function loadFeatureCauses(): Promise<CauseSet[]> {
+  return [(await import("./addons/causes.js")).causes];
 }
 
 /** A kind can come from stored state, which a newer version may have written. */
-function listed(descriptions: { kind: string }[], kind: string): string {
-  if (descriptions.some((description) => description.kind === kind)) return kind;
+function known<Code>(kind: string, code: Code | undefined): Code {
+  if (code) return code;
   const message = `This version of Labwright does not know the kind "${kind}".`;
   throw new LabError({ category: "input", code: "kind.unknown", message, fix: "Use the version that made the lab." });
 }

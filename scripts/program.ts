@@ -38,44 +38,15 @@ import * as template from "./verbs/template.js";
 import * as up from "./verbs/up.js";
 import * as validate from "./verbs/validate.js";
 
-// In the order of the help.
-const VERBS = [
-  init,
-  importVerb,
-  exportVerb,
-  validate,
-  plan,
-  images,
-  template,
-  preflight,
-  up,
-  check,
-  doctor,
-  explain,
-  repair,
-  bundle,
-  fault,
-  status,
-  list,
-  ssh,
-  exec,
-  kubeconfig,
-  kubectl,
-  logins,
-  handout,
-  stop,
-  start,
-  checkpoint,
-  reset,
-  etcd,
-  certificates,
-  recreate,
-  destroy,
-  classVerbs,
-  run,
-  reap,
-  completion,
-];
+const GROUPS = {
+  "Start here:": [init, up, kubectl, doctor, destroy],
+  "Write a lab file:": [validate, plan, importVerb, exportVerb, images, template],
+  "Work in a lab:": [status, list, ssh, exec, kubeconfig, logins, handout],
+  "Find and repair faults:": [preflight, check, explain, repair, bundle, fault],
+  "Pause, save and go back:": [stop, start, checkpoint, reset, etcd, certificates, recreate],
+  "Run many labs:": [classVerbs, run, reap],
+  "Other:": [completion],
+};
 
 export function makeProgram(): Command {
   const program = new Command("labwright")
@@ -83,7 +54,11 @@ export function makeProgram(): Command {
     .version(packageVersion())
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const verb of VERBS) verb.register(program);
+  for (const [heading, verbs] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const verb of verbs) verb.register(program);
+  }
+  program.helpCommand(true);
   addSeatOption(program);
   addExamples(program);
   return program;

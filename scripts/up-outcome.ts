@@ -6,7 +6,7 @@ import { formatDiagnosis } from "../engine/report/causes.js";
 import { formatChecks, formatTable } from "../engine/report/format.js";
 import { printable } from "../engine/report/text.js";
 import { quoteForUser } from "../engine/workstation/user-shell.js";
-import type { RunningLab } from "../stacks/update.js";
+import type { LabSummary } from "../stacks/update.js";
 import { describeHandout } from "./handout-text.js";
 import type { CommonOptions, Outcome, Run } from "./verb.js";
 
@@ -14,7 +14,7 @@ import type { CommonOptions, Outcome, Run } from "./verb.js";
 export async function upOutcome(
   options: CommonOptions,
   run: Run,
-  bringUp: (context: Context) => Promise<RunningLab & { headline?: string }>,
+  bringUp: (context: Context) => Promise<LabSummary & { headline?: string }>,
 ): Promise<Outcome> {
   let diagnosis: { checks: CheckResult[]; causes: CauseReport[] } | undefined;
   const context: Context = {
@@ -39,7 +39,7 @@ export async function upOutcome(
   }
 }
 
-function describe({ plan, urls, kubeconfig, checks, handout }: RunningLab, headline: string, file: string): string {
+function describe({ plan, urls, kubeconfig, checks, handout }: LabSummary, headline: string, file: string): string {
   const labwright = (verb: string): string =>
     [
       process.env.npm_command ? "npx labwright" : "labwright",

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { judge } from "../engine/doctor/judge.js";
 import type { CauseReport } from "../engine/contracts/cause.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { writeBundle } from "../engine/doctor/bundle.js";
 import { type Examination, examine } from "../engine/doctor/diagnose.js";
+import { diagnosisOf } from "../engine/doctor/judge.js";
 import { formatDiagnosis } from "../engine/report/causes.js";
 import { findLab } from "./find-lab.js";
 
@@ -17,7 +17,7 @@ export async function saveBundle(
     examine(lab, { purpose: "doctor", gates }, context),
   );
   const path = resolve(output ?? `${evidence.lab.name}-${evidence.takenAt.replace(/[-:]|\.\d+/g, "")}.tar.gz`);
-  const diagnosis = judge(evidence);
+  const diagnosis = await diagnosisOf(evidence);
   await writeBundle(path, evidence, formatDiagnosis(diagnosis, { isTTY: false }));
   return { path, causes: diagnosis.causes };
 }

@@ -1,24 +1,16 @@
-import { addonAccessOf, type Deployment, requireCluster } from "../components/state/deployment.js";
 import type { CauseReport } from "../engine/contracts/cause.js";
 import type { CheckResult } from "../engine/contracts/check.js";
 import type { Context } from "../engine/contracts/events.js";
-import { installsCluster } from "../engine/contracts/plan.js";
 import { checkLab } from "../engine/gates/check-lab.js";
-
-export function hasOnlyRancher({ plan, installation, setup }: Deployment): boolean {
-  return Boolean(!installsCluster(plan) && !installation && setup && plan.addons?.rancher);
-}
+import { hasOnlyRancher, type Lab, requireCluster } from "../engine/lab/lab.js";
 
 /** Zero seconds means once. */
-export function runGatesOf(lab: Deployment, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
-  const running = hasOnlyRancher(lab) ? { plan: lab.plan, endpoints: lab.site?.endpoints ?? {} } : requireCluster(lab);
-  return checkLab({ ...running, machines: lab.machines, addons: addonAccessOf(lab) }, timeoutSeconds, context);
+export function runGatesOf(lab: Lab, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
+  const { plan } = hasOnlyRancher(lab) ? lab : requireCluster(lab);
+  return checkLab({ ...lab, plan }, timeoutSeconds, context);
 }
 
-export async function causesOf(lab: Deployment, checks: CheckResult[], context: Context): Promise<CauseReport[]> {
-  const [{ diagnose }, { patientOf }] = await Promise.all([
-    import("../engine/doctor/diagnose.js"),
-    import("./find-lab.js"),
-  ]);
-  return (await diagnose(patientOf(lab), checks, context)).causes;
+export async function causesOf(lab: Lab, checks: CheckResult[], context: Context): Promise<CauseReport[]> {
+  const { diagnose } = await import("../engine/doctor/diagnose.js");
+  return (await diagnose(lab, checks, context)).causes;
 }

@@ -1,19 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { LabError, messageOf } from "../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
-import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/lifecycle/checkpoints/compare.js";
-import * as records from "../engine/lifecycle/checkpoints/records.js";
 import { injectedInto } from "../engine/doctor/exercises/record.js";
 import { requireHealth } from "../engine/doctor/health.js";
+import { requireSettled } from "../engine/lab/lab.js";
+import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
+import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/lifecycle/checkpoints/compare.js";
+import * as records from "../engine/lifecycle/checkpoints/records.js";
 import { startMachines } from "../engine/lifecycle/power.js";
 import { withoutValues } from "../engine/workstation/secrets.js";
 import type { Confirm } from "./confirm.js";
-import { type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
-import { patientOf } from "./find-lab.js";
+import { type OwnLab, withOwnLab } from "./own-lab.js";
 import { awaitHealth, switchOff } from "./power.js";
-import { describe, type RunningLab } from "./update.js";
+import { describe, type LabSummary } from "./update.js";
 
 const ABILITY = "keep checkpoints of";
 
@@ -32,7 +32,7 @@ export async function saveCheckpoint(
   wanted: string | undefined,
   confirm: Confirm,
   context: Context,
-): Promise<RunningLab & { checkpoint: string }> {
+): Promise<LabSummary & { checkpoint: string }> {
   const name = wanted ?? nameOfNow();
   requirePlainName(name, "a checkpoint");
   return withOwnLab(file, ABILITY, context, async (lab) => {
@@ -66,7 +66,7 @@ export async function saveCheckpoint(
       if (!context.signal.aborted) await tidyUp(lab, context);
     }
     const running = store.live
-      ? { ...describe(deployed), checks: await requireHealth(patientOf(deployed), context) }
+      ? { ...describe(deployed), checks: await requireHealth(deployed, context) }
       : await awaitHealth(deployed, context);
     return { ...running, checkpoint: name };
   });

@@ -1,12 +1,13 @@
-import { forgetLab, readRecord } from "../engine/lab/record.js";
-import { refuseStranger } from "../components/state/owner.js";
-import { type Deployment, deploymentFor, isAbandoned, readDeployment } from "../components/state/deployment.js";
+import { deploymentFor, isAbandoned, readDeployment } from "../components/state/deployment.js";
 import { locateStack, type StackLocation, withProject } from "../components/state/location.js";
+import { refuseStranger } from "../components/state/owner.js";
 import { openTarget } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
+import type { Lab } from "../engine/lab/lab.js";
 import { type LabFile, loadLab } from "../engine/lab/load.js";
 import { removePlanFile } from "../engine/lab/plan-file.js";
+import { forgetLab, readRecord } from "../engine/lab/record.js";
 import { inTurnOn } from "../engine/lab/turn.js";
 import type { Confirm } from "./confirm.js";
 import { loadStack } from "./update.js";
@@ -42,7 +43,7 @@ export function destroyNamed(name: string, confirm: Confirm, context: Context): 
 }
 
 export async function tearDown(
-  deployed: Deployment | undefined,
+  deployed: Lab | undefined,
   location: StackLocation,
   confirm: Confirm,
   context: Context,
@@ -84,7 +85,7 @@ function loadOrPointToName(file: string): LabFile {
   }
 }
 
-function refuseForeign({ plan, foreign }: Deployment): void {
+function refuseForeign({ plan, foreign = [] }: Lab): void {
   if (foreign.length === 0) return;
   throw new LabError({
     category: "input",

@@ -1,13 +1,11 @@
 import { isEqual } from "es-toolkit";
-import { keepingPins } from "../engine/lab/host-key-pins.js";
+import { deploymentFor } from "../components/state/deployment.js";
 import { openTarget } from "../engine/catalogue.js";
 import { codeOf } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
-import { deriveKeyPair } from "../engine/host/keys.js";
+import { type Lab, notUp } from "../engine/lab/lab.js";
 import { FOREIGN_FILE, planFromFile } from "../engine/lab/load.js";
-import type { Lab } from "../engine/doctor/evidence/outline.js";
-import { addonAccessOf, type Deployment, deploymentFor, notUp } from "../components/state/deployment.js";
 import { stateFileOf } from "../engine/spec/foreign.js";
 import { stateBeside, withStudentsCluster } from "./state-beside.js";
 
@@ -20,7 +18,7 @@ export async function findLab(file: string, context: Context): Promise<Lab> {
   const isWhole = deployed?.plan.nodes.every(({ name }) => deployed.machines.some((machine) => machine.name === name));
   const lab = deployed && isWhole ? ours(deployed, planned) : await givenMachines(planned);
   if (lab.plan.cluster.version === undefined) return lab;
-  return { ...lab, state: lab.state ?? (await stateBeside(file, lab.plan, context)) };
+  return { ...lab, identity: lab.identity ?? (await stateBeside(file, lab.plan, context)) };
 }
 
 /** Undefined for the file of another tool. */
@@ -38,33 +36,16 @@ async function foreignLab(file: string, context: Context): Promise<Lab> {
   const { planForeignFile } = await import("../engine/import/foreign-lab.js");
   const foreign = await planForeignFile(file, context);
   const lab = await givenMachines(foreign.plan);
-  const state = await stateBeside(file, foreign.plan, context, stateFileOf(file));
-  return { ...lab, machines: foreign.withKeys(lab.machines), state };
+  const identity = await stateBeside(file, foreign.plan, context, stateFileOf(file));
+  return { ...lab, machines: foreign.withKeys(lab.machines), identity };
 }
 
-export function patientOf(deployed: Deployment): Lab {
-  const { plan, machines, setup, identity, installation, site } = deployed;
-  return {
-    plan,
-    machines,
-    endpoints: installation?.endpoints ?? site?.endpoints ?? {},
-    prepared: setup !== undefined || plan.media !== undefined,
-    baseline: setup && {
-      plan: setup.plan,
-      machines: keepingPins(setup.machines, setup.prepared),
-      userKey: deriveKeyPair(setup.seed, "user"),
-    },
-    state: identity,
-    kubeconfig: installation?.kubeconfig,
-    addons: addonAccessOf(deployed),
-  };
-}
 
 /** Until a cluster is installed, the file says what it should be, as long as it names the same nodes. */
-function ours(deployed: Deployment, planned: Plan): Lab {
+function ours(deployed: Lab, planned: Plan): Lab {
   const names = ({ nodes }: Plan): string[] => nodes.map(({ name }) => name);
   const followsFile = !deployed.installation && isEqual(names(planned), names(deployed.plan));
-  return patientOf(followsFile ? { ...deployed, plan: planned } : deployed);
+  return followsFile ? { ...deployed, plan: planned } : deployed;
 }
 
 async function givenMachines(plan: Plan): Promise<Lab> {
@@ -72,5 +53,5 @@ async function givenMachines(plan: Plan): Promise<Lab> {
   const machines = await target.givenMachines?.(plan);
   await target.close();
   if (!machines) throw notUp(plan.name, `The machines of ${plan.name} are not up.`);
-  return { plan, machines, endpoints: {}, prepared: false };
+  return { plan, machines, endpoints: {}, awaitsBaseline: true };
 }

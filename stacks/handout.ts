@@ -1,12 +1,12 @@
 // What a student needs to run the installer by hand.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Deployment, notUp } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
-import { withFleet } from "../engine/lab/lab.js";
-import { labFolder } from "../engine/workstation/paths.js";
+import { withFleet } from "../engine/lab/fleet.js";
+import { home } from "../engine/lab/home.js";
+import { type Lab, notUp } from "../engine/lab/lab.js";
 import { writePrivate } from "../engine/workstation/private-file.js";
 import { decodeText, readUserBytes } from "../engine/workstation/user-text.js";
 
@@ -20,25 +20,22 @@ export interface Handout {
 }
 
 /** The keys stay in the lab's folder, out of the student's repository, and go with the lab. */
-export async function handOut(labFile: string, deployed: Deployment, context: Context): Promise<Handout> {
-  const { plan, machines, site, setup } = deployed;
+export async function handOut(labFile: string, deployed: Lab, context: Context): Promise<Handout> {
+  const { plan, baseline } = deployed;
   const byHand = plan.cluster.byHand && (await loadDistro(plan.cluster.kind)).byHand;
   if (!byHand) throw notByHand(plan.name);
-  if (!setup) throw notUp(plan.name, `The nodes of ${plan.name} are not prepared yet.`);
+  if (!baseline) throw notUp(plan.name, `The nodes of ${plan.name} are not prepared yet.`);
 
   const keys = new Set<string>();
   const saveKey = (name: string, key: string): string => {
-    const path = writePrivate(join(labFolder(plan.name), name), `${key.trimEnd()}\n`);
+    const path = writePrivate(home.handout(plan.name, name), `${key.trimEnd()}\n`);
     keys.add(path);
     return path;
   };
-  const text = await withFleet({ plan, machines, endpoints: site?.endpoints ?? {} }, (fleet) =>
+  const text = await withFleet(deployed, (fleet) =>
     byHand.render(fleet, saveKey, context),
   );
-  const [file, ours] = [dirname(labFile), labFolder(plan.name)].map((folder) => join(folder, byHand.file)) as [
-    string,
-    string,
-  ];
+  const [file, ours] = [join(dirname(labFile), byHand.file), home.handout(plan.name, byHand.file)];
   const read = (path: string): string | undefined => (existsSync(path) ? decodeText(readUserBytes(path)) : undefined);
   const isEdited = ![undefined, text, read(ours)].includes(read(file));
   if (!isEdited) writePrivate(file, text);

@@ -1,8 +1,7 @@
-import { join } from "node:path";
-import { labFolder } from "../engine/workstation/paths.js";
+import { home } from "../engine/lab/home.js";
 import { writePrivate } from "../engine/workstation/private-file.js";
 
 /** For its owner alone, and removed with the lab. Returns its path. */
 export function writeKubeconfig(lab: string, kubeconfig: string): string {
-  return writePrivate(join(labFolder(lab), "kubeconfig"), kubeconfig);
+  return writePrivate(home.kubeconfig(lab), kubeconfig);
 }

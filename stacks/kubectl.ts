@@ -1,7 +1,8 @@
 import { execa } from "execa";
 import type { Context } from "../engine/contracts/events.js";
 import type { RunResult } from "../engine/contracts/host.js";
-import { throughTunnel } from "../engine/host/api-tunnel.js";
+import { namesOf } from "../engine/contracts/plan.js";
+import { throughTunnel } from "../engine/kubernetes/api-tunnel.js";
 import { ensureKubectl } from "../engine/workstation/programs.js";
 import { writeKubeconfig } from "./kubeconfig-file.js";
 import { requireCluster, runningLab } from "./running-lab.js";
@@ -25,8 +26,8 @@ export async function kubectl(
 
   const isBehindBastion = !cluster.endpoints.api && cluster.machines.some((machine) => machine.bastion);
   if (!isBehindBastion) return run([]);
-  const apiName = cluster.plan.cluster.openshift?.apiName;
-  const { withFleet } = await import("../engine/lab/lab.js");
+  const apiName = namesOf(cluster.plan)?.apiName;
+  const { withFleet } = await import("../engine/lab/fleet.js");
   return withFleet(cluster, (fleet) =>
     throughTunnel(fleet, (server) => run([`--server=${server}`, ...(apiName ? [`--tls-server-name=${apiName}`] : [])])),
   );

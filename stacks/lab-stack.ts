@@ -1,26 +1,25 @@
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { output, type Unwrap } from "@pulumi/pulumi";
+import { output } from "@pulumi/pulumi";
 import { LocalWorkspace, PulumiCommand, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { memoize } from "es-toolkit";
 import { EVENTS_VARIABLE, receiveEvents } from "../components/event-channel.js";
-import { type Lab, labOfPlan } from "../components/lab.js";
-import { LabError, messageOf, type LabErrorFields } from "../engine/contracts/error.js";
-import type { Context } from "../engine/contracts/events.js";
-import { WHOLE_TREE } from "../engine/workstation/busy-files.js";
-import { ensureProgram } from "../engine/workstation/programs.js";
+import type { Lab } from "../components/lab.js";
+import { type LabOutputs, labProgram } from "../components/program.js";
 import { type HeldPlan, holdingPlan } from "../components/state/held-plan.js";
 import { prepareHome, PROJECT, projectSettings, type StackLocation } from "../components/state/location.js";
 import { pulumiFailure } from "../components/state/pulumi-failure.js";
-import { withSpareState } from "../components/state/pulumi-files.js";
-import { pastDeadLocks, type Patience } from "./stack-lock.js";
+import { pastDeadLocks, type Patience, withSpareState } from "../components/state/pulumi-files.js";
+import { LabError, type LabErrorFields, messageOf } from "../engine/contracts/error.js";
+import type { Context } from "../engine/contracts/events.js";
+import { WHOLE_TREE } from "../engine/workstation/busy-files.js";
+import { ensureProgram } from "../engine/workstation/programs.js";
 
 export interface Extent {
   /** Stops when the machines have booted. */
   onlyMachines?: boolean;
 }
 
-export type LabOutputs = Unwrap<Pick<Lab, "nodes" | "kubeconfig" | "urls" | "gates">>;
 
 const MACHINES = ["**::labwright:index:Lab::*", "**labwright:index:Machines**"];
 
@@ -93,10 +92,9 @@ function withoutSummaries(stack: Stack): Stack {
   return Object.assign(stack, { outputs: () => Promise.resolve({}), info: () => Promise.resolve(undefined) });
 }
 
-function programOf({ plan, file }: HeldPlan, onKnown: (outputs: LabOutputs) => unknown): () => Promise<object> {
+function programOf(held: HeldPlan, onKnown: (outputs: LabOutputs) => unknown): () => Promise<object> {
   return () => {
-    const { nodes, kubeconfig, urls, gates } = labOfPlan(plan, file);
-    const outputs = { nodes, kubeconfig, urls, gates };
+    const outputs = labProgram(held);
     output(outputs).apply(onKnown);
     return Promise.resolve(outputs);
   };

@@ -1,35 +1,35 @@
 // etcd snapshots and certificates, for a cluster that we installed.
-import { type Deployment, requireCluster } from "../components/state/deployment.js";
-import { markFinished, markUnfinished, refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { loadDistro } from "../engine/catalogue.js";
-import type { EtcdSnapshot, InstalledFleet, Maintenance } from "../engine/distros/distro.js";
 import { LabError } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
 import { clusterNodes } from "../engine/contracts/plan.js";
+import type { Distro, EtcdSnapshot, InstalledFleet } from "../engine/distros/distro.js";
 import { sideBySide } from "../engine/host/side-by-side.js";
 import { waitForHost } from "../engine/host/wait.js";
+import { withFleet } from "../engine/lab/fleet.js";
+import { type Lab, requireCluster, requireSettled } from "../engine/lab/lab.js";
+import { markFinished, markUnfinished, refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { describeLosses } from "../engine/lifecycle/changes.js";
-import { withFleet } from "../engine/lab/lab.js";
 import { offerChoices } from "../engine/spec/suggest.js";
 import type { Confirm } from "./confirm.js";
-import { inTurn, requireSettled } from "./own-lab.js";
-import { type RunningLab, updateAs } from "./update.js";
+import { inTurn } from "./own-lab.js";
+import { type LabSummary, updateAs } from "./update.js";
 
 export function listSnapshots(file: string, context: Context): Promise<EtcdSnapshot[]> {
-  return withMaintenance(file, context, (maintenance, fleet) => maintenance.listSnapshots(fleet, context));
+  return using("snapshots", file, context, (store, fleet) => store.list(fleet, context));
 }
 
 export async function saveSnapshot(file: string, wanted: string | undefined, context: Context): Promise<EtcdSnapshot> {
   const name = wanted ?? nameOfNow();
   requirePlainName(name, "a snapshot");
-  return withMaintenance(file, context, async (maintenance, fleet) => {
+  return using("snapshots", file, context, async (store, fleet) => {
     refuseWhileUnfinished(fleet.plan.name);
     // Its files would pass for those of the new one.
-    if ((await maintenance.listSnapshots(fleet, context)).some((snapshot) => snapshot.name === name))
+    if ((await store.list(fleet, context)).some((snapshot) => snapshot.name === name))
       throw refusal("snapshot.exists", `There is a snapshot called ${name} already.`, "Choose another name.");
     const task = { phase: "upkeep", title: `Save the etcd snapshot ${name}` } as const;
-    return runTask(context, task, (context) => maintenance.saveSnapshot(fleet, name, context));
+    return runTask(context, task, (context) => store.save(fleet, name, context));
   });
 }
 
@@ -38,13 +38,13 @@ export async function restoreSnapshot(
   name: string,
   confirm: Confirm,
   context: Context,
-): Promise<RunningLab> {
+): Promise<LabSummary> {
   requirePlainName(name, "a snapshot");
-  return withMaintenance(file, context, async (maintenance, fleet, deployed) => {
+  return using("snapshots", file, context, async (store, fleet, deployed) => {
     const { plan } = fleet;
     refuseWhileUnfinished(plan.name, "etcd restore");
     await requireEveryNode(fleet, context);
-    const snapshots = await maintenance.listSnapshots(fleet, context);
+    const snapshots = await store.list(fleet, context);
     const snapshot = snapshots.find((found) => found.name === name);
     if (!snapshot) {
       const names = snapshots.map((found) => found.name);
@@ -58,7 +58,7 @@ export async function restoreSnapshot(
     );
     markUnfinished(plan.name, `etcd restore ${name}`);
     const task = { phase: "upkeep", title: `Restore the etcd snapshot ${name}` } as const;
-    await runTask(context, task, (context) => maintenance.restoreSnapshot(fleet, name, context));
+    await runTask(context, task, (context) => store.restore(fleet, name, context));
     markFinished(plan.name);
     return updateAs(plan, file, context);
   });
@@ -69,41 +69,42 @@ export function rotateCertificates(
   file: string,
   services: string[],
   context: Context,
-): Promise<RunningLab & { rotated: string[] }> {
-  return withMaintenance(file, context, async (maintenance, fleet, deployed) => {
+): Promise<LabSummary & { rotated: string[] }> {
+  return using("certificates", file, context, async (certificates, fleet, deployed) => {
     refuseWhileUnfinished(fleet.plan.name);
     requireSettled(deployed);
-    const unknown = services.find((service) => !maintenance.services.includes(service));
+    const unknown = services.find((service) => !certificates.services.includes(service));
     if (unknown !== undefined)
       throw refusal(
         "service.unknown",
         `The cluster has no service ${unknown}.`,
-        offerChoices(unknown, maintenance.services),
+        offerChoices(unknown, certificates.services),
       );
     await requireEveryNode(fleet, context);
     const rotated = await runTask(context, { phase: "upkeep", title: "Rotate the certificates" }, (context) =>
-      maintenance.rotateCertificates(fleet, services, context),
+      certificates.rotate(fleet, services, context),
     );
     return { ...(await updateAs(fleet.plan, file, context)), rotated };
   });
 }
 
-function withMaintenance<T>(
+function using<Name extends "snapshots" | "certificates", T>(
+  capability: Name,
   file: string,
   context: Context,
-  work: (maintenance: Maintenance, fleet: InstalledFleet, deployed: Deployment) => Promise<T>,
+  work: (able: NonNullable<Distro[Name]>, fleet: InstalledFleet, deployed: Lab) => Promise<T>,
 ): Promise<T> {
   return inTurn(file, context, async (deployed) => {
     const { name, cluster } = deployed.plan;
     if (cluster.byHand)
       throw refusal("lab.by-hand", `The cluster of ${name} is installed by hand.`, "Use `rke etcd` or `rke cert`.");
     const installation = requireCluster(deployed);
-    const { maintenance } = await loadDistro(cluster.kind);
-    if (!maintenance) {
+    const able = (await loadDistro(cluster.kind))[capability];
+    if (!able) {
       const fix = "Use that installer's own commands on a node, or `labwright checkpoint`.";
       throw refusal("distro.unable", `This verb is for clusters of rke, and ${name} has ${cluster.kind}.`, fix);
     }
-    return withFleet(installation, (fleet) => work(maintenance, { ...fleet, state: installation.state }, deployed));
+    return withFleet(installation, (fleet) => work(able, { ...fleet, state: installation.state }, deployed));
   });
 }
 

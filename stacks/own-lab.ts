@@ -1,20 +1,19 @@
 // For the verbs that work on a lab's machines without Pulumi.
 import { isEqual } from "es-toolkit";
-import type { State } from "../components/resource-shapes.js";
-import { type Deployment, notUp, requireDeployment } from "../components/state/deployment.js";
+import { requireDeployment } from "../components/state/deployment.js";
 import { openTarget } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
-import { installsCluster } from "../engine/contracts/plan.js";
-import type { CheckpointStore, Power, Site, Target } from "../engine/contracts/target.js";
+import type { CheckpointStore, Power, Target } from "../engine/contracts/target.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
+import { type Lab, notUp } from "../engine/lab/lab.js";
 import { loadLab } from "../engine/lab/load.js";
 import { inTurnOn } from "../engine/lab/turn.js";
 import { withStudentsCluster } from "./state-beside.js";
 
 export interface OwnLab {
   file: string;
-  deployed: Deployment & { scope: State<"scope">; site: Site };
+  deployed: Lab & Required<Pick<Lab, "scope" | "site">>;
   target: Target;
   power: Power;
   store: CheckpointStore;
@@ -24,7 +23,7 @@ export interface OwnLab {
 export async function inTurn<T>(
   file: string,
   context: Context,
-  work: (deployed: Deployment) => Promise<T>,
+  work: (deployed: Lab) => Promise<T>,
 ): Promise<T> {
   const lab = loadLab(file);
   const { name, upstream } = lab.plan;
@@ -45,7 +44,7 @@ export function withOwnLab<T>(
 ): Promise<T> {
   return inTurn(file, context, async (stored) => {
     const { plan, scope, site } = stored;
-    const target = scope && (await openTarget(scope.plan.target, scope.mark));
+    const target = scope && (await openTarget(plan.target, scope.mark));
     try {
       const { power, checkpoints: store } = target ?? {};
       if (!scope || !target || !power || !store) throw notOurMachines(plan.name, ability);
@@ -60,24 +59,13 @@ export function withOwnLab<T>(
 
 /** Repairs the way into the lab, as after the workstation's reboot. Returns whether it is no longer where the state says. */
 export async function repairSite({ deployed, target }: OwnLab, context: Context): Promise<boolean> {
-  const { plan, seed } = deployed.scope;
+  const [{ plan }, { seed }] = [deployed, deployed.scope];
   if ((await target.inspectSite(deployed.site, context)).length === 0) return false;
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "bastion") };
   return !isEqual(await target.ensureSite({ plan, ...keys }, context), deployed.site);
 }
 
-/** Whether the last `up` got as far as its plan goes. */
-export function isSettled({ plan, machines, setup, installation }: Deployment): boolean {
-  const reached = installsCluster(plan) ? installation : setup;
-  return isEqual(reached?.plan, plan) && machines.length === plan.nodes.length;
-}
 
-export function requireSettled(deployed: Deployment): void {
-  if (isSettled(deployed)) return;
-  const { name } = deployed.plan;
-  const message = `The last \`up\` of ${name} did not finish.`;
-  throw new LabError({ category: "input", code: "lab.unsettled", subject: name, message, fix: "Run `labwright up`." });
-}
 
 function notOurMachines(lab: string, ability: string): LabError {
   return new LabError({

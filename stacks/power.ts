@@ -1,14 +1,13 @@
-import type { Deployment } from "../components/state/deployment.js";
-import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { LabError } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { requireHealth } from "../engine/doctor/health.js";
+import { type Lab, requireSettled } from "../engine/lab/lab.js";
+import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { freeDeadLeaders } from "../engine/lifecycle/leaders.js";
 import { startMachines, stopMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
-import { repairSite, type OwnLab, requireSettled, withOwnLab } from "./own-lab.js";
-import { patientOf } from "./find-lab.js";
-import { describe, type RunningLab, updateAs } from "./update.js";
+import { type OwnLab, repairSite, withOwnLab } from "./own-lab.js";
+import { describe, type LabSummary, updateAs } from "./update.js";
 
 export function stop(file: string, context: Context): Promise<{ name: string; nodes: string[] }> {
   return withOwnLab(file, "stop", context, async (lab) => {
@@ -18,7 +17,7 @@ export function stop(file: string, context: Context): Promise<{ name: string; no
   });
 }
 
-export function start(file: string, context: Context): Promise<RunningLab> {
+export function start(file: string, context: Context): Promise<LabSummary> {
   return withOwnLab(file, "start", context, async (lab) => {
     const { deployed } = lab;
     // A restore can be finished only on running machines.
@@ -46,7 +45,7 @@ export async function switchOff({ deployed, power, target }: OwnLab, context: Co
 }
 
 /** For machines that have just been started. */
-export async function awaitHealth(deployed: Deployment, context: Context): Promise<RunningLab> {
+export async function awaitHealth(deployed: Lab, context: Context): Promise<LabSummary> {
   const { machines, installation } = deployed;
   const startedAt = performance.now();
   await awaitMachines(deployed.plan, machines, context);
@@ -54,5 +53,5 @@ export async function awaitHealth(deployed: Deployment, context: Context): Promi
     await runTask(context, { phase: "power", title: "Wait for the API" }, (context) =>
       freeDeadLeaders(installation, installation.kubeconfig, startedAt, context),
     );
-  return { ...describe(deployed), checks: await requireHealth(patientOf(deployed), context) };
+  return { ...describe(deployed), checks: await requireHealth(deployed, context) };
 }

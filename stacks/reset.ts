@@ -1,21 +1,22 @@
 import { statSync } from "node:fs";
-import { markFinished, markUnfinished } from "../engine/lab/unfinished.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../engine/contracts/events.js";
+import { saveInjected } from "../engine/doctor/exercises/record.js";
+import { sideBySide } from "../engine/host/side-by-side.js";
+import { withFleet } from "../engine/lab/fleet.js";
+import { isSettled } from "../engine/lab/lab.js";
+import { planFromFile } from "../engine/lab/load.js";
+import { markFinished, markUnfinished } from "../engine/lab/unfinished.js";
 import { changesSince, flawOf, hasSameMachines, planAfterReset } from "../engine/lifecycle/checkpoints/compare.js";
 import { type Checkpoint, findCheckpoint } from "../engine/lifecycle/checkpoints/records.js";
-import { saveInjected } from "../engine/doctor/exercises/record.js";
-import { withFleet } from "../engine/lab/lab.js";
-import { planFromFile } from "../engine/lab/load.js";
 import { startMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
-import { sideBySide } from "../engine/host/side-by-side.js";
 import type { Confirm } from "./confirm.js";
-import { isSettled, repairSite, type OwnLab, withOwnLab } from "./own-lab.js";
+import { type OwnLab, repairSite, withOwnLab } from "./own-lab.js";
 import { awaitHealth } from "./power.js";
 import { statePathBeside } from "./state-beside.js";
-import { type RunningLab, updateAs } from "./update.js";
+import { type LabSummary, updateAs } from "./update.js";
 
 /** Reverts the machines, runs the gates, and brings our state in line. Without a name, to the latest checkpoint. */
 export function reset(
@@ -23,7 +24,7 @@ export function reset(
   name: string | undefined,
   confirm: Confirm,
   context: Context,
-): Promise<RunningLab & { checkpoint: string; undone: string[] }> {
+): Promise<LabSummary & { checkpoint: string; undone: string[] }> {
   return withOwnLab(file, "reset", context, async (lab) => {
     const { deployed } = lab;
     const checkpoint = findCheckpoint(deployed.plan.name, name);
@@ -67,22 +68,22 @@ async function revert(
 }
 
 /** The plan is that of the checkpoint, so Pulumi runs only if the installer's own state has changed since. */
-async function proveAsStored(lab: OwnLab, checkpoint: Checkpoint, context: Context): Promise<RunningLab> {
+async function proveAsStored(lab: OwnLab, checkpoint: Checkpoint, context: Context): Promise<LabSummary> {
   const { file, deployed } = lab;
   const { plan, installation } = deployed;
   markFinished(plan.name);
   if (await warnOfLaterState(file, checkpoint, context))
-    return awaitHealth({ ...deployed, installation: undefined }, context);
+    return awaitHealth({ ...deployed, installation: undefined, kubeconfig: undefined }, context);
   const running = await awaitHealth(deployed, context);
   if (!installation || plan.cluster.byHand) return running;
   const distro = await loadDistro(plan.cluster.kind);
   const drift = await withFleet(installation, (fleet) =>
-    distro.inspect({ ...fleet, state: installation.state }, context),
+    distro.install.inspect({ ...fleet, state: installation.state }, context),
   );
   return drift.length > 0 ? updateAs(plan, file, context) : running;
 }
 
-async function proveAsSaved({ file, deployed }: OwnLab, checkpoint: Checkpoint, context: Context): Promise<RunningLab> {
+async function proveAsSaved({ file, deployed }: OwnLab, checkpoint: Checkpoint, context: Context): Promise<LabSummary> {
   const { plan, machines } = deployed;
   await warnOfLaterState(file, checkpoint, context);
   await awaitMachines(

@@ -1,25 +1,25 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Deployment } from "../components/state/deployment.js";
 import { loadDistro } from "../engine/catalogue.js";
 import { type Context, warn } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
+import type { Lab } from "../engine/lab/lab.js";
 import { readText } from "../engine/workstation/user-text.js";
 
 /** A cluster that the student has built then serves the verbs as one of ours would. */
-export async function withStudentsCluster(deployed: Deployment, file: string, context: Context): Promise<Deployment> {
-  const { plan, machines, site } = deployed;
+export async function withStudentsCluster(deployed: Lab, file: string, context: Context): Promise<Lab> {
+  const { plan, machines, endpoints } = deployed;
   const state = plan.cluster.byHand && (await stateBeside(file, plan, context));
   if (!state) return deployed;
-  const lab = { plan, machines, endpoints: site?.endpoints ?? {} };
+  const lab = { plan, machines, endpoints };
   const kubeconfig = (await loadDistro(plan.cluster.kind)).byHand?.kubeconfigIn(state, lab);
   if (!kubeconfig) return deployed;
-  return { ...deployed, identity: state, installation: { ...lab, identity: state, state, kubeconfig } };
+  return { ...deployed, identity: state, kubeconfig, installation: { ...lab, identity: state, state, kubeconfig } };
 }
 
 /** Undefined if there is no such file. */
 export async function statePathBeside(file: string, plan: Plan): Promise<string | undefined> {
-  const { stateFile } = (await loadDistro(plan.cluster.kind)).layout;
+  const { stateFile } = (await loadDistro(plan.cluster.kind)).connect.layout;
   const path = (plan.cluster.options?.adopt as string | undefined) ?? (stateFile && join(dirname(file), stateFile));
   return path && existsSync(path) ? path : undefined;
 }
@@ -31,7 +31,7 @@ export async function stateBeside(
   context: Context,
   own?: string,
 ): Promise<string | undefined> {
-  const { layout } = await loadDistro(plan.cluster.kind);
+  const { layout } = (await loadDistro(plan.cluster.kind)).connect;
   const path = own ?? (await statePathBeside(file, plan));
   if (!path || !existsSync(path)) return undefined;
   try {

@@ -1,11 +1,12 @@
-import { openTarget } from "../engine/catalogue.js";
+import { deploymentFor } from "../components/state/deployment.js";
+import { kubernetesOf, openTarget } from "../engine/catalogue.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { NodePlan } from "../engine/contracts/plan.js";
 import type { MachineStatus } from "../engine/contracts/target.js";
 import type { Urls } from "../engine/contracts/urls.js";
 import { withHosts } from "../engine/host/hosts.js";
+import { type Lab, urlsOfLab } from "../engine/lab/lab.js";
 import { loadLab } from "../engine/lab/load.js";
-import { deploymentFor, type Deployment, urlsOfDeployment } from "../components/state/deployment.js";
 
 type MachineState = "running" | "stopped" | "unreachable" | "missing";
 
@@ -14,7 +15,8 @@ export interface LabStatus {
   exists: boolean;
   nodes: (Pick<NodePlan, "name" | "address" | "roles"> & { state: MachineState; instanceId?: string })[];
   urls: Urls;
-  versions?: { kubernetes?: string; okd?: string; docker?: string; rancher?: string };
+  /** By product, in lower case. */
+  versions?: Record<string, string | undefined>;
 }
 
 export async function labStatus(file: string, context: Context): Promise<LabStatus> {
@@ -41,11 +43,12 @@ export async function labStatus(file: string, context: Context): Promise<LabStat
       }),
     );
   });
-  const urls = urlsOfDeployment(deployment);
-  const { kubernetes, version, release, openshift } = plan.cluster;
+  const urls = urlsOfLab(deployment);
+  const { kind, kubernetes, version, release } = plan.cluster;
+  const product = kubernetesOf(kind)?.product;
   const versions = {
     kubernetes: kubernetes ?? version,
-    okd: openshift && release,
+    ...(product && { [product.toLowerCase()]: release }),
     docker: plan.docker,
     rancher: plan.addons?.rancher?.version,
   };
@@ -53,9 +56,9 @@ export async function labStatus(file: string, context: Context): Promise<LabStat
 }
 
 /** Undefined for machines that something else made. */
-async function listMachines({ scope }: Deployment, context: Context): Promise<MachineStatus[] | undefined> {
+async function listMachines({ plan, scope }: Lab, context: Context): Promise<MachineStatus[] | undefined> {
   if (!scope) return undefined;
-  const target = await openTarget(scope.plan.target, scope.mark);
+  const target = await openTarget(plan.target, scope.mark);
   try {
     return await target.list(context);
   } finally {

@@ -38,8 +38,8 @@ async function admit(
   const nodes = newcomers.filter((node) => !admitted.has(keyOf(node)));
   if (nodes.length === 0 || !hasGivenMachines(plan)) return;
   const mayAdopt = installsCluster(plan) && !(old && installsCluster(old));
-  const state = mayAdopt ? (await loadDistro(plan.cluster.kind)).stateToAdopt?.(plan) : undefined;
-  await requireAdmission({ plan: { ...plan, nodes }, machines, state }, context);
+  const identity = mayAdopt ? (await loadDistro(plan.cluster.kind)).stateToAdopt?.(plan) : undefined;
+  await requireAdmission({ plan: { ...plan, nodes }, machines, identity }, context);
   for (const node of nodes) admitted.add(keyOf(node));
 }
 

@@ -1,16 +1,14 @@
 // The Rancher of the lab that `register.lab` names.
-import { describeTarget } from "../../engine/catalogue.js";
+import type { SeededLab } from "../../engine/addons/index.js";
 import { checksumOfCa, fetchCa, frontsOf } from "../../engine/addons/rancher/client.js";
+import { rancherPassword } from "../../engine/addons/rancher/password.js";
+import { describeTarget } from "../../engine/catalogue.js";
 import type { RancherAccess, RancherPlan } from "../../engine/contracts/addons.js";
 import { LabError, messageOf } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import { withFleet } from "../../engine/lab/lab.js";
-import { rancherPassword } from "../../engine/addons/rancher/password.js";
-import type { Inputs } from "../resource-shapes.js";
+import { withFleet } from "../../engine/lab/fleet.js";
 import { readDeployment } from "../state/deployment.js";
-
-type Lab = Inputs<"addons">;
 
 /** So that a lab which is not there is named before a node is changed. */
 export async function checkRancherLab({ name, addons }: Plan, context: Context): Promise<void> {
@@ -19,7 +17,7 @@ export async function checkRancherLab({ name, addons }: Plan, context: Context):
 }
 
 /** Its CA is fetched over that lab's own pinned SSH. */
-export async function accessTo(name: string, own: Lab, context: Context): Promise<RancherAccess> {
+export async function accessTo(name: string, own: SeededLab, context: Context): Promise<RancherAccess> {
   const lab = name === own.plan.name ? own : await readLab(name, context);
   const rancher = lab.plan.addons?.rancher as RancherPlan;
   const ca = await withFleet(lab, (fleet) =>
@@ -36,9 +34,9 @@ export async function accessTo(name: string, own: Lab, context: Context): Promis
   return { url: `https://${rancher.hostname}`, caChecksum: checksumOfCa(ca), password };
 }
 
-async function readLab(name: string, context: Context): Promise<Lab> {
+async function readLab(name: string, context: Context): Promise<SeededLab> {
   const deployed = await readDeployment(name, context);
-  const lab = deployed?.addons;
+  const lab = deployed?.withAddons;
   if (!lab?.plan.addons?.rancher) {
     const message = deployed
       ? `The lab ${name} has no Rancher that is up.`

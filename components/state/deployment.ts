@@ -1,21 +1,21 @@
 import { execa } from "execa";
-import type { Bookkeeping, State } from "../resource-shapes.js";
-import { TYPES, type ResourceKind } from "../resource-types.js";
-import { followMovedProject, requireOwner } from "./owner.js";
-import { unwrapSecrets } from "../secret-values.js";
-import { COMPONENTS, RKE } from "../upstream/tokens.js";
-import type { AddonAccess } from "../../engine/contracts/addons.js";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Machine } from "../../engine/contracts/host.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { Endpoints, Site } from "../../engine/contracts/target.js";
-import { type Urls, urlsOf } from "../../engine/contracts/urls.js";
 import { kubeconfigOf } from "../../engine/distros/rke/kubeconfig.js";
 import { parseRkeState } from "../../engine/distros/rke/state.js";
+import { keepingPins } from "../../engine/lab/host-key-pins.js";
+import { type InstalledLab, type Lab, notUp } from "../../engine/lab/lab.js";
 import type { LabFile } from "../../engine/lab/load.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
+import type { State } from "../resource-shapes.js";
+import { type ResourceKind, TYPES } from "../resource-types.js";
+import { unwrapSecrets } from "../secret-values.js";
+import { COMPONENTS, RKE } from "../upstream/tokens.js";
 import { folderToReadFrom, isPrivateProject, locateStack, type StackLocation } from "./location.js";
+import { followMovedProject, requireOwner } from "./owner.js";
 import { pulumiFailure } from "./pulumi-failure.js";
 import { repairState } from "./pulumi-files.js";
 
@@ -26,29 +26,12 @@ interface StoredResource {
   outputs?: { plan?: Plan; mark?: { lab: string }; rkeState?: string };
 }
 
-/** A lab as its stack's state has it. Parts are absent where `up` has not got that far. */
-export interface Deployment {
-  plan: Plan;
-  scope?: State<"scope">;
-  /** Logging in as the lab user once the baseline is there. */
-  machines: Machine[];
-  site?: Site;
-  setup?: State<"nodeSetup">;
-  /** The cluster's CA and keys. */
-  identity?: string;
-  installation?: Omit<State<"installation">, keyof Bookkeeping>;
-  gates?: State<"gates">;
-  addons?: State<"addons">;
-  registration?: State<"registration">;
-  /** The URNs of the stack's resources that are no part of this lab. */
-  foreign: string[];
-}
 
 export async function readDeployment(
   lab: string,
   context: Context,
   location = locateStack(lab),
-): Promise<Deployment | undefined> {
+): Promise<Lab | undefined> {
   return deploymentOf(lab, await exportState(location, context));
 }
 
@@ -78,7 +61,7 @@ function resourcesOf(exported: unknown): StoredResource[] {
 }
 
 /** The lab that a file names. Throws if that lab is another folder's, or if the plan is of a seat that it is not. */
-export async function deploymentFor({ file, plan }: LabFile, context: Context): Promise<Deployment | undefined> {
+export async function deploymentFor({ file, plan }: LabFile, context: Context): Promise<Lab | undefined> {
   followMovedProject(plan.name, file);
   const deployment = await readDeployment(plan.name, context);
   if (deployment) requireOwner(plan.name, file);
@@ -92,31 +75,16 @@ export async function deploymentFor({ file, plan }: LabFile, context: Context): 
   });
 }
 
-export async function requireDeployment(lab: LabFile, context: Context): Promise<Deployment> {
+export async function requireDeployment(lab: LabFile, context: Context): Promise<Lab> {
   const deployment = await deploymentFor(lab, context);
   if (deployment) return deployment;
   throw notUp(lab.plan.name, `The lab ${lab.plan.name} is not up.`);
 }
 
-export function requireCluster({ plan, installation }: Deployment): NonNullable<Deployment["installation"]> {
-  if (installation) return installation;
-  if (plan.cluster.byHand) throw notBuiltByHand(plan.name);
-  if (plan.cluster.version !== undefined) throw notUp(plan.name, `The cluster of ${plan.name} is not installed yet.`);
-  const message = `The lab ${plan.name} has prepared nodes and no cluster.`;
-  const fix = "Set `cluster: rke` in the lab file, and run `labwright up`.";
-  throw new LabError({ category: "input", code: "lab.no-cluster", subject: plan.name, message, fix });
-}
 
-export function urlsOfDeployment({ plan, installation, addons }: Deployment): Urls {
-  const running = installation ?? addons;
-  return running ? urlsOf(plan, running.endpoints) : {};
-}
 
-export function addonAccessOf({ plan, setup, registration }: Deployment): AddonAccess | undefined {
-  return plan.addons && { seed: setup?.seed, registration: registration?.registration };
-}
 
-export function deploymentOf(lab: string, exported: unknown): Deployment | undefined {
+export function deploymentOf(lab: string, exported: unknown): Lab | undefined {
   const resources = resourcesOf(exported);
   const isOurs = ({ urn, type, outputs }: StoredResource): boolean =>
     type.startsWith("labwright:")
@@ -139,17 +107,21 @@ export function deploymentOf(lab: string, exported: unknown): Deployment | undef
     (setup?.prepared ?? installation?.pinned)?.find(
       ({ name, instanceId }) => name === machine.name && instanceId === machine.instanceId,
     ) ?? machine;
+  const [[gates], [addons], [registration]] = [all("gates"), all("addons"), all("registration")];
   return {
     plan,
-    scope,
     machines: scope ? booted.map(prepared) : (setup?.prepared ?? []),
+    endpoints: installation?.endpoints ?? site?.endpoints ?? {},
+    scope,
     site,
-    setup,
+    awaitsBaseline: !setup && !plan.media,
+    baseline: setup && { ...setup, machines: keepingPins(setup.machines, setup.prepared) },
     identity: (all("identity")[0] ?? all("media")[0] ?? installation)?.identity,
+    kubeconfig: installation?.kubeconfig,
     installation: installation && { ...installation, machines: installation.pinned ?? installation.machines },
-    gates: all("gates")[0],
-    addons: all("addons")[0],
-    registration: all("registration")[0],
+    addons: { seed: setup?.seed, registration: registration?.registration },
+    withAddons: addons,
+    checks: [gates, addons, registration].flatMap((proven) => proven?.results ?? []),
     foreign: resources.filter((found) => !isOurs(found)).map(({ urn }) => urn),
   };
 }
@@ -159,28 +131,10 @@ function installedUpstream(
   { plan, prepared: machines }: State<"nodeSetup">,
   site: Site | undefined,
   state: string,
-): Deployment["installation"] {
+): InstalledLab & { pinned?: undefined } {
   const endpoints = site?.endpoints ?? (plan.target.endpoints as Endpoints | undefined) ?? {};
   const kubeconfig = kubeconfigOf(parseRkeState(state), { plan, endpoints });
   return { plan, machines, endpoints, identity: state, state, kubeconfig };
 }
 
-export function notUp(lab: string, message: string): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "lab.not-up",
-    subject: lab,
-    message,
-    fix: "Run `labwright up`.",
-  });
-}
 
-function notBuiltByHand(lab: string): LabError {
-  return new LabError({
-    ...notUp(
-      lab,
-      `The cluster of ${lab} is installed by hand, and no state of a finished install is beside the lab file.`,
-    ).fields,
-    fix: "Run `rke up` in that folder, or copy cluster.rkestate there. `labwright doctor` needs neither.",
-  });
-}

@@ -2,15 +2,14 @@
 // user's own program and the provider are other processes, and get that plan in a file. They find the file only through
 // a variable that the verb hands down, so one that a killed verb has left counts for nothing.
 import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { difference } from "es-toolkit";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
+import { home } from "../../engine/lab/home.js";
+import { refuseWhileUnfinished } from "../../engine/lab/unfinished.js";
 import { lossesBetween } from "../../engine/lifecycle/changes.js";
-import { labFolder } from "../../engine/workstation/paths.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import { isSecret, withoutValues } from "../../engine/workstation/secrets.js";
-import { refuseWhileUnfinished } from "../../engine/lab/unfinished.js";
 
 const VARIABLE = "LABWRIGHT_HELD_PLAN";
 
@@ -26,7 +25,7 @@ export interface HeldPlan {
 
 /** `work` gets the variables for its Pulumi. */
 export async function holdingPlan<T>(held: HeldPlan, work: (env: Record<string, string>) => Promise<T>): Promise<T> {
-  const path = writePrivate(join(labFolder(held.plan.name), "held-plan.json"), JSON.stringify(withoutValues(held)));
+  const path = writePrivate(home.heldPlan(held.plan.name), JSON.stringify(withoutValues(held)));
   try {
     return await work({ [VARIABLE]: path });
   } finally {

@@ -2,12 +2,14 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { loggedInBackend, projectFolder, readRecord } from "../../engine/lab/record.js";
-import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
-import { cacheFolder, homeFolder, isSameFolder, packagePath } from "../../engine/workstation/paths.js";
+import { home, homeFolder } from "../../engine/lab/home.js";
+import { projectFolder, readRecord } from "../../engine/lab/record.js";
 import { accountEnvironment } from "../../engine/workstation/account.js";
+import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { cacheFolder, isSameFolder, packagePath } from "../../engine/workstation/paths.js";
 import { makePrivateFolder, writePrivate } from "../../engine/workstation/private-file.js";
 import { backendAt, isBackendAt, readableByPulumi } from "./file-backend.js";
+import { loggedInBackend } from "./pulumi-files.js";
 
 export const PROJECT = "labwright";
 
@@ -21,7 +23,7 @@ export interface StackLocation {
 }
 
 export function locateStack(lab: string): StackLocation {
-  const inlineFolder = join(homeFolder(), "projects", lab);
+  const inlineFolder = home.project(lab);
   const record = readRecord(lab);
   const { PULUMI_BACKEND_URL, PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } = process.env;
   const hasPassphrase = PULUMI_CONFIG_PASSPHRASE !== undefined || Boolean(PULUMI_CONFIG_PASSPHRASE_FILE);
@@ -31,7 +33,7 @@ export function locateStack(lab: string): StackLocation {
     LABWRIGHT_CACHE: cacheFolder(),
     PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
     PULUMI_SKIP_UPDATE_CHECK: "true",
-    ...accountEnvironment(join(homeFolder(), "pulumi")),
+    ...accountEnvironment(home.pulumi()),
   };
   if (record?.backend) env.PULUMI_BACKEND_URL = readableByPulumi(record.backend);
   if (record?.passphraseFile && PULUMI_CONFIG_PASSPHRASE === undefined) {
@@ -42,9 +44,9 @@ export function locateStack(lab: string): StackLocation {
   }
 
   env.PULUMI_BACKEND_URL ??= readableByPulumi(
-    PULUMI_BACKEND_URL || loggedInBackend() || backendAt(defaultBackendFolder()),
+    PULUMI_BACKEND_URL || loggedInBackend() || backendAt(home.backend()),
   );
-  if (!hasPassphrase) env.PULUMI_CONFIG_PASSPHRASE_FILE ??= passphraseFile();
+  if (!hasPassphrase) env.PULUMI_CONFIG_PASSPHRASE_FILE ??= home.passphrase();
   return { stack: lab, folder: inlineFolder, isInline: true, env };
 }
 
@@ -78,27 +80,19 @@ export function isPrivateProject({ folder, isInline, env }: StackLocation): bool
 
 /** Makes what the default backend needs. Reading a lab makes nothing. */
 export function prepareHome({ folder, env }: StackLocation): void {
-  for (const path of [defaultBackendFolder(), folder]) makePrivateFolder(path);
-  if (env.PULUMI_CONFIG_PASSPHRASE_FILE !== passphraseFile() || existsSync(passphraseFile())) return;
-  const draft = writePrivate(`${passphraseFile()}.${process.pid}`, randomBytes(32).toString("base64url"));
+  for (const path of [home.backend(), folder]) makePrivateFolder(path);
+  if (env.PULUMI_CONFIG_PASSPHRASE_FILE !== home.passphrase() || existsSync(home.passphrase())) return;
+  const draft = writePrivate(`${home.passphrase()}.${process.pid}`, randomBytes(32).toString("base64url"));
   try {
     // Unlike a rename, a link never replaces the passphrase that a command beside us has just made.
-    linkSync(draft, passphraseFile());
+    linkSync(draft, home.passphrase());
   } catch (error) {
-    if (!existsSync(passphraseFile())) throw error;
+    if (!existsSync(home.passphrase())) throw error;
   } finally {
     rmSync(draft);
   }
 }
 
-export function defaultBackendFolder(): string {
-  return join(homeFolder(), "state");
-}
-
 function hasDefaultBackend({ PULUMI_BACKEND_URL = "" }: StackLocation["env"]): boolean {
-  return isBackendAt(PULUMI_BACKEND_URL, defaultBackendFolder());
-}
-
-function passphraseFile(): string {
-  return join(homeFolder(), "passphrase");
+  return isBackendAt(PULUMI_BACKEND_URL, home.backend());
 }

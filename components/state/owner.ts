@@ -2,20 +2,21 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { LabError } from "../../engine/contracts/error.js";
+import { home } from "../../engine/lab/home.js";
 import { lockFileOf } from "../../engine/lab/lock-file.js";
 import { isPlanFile } from "../../engine/lab/plan-file.js";
-import { isSameFolder, labFolder } from "../../engine/workstation/paths.js";
-import { writePrivate } from "../../engine/workstation/private-file.js";
 import { projectFolder, readRecord, recordedLabs, writeRecord } from "../../engine/lab/record.js";
+import { isSameFolder } from "../../engine/workstation/paths.js";
+import { writePrivate } from "../../engine/workstation/private-file.js";
 import { locateStack } from "./location.js";
 
 /** Undefined for a lab of a program that reads no file, and for one that has had no `up` since release 0.1. */
 export function labFileOf(lab: string): string | undefined {
-  return existsSync(noteOf(lab)) ? readFileSync(noteOf(lab), "utf8") : undefined;
+  return existsSync(home.owner(lab)) ? readFileSync(home.owner(lab), "utf8") : undefined;
 }
 
 export function noteLabFile(lab: string, file: string): void {
-  if (labFileOf(lab) !== resolve(file)) writePrivate(noteOf(lab), resolve(file));
+  if (labFileOf(lab) !== resolve(file)) writePrivate(home.owner(lab), resolve(file));
 }
 
 export function labsOfFile(file: string): string[] {
@@ -40,7 +41,7 @@ export function requireOwner(lab: string, file: string): void {
     message: isPlanFile(own)
       ? `The name ${lab} is that of a seat or a run, whose plan is in ${dirname(own)}.`
       : `The lab ${lab} belongs to the folder ${dirname(own)}.`,
-    fix: `Change \`name\` in ${file}, or run the command in that folder. \`labwright destroy --name ${lab}\` removes that lab. To take it over here, delete ${noteOf(lab)}.`,
+    fix: `Change \`name\` in ${file}, or run the command in that folder. \`labwright destroy --name ${lab}\` removes that lab. To take it over here, delete ${home.owner(lab)}.`,
   });
 }
 
@@ -69,9 +70,4 @@ export function followMovedProject(lab: string, file: string): void {
 function movedTo(from: string, beside: string): string | undefined {
   if (existsSync(from) || existsSync(lockFileOf(from))) return undefined;
   return [join(dirname(beside), basename(from)), beside].find((file) => existsSync(lockFileOf(file)));
-}
-
-/** A stored format: the absolute path, and nothing else. */
-function noteOf(lab: string): string {
-  return join(labFolder(lab), "lab-file");
 }

@@ -1,10 +1,10 @@
 // Only Rancher's gates see these, so each is read from its gate.
-import type { Cause, Finding } from "../doctor/cause.js";
+import type { Cause, CauseSet, Finding } from "../doctor/cause.js";
 import type { SeenEvidence } from "../doctor/evidence/seen.js";
 
-const told = { area: "kubernetes", proof: "fault" } as const satisfies Partial<Cause>;
+const told = { area: "kubernetes", proof: "fault", fromGate: true } as const satisfies Partial<Cause>;
 
-export const nameUnresolved: Cause = {
+const nameUnresolved: Cause = {
   ...told,
   id: "rancher.name-unresolved",
   title: "Rancher's name does not resolve",
@@ -18,7 +18,7 @@ export const nameUnresolved: Cause = {
   ],
 };
 
-export const down: Cause = {
+const down: Cause = {
   ...told,
   id: "rancher.down",
   title: "Rancher does not answer",
@@ -37,7 +37,7 @@ export const down: Cause = {
     }),
 };
 
-export const loginRefused: Cause = {
+const loginRefused: Cause = {
   ...told,
   id: "rancher.login-refused",
   title: "Rancher refuses the lab's password",
@@ -48,7 +48,7 @@ export const loginRefused: Cause = {
   find: (seen) => fromGate(seen, "api.rancher-login", "Rancher refuses the lab's password", /refuses the password/),
 };
 
-export const agentAway: Cause = {
+const agentAway: Cause = {
   ...told,
   id: "rancher.agent-away",
   title: "The cluster's agent is not connected to Rancher",
@@ -59,6 +59,8 @@ export const agentAway: Cause = {
   find: (seen) =>
     fromGate(seen, "api.registration", "the cluster's agent is not connected to Rancher", /expected active/),
 };
+
+export const causes: CauseSet = { own: { "cluster.unfinished": [nameUnresolved, down, loginRefused, agentAway] } };
 
 function fromGate(seen: SeenEvidence, id: string, problem: string, pattern = /./): Finding[] {
   const gate = seen.failedGate(id);

@@ -1,23 +1,23 @@
-import { openApi } from "../kubernetes/api.js";
-import { NAME_GATES } from "./gates/index.js";
 import type { CheckResult } from "../contracts/check.js";
-import type { Fleet } from "../distros/distro.js";
 import { messageOf } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
+import { openApi } from "../kubernetes/api.js";
+import { type Tools, withTools } from "../kubernetes/tools.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Fleet, Lab } from "../lab/lab.js";
+import { revealAll } from "../workstation/secrets.js";
+import { digestOf, ensureChart, readValuesFile } from "./chart-source.js";
+import { NAME_GATES } from "./gates/index.js";
+import { applyManifests, readManifests } from "./manifests.js";
 import { chartsOf, releaseId } from "./plan/index.js";
 import { RANCHER_RELEASE } from "./plan/rancher-charts.js";
-import { rancherPassword } from "./rancher/password.js";
-import { revealAll } from "../workstation/secrets.js";
-import { withFleet } from "../lab/lab.js";
-import { digestOf, ensureChart, readValuesFile } from "./chart-source.js";
-import { applyManifests, readManifests } from "./manifests.js";
-import { type AddonLab, proveAddons } from "./prove.js";
+import { proveAddons } from "./prove.js";
 import { dropContainer, ensureContainer } from "./rancher/container.js";
+import { rancherPassword } from "./rancher/password.js";
 import { secretValues } from "./rancher/values.js";
 import { type Helm, installRelease, listReleases, uninstallRelease } from "./releases.js";
-import { type Tools, withTools } from "../kubernetes/tools.js";
 
-export type SeededLab = AddonLab & { seed: string };
+export type SeededLab = Lab & { seed: string };
 
 export interface AppliedAddons {
   /** The digests of the manifests. */

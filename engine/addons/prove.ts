@@ -1,19 +1,16 @@
-import { type AddonGatesRequest, runAddonGates } from "./gates/index.js";
-import { gateError } from "../gates/run.js";
 import type { CheckResult } from "../contracts/check.js";
-import type { Fleet } from "../distros/distro.js";
 import { type Context, runTask } from "../contracts/events.js";
-import { waitOf } from "../host/progress-clock.js";
 import { diagnose } from "../doctor/diagnose.js";
-import { withFleet } from "../lab/lab.js";
 import { failWith } from "../doctor/failure.js";
-
-/** `kubeconfig` is absent where Rancher's container is all that the lab has. */
-export type AddonLab = Omit<Fleet, "hosts"> & { kubeconfig?: string };
+import { gateError } from "../gates/run.js";
+import { waitOf } from "../host/progress-clock.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Lab } from "../lab/lab.js";
+import { type AddonGatesRequest, runAddonGates } from "./gates/index.js";
 
 /** Throws, with the doctor's causes, unless the gates pass in time. A few that are named get no time to come right. */
 export function proveAddons(
-  lab: AddonLab,
+  lab: Lab,
   request: Pick<AddonGatesRequest, "access" | "only">,
   context: Context,
 ): Promise<CheckResult[]> {
@@ -29,6 +26,6 @@ export function proveAddons(
     );
     const failure = gateError(results);
     if (!failure) return results;
-    throw failWith(await diagnose({ ...lab, prepared: true }, results, context), failure.fields, context);
+    throw failWith(await diagnose(lab, results, context), failure.fields, context);
   });
 }

@@ -2,21 +2,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy, maxBy } from "es-toolkit";
 import { z } from "zod";
-import type { KubernetesApi } from "../kubernetes/api.js";
-import { lookAtPods, type Watched } from "../gates/pod-progress.js";
-import { podSchema, summarisePod } from "../gates/probe/pod-status.js";
-import { excerpt, listOf } from "../gates/verdicts.js";
 import type { ChartPlan } from "../contracts/addons.js";
 import type { Settings } from "../contracts/description.js";
-import type { Fleet } from "../distros/distro.js";
 import { LabError } from "../contracts/error.js";
 import { type Context, progress } from "../contracts/events.js";
 import type { RunResult } from "../contracts/host.js";
+import { lookAtPods, type Watched } from "../gates/pod-progress.js";
+import { podSchema, summarisePod } from "../gates/probe/pod-status.js";
+import { excerpt, listOf } from "../gates/verdicts.js";
 import { endOf } from "../host/commands.js";
 import { ProgressClock, waitOf } from "../host/progress-clock.js";
-import { releaseId } from "./plan/index.js";
-import { escapeUnprintable } from "../workstation/yaml.js";
+import type { KubernetesApi } from "../kubernetes/api.js";
 import type { Tool } from "../kubernetes/tools.js";
+import type { Fleet } from "../lab/lab.js";
+import { escapeUnprintable } from "../workstation/yaml.js";
+import { releaseId } from "./plan/index.js";
 
 const DIGEST = "labwright.io/digest";
 // Without the secrets' data, which holds each revision's whole chart.

@@ -1,5 +1,7 @@
 import type { z } from "zod";
-import type { HostNeed, NetworkPlan, NodeGroup, Plan, PortRule, Role, Size } from "./plan.js";
+import type { OpenInventory } from "./inventory.js";
+import type { ClusterPlan, HostNeed, NetworkPlan, NodeGroup, Plan, PortRule, Role, Size } from "./plan.js";
+import type { OpenTarget } from "./target.js";
 
 /** A place in the lab's settings, such as `["nodes", 1, "address"]`. */
 export type Path = (string | number)[];
@@ -50,6 +52,9 @@ export interface TargetDescription {
   /** The keys beside `kind`. One whose name ends in `File` is a path, and reaches the plan absolute. */
   settings: z.ZodObject;
   network: TargetNetwork;
+  load(): Promise<{ open: OpenTarget<never> }>;
+  /** Present where all labs of a place can be seen at once. */
+  loadInventory?(): Promise<{ open: OpenInventory<never> }>;
   can: {
     /** Nodes may reach each other on a second address. */
     internalAddresses: boolean;
@@ -97,7 +102,10 @@ export interface Objections {
   warn(text: string): void;
 }
 
-export interface KubernetesDescription {
+/** `but` follows a sentence on what the machine runs. */
+export type Misfit = { path: string; but?: string; fix: string } | { warning: string };
+
+export interface KubernetesDescription<Options extends z.ZodRawShape = z.ZodRawShape> {
   /** What `cluster.version` counts, if not Kubernetes. */
   product?: string;
   defaultVersion: string;
@@ -106,13 +114,21 @@ export interface KubernetesDescription {
   /** A release that is not listed, and can be asked for by its exact name all the same. */
   releaseNamed?(name: string): Release | undefined;
   /** Its own keys of `cluster`, all optional. A key that two distros have must mean the same in both. */
-  options?: z.ZodRawShape;
+  options?: Options;
   /** The only systems that it runs on, the default first. */
   systems?: string[];
   /** Its machines start empty and boot an ISO, which brings the system. */
   bootsMedia?: boolean;
   /** A student may run its installer. */
   byHand?: boolean;
+  /** A node may have another name in Kubernetes than its own. */
+  renamesNodes?: boolean;
+  /** Present if Rancher runs on it. `lastLine` is the minor version of the last Rancher that does. */
+  rancher?: { lastLine?: number };
+  /** Why it cannot run, or may not work, on machines of that architecture. */
+  onArchitecture?(cluster: ClusterPlan, architecture: string): Misfit | undefined;
+  /** Where its own pods are, if not only in the usual namespaces. Its DNS is then not behind a Service of kube-system. */
+  ownNamespaces?: { names: RegExp; many?: boolean };
   hostNeeds?: HostNeed[];
   /** Its ingress controller runs on tainted nodes too. */
   tolerant?: boolean;
@@ -143,10 +159,10 @@ export interface KubernetesDescription {
   resolvePaths(settings: Settings, resolve: (path: string) => string): Settings;
 }
 
-export interface DistroDescription {
+export interface DistroDescription<Options extends z.ZodRawShape = z.ZodRawShape> {
   kind: string;
   /** Absent if it installs no cluster. */
-  kubernetes?: KubernetesDescription;
+  kubernetes?: KubernetesDescription<Options>;
 }
 
 export interface SystemDescription {

@@ -15,17 +15,14 @@ export interface ClientFiles {
   keyFile: string;
 }
 
-/** Files that only a node of that installer's cluster has. */
-const TRACES = {
-  kubeadm: ["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf"],
-  rke: ["/etc/kubernetes/ssl/kube-ca.pem"],
-  k3s: ["/var/lib/rancher/k3s/agent"],
-  rke2: ["/var/lib/rancher/rke2/agent"],
-  okd3: ["/etc/origin/node/client-ca.crt"],
-};
+/** Files that only a node of one installer's cluster has: kubeadm's two, then RKE's, K3s's, RKE2's and Origin's. */
+const TRACES = [
+  ...["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/kubelet.conf", "/etc/kubernetes/ssl/kube-ca.pem"],
+  ...["/var/lib/rancher/k3s/agent", "/var/lib/rancher/rke2/agent", "/etc/origin/node/client-ca.crt"],
+];
 
-export function tracesOfAllBut(installer: keyof typeof TRACES): string[] {
-  return Object.entries(TRACES).flatMap(([name, paths]) => (name === installer ? [] : paths));
+export function tracesOutside(ownFolder: string): string[] {
+  return TRACES.filter((path) => !path.startsWith(`${ownFolder}/`));
 }
 
 /** Where a distro keeps things on a node, for whoever examines, repairs or breaks it. Scripts are for `sh`. */

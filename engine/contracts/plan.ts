@@ -86,11 +86,12 @@ export interface ClusterPlan {
   byHand?: true;
   /** Of CoreDNS's Service and ConfigMap, where they are not `kube-dns` and `coredns`. */
   dnsName?: string;
-  openshift?: OpenShiftPlan;
+  /** Read it with `namesOf`. The key is a stored format. */
+  openshift?: ClusterNames;
 }
 
-/** How an OpenShift cluster is reached. It has Routes where other clusters have Ingresses. */
-export interface OpenShiftPlan {
+/** For a cluster that is reached by names of its own, as OpenShift is. */
+export interface ClusterNames {
   /** A name in every API server's certificate. */
   apiName: string;
   apiPort: number;
@@ -198,8 +199,12 @@ export function rancherNodes(plan: Pick<Plan, "nodes">, { node }: RancherPlan): 
   return node ? plan.nodes.filter(({ name }) => name === node) : nodesIn(plan, "ingress");
 }
 
-export function apiPortOf({ cluster }: Pick<Plan, "cluster">): number {
-  return cluster.openshift?.apiPort ?? 6443;
+export function namesOf({ cluster }: Pick<Plan, "cluster">): ClusterNames | undefined {
+  return cluster.openshift;
+}
+
+export function apiPortOf(plan: Pick<Plan, "cluster">): number {
+  return namesOf(plan)?.apiPort ?? 6443;
 }
 
 /** The node's own hostname. */

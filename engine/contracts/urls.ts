@@ -1,4 +1,4 @@
-import { apiPortOf, nodesIn, type NodeGroup, type Plan } from "./plan.js";
+import { apiPortOf, namesOf, type NodeGroup, nodesIn, type Plan } from "./plan.js";
 import type { Endpoints } from "./target.js";
 
 export type Urls = Partial<Record<keyof Endpoints | "console" | "rancher", string>>;
@@ -9,7 +9,7 @@ export function urlsOf(plan: Plan, endpoints: Endpoints): Urls {
     const [node] = nodesIn(plan, group);
     return node && plan.cluster.version && `${scheme}://${endpoint ?? node.address + port}`;
   };
-  const { apiName, vips, console } = plan.cluster.openshift ?? {};
+  const { apiName, vips, console } = namesOf(plan) ?? {};
   const port = `:${apiPortOf(plan)}`;
   const urls = {
     api: url("https", endpoints.api ?? (vips && apiName + port), "controlplane", port),

@@ -1,15 +1,69 @@
-import type { NodeLayout, ClientFiles } from "../contracts/node-layout.js";
+// What general code knows of a distro. It plans by the description, and the rest loads only when it is used.
+import type { z } from "zod";
+import type { DistroDescription } from "../contracts/description.js";
 import type { Context } from "../contracts/events.js";
-import type { Host, Hosts, Machine } from "../contracts/host.js";
+import type { Host, Machine } from "../contracts/host.js";
+import type { NodeLayout } from "../contracts/node-layout.js";
 import type { Plan } from "../contracts/plan.js";
-import type { Endpoints } from "../contracts/target.js";
+import type { CauseSet } from "../doctor/cause.js";
+import type { ClusterEvidence, Evidence } from "../doctor/evidence/evidence.js";
+import type { Case, Repair } from "../doctor/repairs/repair.js";
+import type { DistroGates } from "../gates/gate.js";
+import type { Exporter, Importer } from "../import/conversion.js";
+import type { KubernetesApi } from "../kubernetes/api.js";
+import type { EtcdAccess } from "../kubernetes/etcd.js";
+import type { Fleet, Lab } from "../lab/lab.js";
 
-/** A planned lab whose machines exist. */
-export interface Fleet {
-  plan: Plan;
-  machines: Machine[];
-  hosts: Hosts;
-  endpoints: Endpoints;
+/** The last three need no installer and no node, so each loads by itself. */
+export interface DistroEntry<Options extends z.ZodRawShape = z.ZodRawShape> extends DistroDescription<Options> {
+  load?(): Promise<{ distro: Distro }>;
+  loadCauses?(): Promise<{ causes: CauseSet }>;
+  loadImporter?(): Promise<{ importer: Importer }>;
+  loadExporter?(): Promise<{ exporter: Exporter }>;
+}
+
+export interface Distro extends Capabilities {
+  install: Installer;
+  /** Takes the cluster off the nodes that answer, and leaves them fit for another install. */
+  remove(fleet: Fleet, context: Context): Promise<void>;
+  /** How the gates and the doctor reach its etcd, and find its services and files. */
+  connect: { etcd: EtcdAccess; layout: NodeLayout };
+}
+
+interface Capabilities {
+  media?: MediaMaker;
+  snapshots?: Snapshots;
+  certificates?: Certificates;
+  /** Runs before an install that changes the version, where the installer saves nothing itself. */
+  beforeUpgrade?(lab: Lab, installed: Plan, context: Context): Promise<void>;
+  byHand?: ByHand;
+  /** The identity of a running cluster that the lab takes over, if it does. Throws unless the plan describes it. */
+  stateToAdopt?(plan: Plan): string | undefined;
+  logins?(plan: Plan, identity: string): ConsoleLogin[];
+  gates?: DistroGates;
+  doctor?: DistroDoctor;
+}
+
+interface Installer {
+  /** Gets the installer and its secrets, so that a missing one is named before anything is created. */
+  prepare(plan: Plan, context: Context): Promise<void>;
+  /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
+  createIdentity(plan: Plan, context: Context): Promise<string>;
+  /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
+  run(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
+  /** What `run` would have to repair, a phrase each. Nodes that cannot be reached are left to the gates. */
+  inspect(fleet: InstalledFleet, context: Context): Promise<string[]>;
+  /** Every image that the lab pulls. */
+  images(plan: Plan, context: Context): Promise<string[]>;
+  /** It gives the nodes their labels and taints. Otherwise they are set through the API. */
+  labelsNodes?: boolean;
+}
+
+export interface DistroDoctor {
+  /** More evidence for its causes, from the nodes and from the API. */
+  observe(fleet: Fleet, signal: AbortSignal): Promise<Partial<Evidence>>;
+  observeCluster(api: KubernetesApi, plan: Plan, signal: AbortSignal): Promise<Partial<ClusterEvidence>>;
+  repairs(found: Case): Repair[];
 }
 
 /** All of it is secret. */
@@ -20,16 +74,6 @@ export interface Installation {
   /** The machines with their host keys, where those came into being with the install. */
   pinned?: Machine[];
 }
-
-/** Where an etcd node keeps the files that a client of its JSON gateway needs. */
-export interface EtcdGateway extends ClientFiles {
-  /** Where the node reaches it, if not at its own address. */
-  address?: string;
-  port: number;
-}
-
-/** `etcdctl` starts a script that asks the node's own member, at that address, with version 3 of the API. */
-export type EtcdAccess = EtcdGateway | { etcdctl(address: string): string };
 
 export interface Proof {
   kubeconfig: string;
@@ -60,7 +104,7 @@ export interface InstallRequest {
   /** Called once, and only if the installer has to run. It throws to keep it from running. */
   preflight?(): Promise<void>;
   /** Uninstalls a node that has left the plan. Otherwise that happens after the install. */
-  release?(node: string, context: Context): Promise<void>;
+  release: (node: string, context: Context) => Promise<void>;
   /** Drains the nodes, takes them out of etcd one at a time, and uninstalls them. `members` are those that stay. */
   dismiss(members: Fleet, kubeconfig: string, departures: Departure[], context: Context): Promise<void>;
   /** For gates between the phases of an install. Throws unless they pass in time. */
@@ -87,20 +131,14 @@ export interface MediaMaker {
   differs(identity: string, plan: Plan): boolean;
   /** Whether it is too old to start an install from. */
   isOld(identity: string): boolean;
+  /** Evidence of the network, asked from the workstation or a bastion. Once there are machines, the lab's addresses are in use. */
+  observeSite(plan: Plan, site: { from?: Host; hasMachines: boolean }, signal: AbortSignal): Promise<Partial<Evidence>>;
 }
 
 export interface ConsoleLogin {
   user: string;
   password: string;
   admin: boolean;
-}
-
-/** How the doctor follows an installer that takes long, and restarts the cluster's services as it goes. */
-export interface SlowInstall {
-  /** The only causes that end the install, and those that also end the wait for the gates. */
-  hopeless: { install: string[]; gates: string[] };
-  /** Causes that every install shows until it has finished. */
-  passing: string[];
 }
 
 export interface EtcdSnapshot {
@@ -116,15 +154,18 @@ export interface EtcdSnapshot {
 export type InstalledFleet = Fleet & { state: string };
 
 /** Each change throws unless its effect has been seen on every node. It leaves the installer's new state on the nodes. */
-export interface Maintenance {
+export interface Snapshots {
   /** Oldest first. */
-  listSnapshots(fleet: Fleet, context: Context): Promise<EtcdSnapshot[]>;
-  saveSnapshot(fleet: InstalledFleet, name: string, context: Context): Promise<EtcdSnapshot>;
-  restoreSnapshot(fleet: InstalledFleet, name: string, context: Context): Promise<void>;
+  list(fleet: Fleet, context: Context): Promise<EtcdSnapshot[]>;
+  save(fleet: InstalledFleet, name: string, context: Context): Promise<EtcdSnapshot>;
+  restore(fleet: InstalledFleet, name: string, context: Context): Promise<void>;
+}
+
+export interface Certificates {
   /** Those whose certificates can be rotated alone. */
   services: string[];
   /** With no services, all of them. Returns the names of the new certificates. */
-  rotateCertificates(fleet: InstalledFleet, services: string[], context: Context): Promise<string[]>;
+  rotate(fleet: InstalledFleet, services: string[], context: Context): Promise<string[]>;
 }
 
 /** For a lab whose student runs the installer. */
@@ -136,30 +177,4 @@ export interface ByHand {
   render(fleet: Fleet, saveKey: (name: string, key: string) => string, context: Context): Promise<string>;
   /** From the installer's state. Undefined until it has built a cluster. */
   kubeconfigIn(state: string, lab: Pick<Fleet, "plan" | "endpoints">): string | undefined;
-}
-
-export interface Distro {
-  etcd: EtcdAccess;
-  layout: NodeLayout;
-  media?: MediaMaker;
-  slowInstall?: SlowInstall;
-  /** Its installer gives the nodes their labels and taints. Otherwise they are set through the API. */
-  labelsNodes?: boolean;
-  maintenance?: Maintenance;
-  byHand?: ByHand;
-  logins?(plan: Plan, identity: string): ConsoleLogin[];
-  /** Gets the installer and its secrets, so that a missing one is named before anything is created. */
-  prepare(plan: Plan, context: Context): Promise<void>;
-  /** The identity of a running cluster that the lab takes over, if it does. Throws unless the plan describes it. */
-  stateToAdopt?(plan: Plan): string | undefined;
-  /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
-  createIdentity(plan: Plan, context: Context): Promise<string>;
-  /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
-  install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
-  /** What `install` would have to repair, a phrase each. Nodes that cannot be reached are left to the gates. */
-  inspect(fleet: InstalledFleet, context: Context): Promise<string[]>;
-  /** Takes the cluster off the nodes that answer, and leaves them fit for another install. */
-  remove(fleet: Fleet, context: Context): Promise<void>;
-  /** Every image that the lab pulls. */
-  images(plan: Plan, context: Context): Promise<string[]>;
 }

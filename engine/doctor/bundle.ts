@@ -11,7 +11,6 @@ import { LabError, messageOf } from "../contracts/error.js";
 import { moveIntoPlace } from "../workstation/busy-files.js";
 
 const INDEX = "bundle.json";
-const SHARED_PARTS = ["mesh", "etcd", "cluster", "records", "gates"] as const;
 const LARGEST = 256 * 2 ** 20;
 
 const indexSchema = z.object({
@@ -28,10 +27,10 @@ const gatesSchema = z.array(
 
 /** `report` is for people, and is not read back. */
 export async function writeBundle(path: string, evidence: Evidence, report: string): Promise<void> {
-  const { format, purpose, takenAt, lab, workstation, nodes } = evidence;
+  const { format, purpose, takenAt, lab, workstation, nodes, ...shared } = evidence;
   const parts = [
     ...Object.entries(nodes).map(([name, node]) => [`nodes/${name}.json`, node] as const),
-    ...SHARED_PARTS.flatMap((part) => (evidence[part] ? [[`${part}.json`, evidence[part]] as const] : [])),
+    ...Object.entries(shared).flatMap(([name, part]) => (part ? [[`${name}.json`, part] as const] : [])),
   ];
   const index = { format, purpose, takenAt, lab, workstation, parts: parts.map(([name]) => name) };
   const archive = pack();
@@ -68,15 +67,15 @@ export async function readBundle(path: string): Promise<Evidence> {
   if (!gatesSchema.safeParse(files.get("gates.json")).success) files.delete("gates.json");
 
   const { parts, ...head } = index;
-  const shared = SHARED_PARTS.filter((part) => parts.includes(`${part}.json`)).map((part) => [
-    part,
-    files.get(`${part}.json`) ?? unseen("this part of the bundle is cut off or damaged"),
+  const shared = parts.filter((name) => /^\w+\.json$/.test(name)).map((name) => [
+    name.replace(".json", ""),
+    files.get(name) ?? unseen("this part of the bundle is cut off or damaged"),
   ]);
   const nodes = [...files].flatMap(([name, content]) => {
     const node = /^nodes\/(.+)\.json$/.exec(name)?.[1];
     return node ? [[node, content]] : [];
   });
-  const evidence = { ...head, ...Object.fromEntries(shared), nodes: Object.fromEntries(nodes) as unknown } as Evidence;
+  const evidence = { ...Object.fromEntries(shared), ...head, nodes: Object.fromEntries(nodes) as unknown } as Evidence;
   return index.format === 1 ? fromFormat1(evidence) : evidence;
 }
 

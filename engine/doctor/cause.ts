@@ -42,8 +42,6 @@ export interface Cause {
   /** Stable. */
   id: string;
   area: Area;
-  /** The kinds of cluster that can have it, if not all. */
-  distros?: string[];
   title: string;
   /** What it is, how it shows and how it is told apart. `explain` and the docs print this. */
   explanation: string;
@@ -60,6 +58,39 @@ export interface Cause {
   isSlowness?: boolean;
   /** The installer finds this out too, so it is only a warning that it could not be seen. */
   isEarlyNotice?: boolean;
-  /** Pure. It never gets to see what was not seen: see `readEvidence`. */
-  find(seen: SeenEvidence): Finding[];
+  /** It breaks nothing by itself. */
+  onlyWarns?: boolean;
+  /** It is read from a gate, so a lab without a cluster can have it too, if that has gates. */
+  fromGate?: boolean;
+  /** Pure. It never gets to see what was not seen: see `readEvidence`. Absent where only an installer can tell. */
+  find?: (seen: SeenEvidence, traits: Traits) => Finding[];
+}
+
+/** What a distro or a feature adds to the general causes. */
+export interface CauseSet extends Traits {
+  /** By the ID of the general cause that they follow. */
+  own?: Record<string, Cause[]>;
+  /** IDs, or their first part, of the general causes that it cannot have. */
+  lacks?: string[];
+  /** How general causes differ here, by ID. A note is added to the explanation. */
+  changes?: Record<string, Partial<Cause> & { note?: string }>;
+}
+
+/** What general causes need to know of a distro. */
+export interface Traits {
+  /** What its version counts, if not Kubernetes. */
+  product?: string;
+  /** Phrases for fixes. */
+  advice?: { renewCertificates?: string; namesSetting?: string; wipe?: string; readLog?(service: string): string };
+  /** IDs of causes and gates that nearly any fault brings about. */
+  alwaysFollow?: string[];
+  /** Its other nodes get their services long after the first. */
+  startsNodesInTurn?: boolean;
+  /** For an installer that takes long, and restarts the cluster's services as it goes. */
+  slowInstall?: {
+    /** The only causes that end the install, and those that also end the wait for the gates. */
+    hopeless: { install: string[]; gates: string[] };
+    /** Causes that every install shows until it has finished. */
+    passing: string[];
+  };
 }

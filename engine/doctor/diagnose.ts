@@ -1,26 +1,26 @@
 import { once } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
-import type { Credentials } from "../kubernetes/http.js";
-import { readKubeconfig } from "../workstation/kubeconfig.js";
-import { isStarved } from "./causes/slowness.js";
-import { type Diagnosis, judge } from "./judge.js";
-import { type Evidence, examinedNodes } from "./evidence/evidence.js";
-import { gatherEvidence, type Inquiry } from "./evidence/gather.js";
-import { type Reached, reachFleet } from "./evidence/reach.js";
-import { scrub } from "./evidence/scrub.js";
-import { runReadingGates } from "../gates/run.js";
-import { attempt } from "../kubernetes/observation.js";
-import type { NodeLayout } from "../contracts/node-layout.js";
 import type { CheckResult } from "../contracts/check.js";
-import type { Fleet } from "../distros/distro.js";
 import { messageOf } from "../contracts/error.js";
 import { type Context, runTask } from "../contracts/events.js";
+import type { NodeLayout } from "../contracts/node-layout.js";
 import { nodesIn } from "../contracts/plan.js";
-import { bareLayout } from "./evidence/bare-layout.js";
-import { readCredentials } from "../host/credential-files.js";
 import { checkFleet } from "../gates/check-lab.js";
-import { withFleet } from "../lab/lab.js";
-import { outlineOf, type Lab } from "./evidence/outline.js";
+import { runReadingGates } from "../gates/run.js";
+import { readCredentials } from "../host/credential-files.js";
+import type { Credentials } from "../kubernetes/http.js";
+import { readKubeconfig } from "../kubernetes/kubeconfig.js";
+import { attempt } from "../kubernetes/observation.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Fleet, Lab } from "../lab/lab.js";
+import { isStarved } from "./causes/slowness.js";
+import { bareLayout } from "./evidence/bare-layout.js";
+import { type Evidence, examinedNodes } from "./evidence/evidence.js";
+import { gatherEvidence, type Inquiry } from "./evidence/gather.js";
+import { outlineOf } from "./evidence/outline.js";
+import { type Reached, reachFleet } from "./evidence/reach.js";
+import { scrub } from "./evidence/scrub.js";
+import { type Diagnosis, diagnosisOf } from "./judge.js";
 
 export interface Examination {
   purpose: Evidence["purpose"];
@@ -33,27 +33,22 @@ const GRACE_MS = 1000;
 
 export function diagnose(lab: Lab, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
   return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
-    judge(await examine(lab, { purpose: "doctor", gates }, context)),
+    diagnosisOf(await examine(lab, { purpose: "doctor", gates }, context)),
   );
 }
 
 /** Changes nothing that outlasts it. */
 export async function examine(lab: Lab, examination: Examination, context: Context): Promise<Evidence> {
   const { plan } = lab;
-  const distro =
-    plan.cluster.version === undefined ? { layout: bareLayout(plan) } : await loadDistro(plan.cluster.kind);
-  const lab = outlineOf(lab, distro);
+  const distro = plan.cluster.version === undefined ? undefined : await loadDistro(plan.cluster.kind);
+  const layout = distro?.connect.layout ?? bareLayout(plan);
+  const known = { purpose: examination.purpose, distro, layout, lab: await outlineOf(lab, layout) };
   return withFleet(lab, async (whole) => {
     const look = (reached: Reached): Promise<Evidence> => {
-      const credentials = once(() => credentialsFor(lab, reached.fleet, distro.layout, context.signal));
-      return withGates(
-        lab,
-        { purpose: examination.purpose, reached, distro, lab, credentials },
-        examination.gates,
-        context,
-      );
+      const credentials = once(() => credentialsFor(lab, reached.fleet, layout, context.signal));
+      return withGates(lab, { ...known, reached, credentials }, examination.gates, context);
     };
-    const reach = (): Promise<Reached> => reachFleet(whole, examinedNodes(lab), context.signal);
+    const reach = (): Promise<Reached> => reachFleet(whole, examinedNodes(known.lab), context.signal);
     const reached = await reach();
     const evidence = await look(reached);
     return (await reached.answersLate) ? look(await reach()) : evidence;
@@ -77,17 +72,16 @@ async function withGates(
     signal: AbortSignal.any([signal, enough.signal]),
     emit: (event) => event.type === "warning" && context.emit(event),
   };
-  const { etcd } = inquiry.distro;
   const running = attempt(
-    lab.kubeconfig === undefined && etcd
-      ? inquiry.credentials().then((credentials) => runReadingGates({ fleet: reached.fleet, etcd, credentials }, quiet))
+    lab.kubeconfig === undefined && inquiry.distro
+      ? inquiry.credentials().then((credentials) => runReadingGates(reached.fleet, credentials, quiet))
       : checkFleet(reached.fleet, lab, { wait: { seconds: 0 } }, quiet),
   );
   let timer: NodeJS.Timeout | undefined;
   // Even after an interruption, the gates need the connections to take their probe away.
   const evidence = await gathering.catch((error: unknown) => running.then(() => Promise.reject(error as Error)));
   // Beside a slow command, a gate may yet show a fault.
-  const isExplained = judge(evidence).causes.some(({ id }) => id !== "unknown" && id !== "node.slow");
+  const isExplained = (await diagnosisOf(evidence)).causes.some(({ id }) => id !== "unknown" && id !== "node.slow");
   if (isExplained && gates === "until-explained") timer = setTimeout(() => enough.abort(), GRACE_MS);
   const results = await running.finally(() => clearTimeout(timer));
   signal.throwIfAborted();
@@ -101,7 +95,7 @@ async function credentialsFor(
   signal: AbortSignal,
 ): Promise<Credentials> {
   const { reader } = layout;
-  const kubeconfig = lab.kubeconfig ?? (lab.state && layout.kubeconfigIn?.(lab.state));
+  const kubeconfig = lab.kubeconfig ?? (lab.identity && layout.kubeconfigIn?.(lab.identity));
   if (kubeconfig) return readKubeconfig(kubeconfig).credentials;
   if (!reader) throw new Error("there are no credentials for it");
   const masters = nodesIn(fleet.plan, "controlplane");

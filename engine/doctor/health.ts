@@ -1,10 +1,10 @@
-import { gateError } from "../gates/run.js";
 import type { CheckResult } from "../contracts/check.js";
 import type { Context } from "../contracts/events.js";
-import { waitOf } from "../host/progress-clock.js";
 import { checkFleet } from "../gates/check-lab.js";
-import { withFleet } from "../lab/lab.js";
-import type { Lab } from "./evidence/outline.js";
+import { gateError } from "../gates/run.js";
+import { waitOf } from "../host/progress-clock.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Lab } from "../lab/lab.js";
 import { watched } from "./watch.js";
 
 /** Waits for the gates. Throws, with the cause, unless they pass in the lab's time. */

@@ -2,14 +2,15 @@ import { uniq } from "es-toolkit";
 import type { CauseReport } from "../contracts/cause.js";
 import type { CheckResult } from "../contracts/check.js";
 import { messageOf } from "../contracts/error.js";
-import type { Evidence } from "./evidence/evidence.js";
-import { isFailure } from "../kubernetes/observation.js";
 import { isTurnedOff } from "../gates/runner.js";
 import { excerpt, listOf } from "../gates/verdicts.js";
-import { type Area, AREAS, type Cause, type Finding } from "./cause.js";
+import { isFailure } from "../kubernetes/observation.js";
+import { type Area, AREAS, type Cause, type Finding, type Traits } from "./cause.js";
 import { CAUSES, unknown } from "./causes/index.js";
-import { type CauseFinding, fixOf, merge, rank, summaryOf } from "./rank.js";
+import type { Evidence } from "./evidence/evidence.js";
 import { type BlindSpot, readEvidence } from "./evidence/seen.js";
+import { type CauseFinding, fixOf, merge, rank, summaryOf } from "./rank.js";
+import { type Rules, rulesFor } from "./rules.js";
 
 export interface Diagnosis {
   /** Nothing is at fault, and everything was seen. There may be warnings. */
@@ -44,18 +45,23 @@ const WITHOUT_CLUSTER = [
   ...["docker", "ssh.forwarding", "network.port-blocked", "network.mtu", "network.source-nat"],
 ];
 
+export async function diagnosisOf(evidence: Evidence): Promise<Diagnosis> {
+  return judge(evidence, await rulesFor(evidence.lab.distro));
+}
+
 /** Pure, so a bundle is judged exactly as a live lab is. */
-export function judge(evidence: Evidence): Diagnosis {
-  const possible = CAUSES.filter((cause) => canHave(evidence, cause));
+export function judge(evidence: Evidence, rules: Rules): Diagnosis {
+  const possible = rules.causes.filter((cause) => canHave(evidence, cause));
   const areas = (AREAS[evidence.purpose] as readonly Area[]).filter((area) =>
     possible.some((cause) => cause.area === area),
   );
-  const searches = possible.filter(({ area }) => areas.includes(area)).map((cause) => search(cause, evidence));
+  const searches = possible.filter(({ area }) => areas.includes(area)).map((cause) => search(cause, evidence, rules));
   const faults = searches.flatMap(({ findings }) => findings).filter(({ warning }) => !warning);
   const gates = isFailure(evidence.gates) ? [] : (evidence.gates ?? []);
   const { causes, unexplained } = rank(
     faults,
     gates.filter(({ status }) => status === "fail"),
+    ["cluster.unfinished", ...(rules.alwaysFollow ?? [])],
   );
 
   const blindSpots = searches.flatMap((done) => (mustSee(done.cause) ? done.blindSpots : []));
@@ -75,14 +81,12 @@ export function namesNoFault({ id }: Pick<CauseReport, "id">): boolean {
   return id === unknown.id || CAUSES.some((cause) => cause.id === id && cause.isSlowness);
 }
 
-function canHave({ lab, purpose, gates }: Evidence, { id, distros }: Cause): boolean {
-  const { distro, version, unfinished = [] } = lab;
+function canHave({ lab, purpose, gates }: Evidence, { id, fromGate }: Cause): boolean {
+  const { version, unfinished = [] } = lab;
   // The baseline would change that cluster's nodes, whatever comes after it.
   if (purpose === "admission" && NEVER_SKIPPED.includes(id)) return true;
-  // The only gates of such a lab are those of Rancher's container.
-  const hasRancher = Array.isArray(gates) && gates.length > 0;
-  if (version === undefined) return isTurnedOff(id, [...WITHOUT_CLUSTER, ...(hasRancher ? ["rancher"] : [])]);
-  return (distros?.includes(distro) ?? true) && !unfinished.includes(id);
+  if (version !== undefined) return !unfinished.includes(id);
+  return fromGate ? Array.isArray(gates) && gates.length > 0 : isTurnedOff(id, WITHOUT_CLUSTER);
 }
 
 /** For the others, a blind spot is a warning. */
@@ -90,16 +94,16 @@ function mustSee({ isEarlyNotice, isSlowness }: Cause): boolean {
   return !isEarlyNotice && !isSlowness;
 }
 
-function search(cause: Cause, evidence: Evidence): Search {
+function search(cause: Cause, evidence: Evidence, traits: Traits): Search {
   const isBefore = evidence.purpose !== "doctor";
   const isSkipped = isBefore && isTurnedOff(cause.id, evidence.lab.skip) && !NEVER_SKIPPED.includes(cause.id);
   const needsBaseline = isBefore && !evidence.lab.prepared && cause.fixedByBaseline;
   const soften = (finding: Finding): Finding => {
-    if (!needsBaseline) return isSkipped || (isBefore && cause.isSlowness) ? { ...finding, warning: true } : finding;
+    if (!needsBaseline) return isSkipped || cause.onlyWarns || (isBefore && cause.isSlowness) ? { ...finding, warning: true } : finding;
     return { ...finding, warning: true, fix: `\`labwright up\` sets this right. By hand: ${finding.fix}` };
   };
   try {
-    const { found, blindSpots } = readEvidence(evidence, (seen) => cause.find(seen));
+    const { found, blindSpots } = readEvidence(evidence, (seen) => cause.find?.(seen, traits) ?? []);
     return {
       cause,
       findings: merge(cause, found.map(soften)),

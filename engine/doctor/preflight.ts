@@ -1,16 +1,16 @@
-import { type Diagnosis, judge, namesNoFault } from "./judge.js";
-import type { Evidence } from "./evidence/evidence.js";
 import { type Context, progress, runTask, warn } from "../contracts/events.js";
+import { type Lab, requireDistro } from "../lab/lab.js";
 import { examine } from "./diagnose.js";
-import { type Lab, requireDistro } from "./evidence/outline.js";
+import type { Evidence } from "./evidence/evidence.js";
 import { failWith } from "./failure.js";
+import { type Diagnosis, diagnosisOf, namesNoFault } from "./judge.js";
 
 const MOST_LOOKS = 3;
 
 export function preflight(lab: Lab, context: Context): Promise<Diagnosis> {
   requireDistro(lab.plan);
   return runTask(context, { phase: "preflight", title: "Run the preflight checks" }, async (context) =>
-    judge(await examine(lab, { purpose: "preflight" }, context)),
+    diagnosisOf(await examine(lab, { purpose: "preflight" }, context)),
   );
 }
 
@@ -31,7 +31,7 @@ export async function lookUntilSeen(
 ): Promise<Diagnosis> {
   for (let look = 1; ; look++) {
     const evidence = await examine(lab, { purpose }, context);
-    const diagnosis = judge(evidence);
+    const diagnosis = await diagnosisOf(evidence);
     if (diagnosis.ok || !diagnosis.causes.every(namesNoFault) || look === MOST_LOOKS) return diagnosis;
     progress(context, `looking again. ${diagnosis.causes[0]?.evidence[0]}`);
   }

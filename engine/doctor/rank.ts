@@ -4,6 +4,7 @@ import type { CheckResult } from "../contracts/check.js";
 import { isTurnedOff as isAmong } from "../gates/runner.js";
 import { excerpt, listOf } from "../gates/verdicts.js";
 import type { Cause, Effects, Finding } from "./cause.js";
+import { together } from "./causes/effects.js";
 
 export interface CauseFinding extends Finding {
   cause: Cause;
@@ -17,11 +18,6 @@ interface Link {
 }
 
 const MOST_EVIDENCE = 8;
-/** Nearly any fault brings these about: OKD's operators report on everything. */
-const ALWAYS_FOLLOW = [
-  ...["cluster.unfinished", "operator.degraded"],
-  ...["api.operators", "api.version", "api.revisions", "etcd.revisions", "ingress.controller"],
-];
 
 /** One finding for each problem, however many nodes have it. */
 export function merge(cause: Cause, findings: Finding[]): CauseFinding[] {
@@ -50,13 +46,14 @@ export function fixOf({ nodes, fix }: Pick<Finding, "nodes" | "fix">): string {
 export function rank(
   findings: CauseFinding[],
   failedGates: CheckResult[],
+  alwaysFollow: string[],
 ): { causes: CauseReport[]; unexplained: CheckResult[] } {
   const causes: CauseReport[] = [];
   const links: Link[] = [];
   const slow: CauseReport[] = [];
   for (const finding of sortBy(findings, [({ partOf }) => Number(partOf !== undefined)])) {
     const { id, leadsTo } = finding.cause;
-    const effects = finding.leadsTo ?? leadsTo ?? {};
+    const effects = together(finding.leadsTo ?? leadsTo ?? {}, { anywhere: alwaysFollow });
     const { explained, left } = explain(finding.partOf ?? id, finding.nodes, links);
     for (const [root, nodes] of explained) {
       root.consequences.push({ id, nodes, summary: summaryOf({ ...finding, nodes }) });
@@ -89,7 +86,7 @@ function explain(
   const rootFor = (node?: string): CauseReport | undefined =>
     links.find(({ nodes, effects: { here = [], anywhere = [] } }) => {
       const isHere = node === undefined || nodes.includes(node);
-      return isAmong(id, [...anywhere, ...ALWAYS_FOLLOW]) || (isHere && isAmong(id, here));
+      return isAmong(id, anywhere) || (isHere && isAmong(id, here));
     })?.root;
   const explained = new Map<CauseReport, string[]>();
   if (nodes.length === 0) {

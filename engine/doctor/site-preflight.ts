@@ -1,13 +1,12 @@
 // Preflight for a lab that has no machines to ask yet.
 import { loadDistro } from "../catalogue.js";
-import { type Diagnosis, judge } from "./judge.js";
-import { lookUpRecords, takenVips } from "../distros/okd/records.js";
-import { scrub } from "./evidence/scrub.js";
 import { type Context, runTask } from "../contracts/events.js";
 import type { Login } from "../contracts/host.js";
 import type { Plan } from "../contracts/plan.js";
 import { withHosts } from "../host/hosts.js";
 import { outlineOf } from "./evidence/outline.js";
+import { scrub } from "./evidence/scrub.js";
+import { type Diagnosis, diagnosisOf } from "./judge.js";
 import { passOnWarnings, refuseUnless } from "./preflight.js";
 
 const BASTION = "the bastion";
@@ -35,25 +34,15 @@ async function examineSite(
   { bastion, hasMachines }: { bastion?: Login; hasMachines: boolean },
   { signal }: Context,
 ): Promise<Diagnosis> {
-  const lab = outlineOf({ plan, machines: [], endpoints: {}, prepared: false }, await loadDistro(plan.cluster.kind));
+  const { connect, media } = await loadDistro(plan.cluster.kind);
+  const lab = await outlineOf({ plan, machines: [], endpoints: {}, awaitsBaseline: true }, connect.layout);
   return withHosts(bastion ? [{ name: BASTION, login: bastion }] : [], async (hosts) => {
     const from = bastion && hosts.get(BASTION);
     // So that a bastion that is down is told as that, and not as a fault of DNS.
     await from?.hostKey({ signal });
-    const [lookups, taken] = await Promise.all([
-      lookUpRecords(plan, from, signal),
-      hasMachines ? [] : takenVips(plan, from, signal),
-    ]);
+    const found = await media?.observeSite(plan, { from, hasMachines }, signal);
     signal.throwIfAborted();
-    return judge(
-      scrub({
-        format: 2,
-        purpose: "site",
-        takenAt: new Date().toISOString(),
-        lab,
-        nodes: {},
-        records: { lookups, taken },
-      }),
-    );
+    const takenAt = new Date().toISOString();
+    return diagnosisOf(scrub({ format: 2, purpose: "site", takenAt, lab, nodes: {}, ...found }));
   });
 }

@@ -1,15 +1,14 @@
 import { delay } from "es-toolkit/promise";
-import { loadDistro } from "../catalogue.js";
-import { CAUSES } from "./causes/index.js";
-import { type Diagnosis, judge, namesNoFault } from "./judge.js";
 import { KnownCause } from "../contracts/cause.js";
 import type { CheckResult } from "../contracts/check.js";
 import { isTransient, LabError } from "../contracts/error.js";
 import { type Context, warn } from "../contracts/events.js";
 import { stretch } from "../host/pace.js";
+import type { Lab } from "../lab/lab.js";
 import { diagnose, examine } from "./diagnose.js";
-import type { Lab } from "./evidence/outline.js";
 import { failWith } from "./failure.js";
+import { type Diagnosis, diagnosisOf, namesNoFault } from "./judge.js";
+import { rulesFor } from "./rules.js";
 
 type Stage = "install" | "gates";
 
@@ -126,11 +125,11 @@ async function awaitHopeless(
   signal: AbortSignal,
 ): Promise<Diagnosis> {
   const look = async (): Promise<Diagnosis> =>
-    judge(await examine(lab, { purpose: "doctor" }, { signal, emit() {} }));
-  const { slowInstall } = await loadDistro(lab.plan.cluster.kind);
+    diagnosisOf(await examine(lab, { purpose: "doctor" }, { signal, emit() {} }));
+  const { slowInstall, causes } = await rulesFor(lab.plan.cluster.kind);
   const hopeless = slowInstall
     ? [...slowInstall.hopeless.install, ...slowInstall.hopeless[stage]]
-    : CAUSES.filter(({ hopelessIn }) => hopelessIn === "install" || hopelessIn === stage).map(({ id }) => id);
+    : causes.filter(({ hopelessIn }) => hopelessIn === "install" || hopelessIn === stage).map(({ id }) => id);
   const longest = slowInstall ? SLOW_INSTALL_PATIENCE_SECONDS : PATIENCE.longestSeconds;
   for (
     let seconds = Math.min(STAGES[stage].patienceSeconds, longest);

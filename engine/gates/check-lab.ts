@@ -1,60 +1,47 @@
-import { loadDistro } from "../catalogue.js";
-import { blockedAddonGates, runAddonGates } from "../addons/gates/index.js";
-import { type GatesRequest, requireGates, runGates } from "./run.js";
-import { unregistered } from "../addons/gates/registration.js";
-import type { AddonAccess } from "../contracts/addons.js";
+import { loadFeatureGates } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
-import type { Fleet, Proof } from "../distros/distro.js";
 import type { Context } from "../contracts/events.js";
+import type { Proof } from "../distros/distro.js";
 import { waitOf } from "../host/progress-clock.js";
-import { withFleet } from "../lab/lab.js";
-
-/** Without a kubeconfig, it has only the gates of Rancher's container. */
-interface Access {
-  kubeconfig?: string;
-  addons?: AddonAccess;
-}
+import { withFleet } from "../lab/fleet.js";
+import type { Fleet, Lab } from "../lab/lab.js";
+import { type GatesRequest, requireGates, runGates } from "./run.js";
 
 /** Runs the gates until they pass or the time is up. Zero seconds means once. */
 export function checkLab(
-  lab: Omit<Fleet, "hosts"> & Access,
+  lab: Lab,
   timeoutSeconds: number,
   context: Context,
 ): Promise<CheckResult[]> {
   return withFleet(lab, (fleet) => checkFleet(fleet, lab, { wait: { seconds: timeoutSeconds, hard: true } }, context));
 }
 
-/** The add-ons' gates run once the cluster's have passed. */
+/** The gates of what runs on the cluster follow, once the cluster's have passed. */
 export async function checkFleet(
   fleet: Fleet,
-  { kubeconfig, addons }: Access,
+  lab: Lab,
   manner: Pick<GatesRequest, "wait" | "retriesPulls">,
   context: Context,
 ): Promise<CheckResult[]> {
-  const { seconds, hard } = manner.wait;
+  const [{ kubeconfig }, { seconds, hard }] = [lab, manner.wait];
   const until = performance.now() + seconds * 1000;
-  const results =
-    kubeconfig === undefined
-      ? []
-      : await runGates(
-          { fleet, kubeconfig, etcd: (await loadDistro(fleet.plan.cluster.kind)).etcd, ...manner },
-          context,
-        );
-  if (!addons) return results;
+  const results = kubeconfig === undefined ? [] : await runGates({ fleet, kubeconfig, ...manner }, context);
   const failed = results.filter(({ status }) => status === "fail").map(({ id }) => id);
-  if (failed.length > 0) return [...results, ...blockedAddonGates(fleet.plan, addons, failed)];
-  const wait = { seconds: hard ? Math.max(until - performance.now(), 0) / 1000 : seconds, hard };
-  const later = await runAddonGates({ fleet, kubeconfig, access: addons, wait }, context);
-  return [...results, ...later, ...(addons.registration ? [] : unregistered(fleet.plan))];
+  const summary = `Blocked by ${failed.join(", ")}`;
+  for (const feature of await loadFeatureGates()) {
+    const wait = { seconds: hard ? Math.max(until - performance.now(), 0) / 1000 : seconds, hard };
+    if (failed.length === 0) results.push(...(await feature.run(fleet, lab, wait, context)));
+    else for (const id of feature.idsOf(lab)) results.push({ id, status: "blocked", nodes: [], summary });
+  }
+  return results;
 }
 
 /** Some of the gates, in the middle of an install. Throws unless they pass in time. */
-export async function proveLab(lab: Omit<Fleet, "hosts">, proof: Proof, context: Context): Promise<void> {
-  const { etcd } = await loadDistro(lab.plan.cluster.kind);
+export async function proveLab(lab: Lab, proof: Proof, context: Context): Promise<void> {
   const { kubeconfig, gates, timeoutSeconds } = proof;
   const wait = timeoutSeconds === undefined ? waitOf(lab.plan.gates) : { seconds: timeoutSeconds };
   const nodes = lab.plan.nodes.filter(({ name }) => proof.nodes?.includes(name) ?? true);
   await withFleet({ ...lab, plan: { ...lab.plan, nodes } }, (fleet) =>
-    requireGates({ fleet, kubeconfig, etcd, wait, retriesPulls: true }, gates, context),
+    requireGates({ fleet, kubeconfig, wait, retriesPulls: true }, gates, context),
   );
 }

@@ -1,8 +1,11 @@
-import type { RancherPlan } from "../contracts/addons.js";
-import type { Check } from "../contracts/check.js";
-import type { EtcdAccess, Fleet } from "../distros/distro.js";
-import type { ApiAccess } from "../workstation/kubeconfig.js";
+import type { Check, CheckResult } from "../contracts/check.js";
+import type { Context } from "../contracts/events.js";
+import type { Wait } from "../host/progress-clock.js";
 import type { KubernetesApi } from "../kubernetes/api.js";
+import type { EtcdAccess } from "../kubernetes/etcd.js";
+import type { ApiAccess } from "../kubernetes/kubeconfig.js";
+import type { Fleet, Lab } from "../lab/lab.js";
+import type { ProbeRoute } from "./probe/manifests.js";
 import type { RunningPod } from "./probe/pod-status.js";
 import type { ProbeWorkload } from "./probe/workload.js";
 
@@ -17,12 +20,22 @@ export interface World {
 
 export type Gate<Observation = unknown> = Check<World, Observation>;
 
-export interface RancherWorld {
-  fleet: Fleet;
-  rancher: RancherPlan;
-  password(): string;
-  /** Absent where the lab has no cluster. */
-  probe?: ProbeWorkload;
+
+export interface DistroGates {
+  /** By the ID of the general gate that they follow. */
+  own?: Record<string, Gate[]>;
+  /** Each takes the place of the general gate with its ID. */
+  replacing: Gate[];
+  /** What exposes the probe, in the place of an Ingress. */
+  route: ProbeRoute;
+}
+
+/** The gates of something that runs on the cluster. They run once the cluster's have passed. */
+export interface FeatureGates {
+  ids: string[];
+  run(fleet: Fleet, lab: Lab, wait: Wait, context: Context): Promise<CheckResult[]>;
+  /** The IDs of those that this lab has. */
+  idsOf(lab: Lab): string[];
 }
 
 export function isBehindBastion({ machines }: Fleet): boolean {

@@ -1,13 +1,13 @@
 // Tells a cluster that is still coming up from one that stands still, by its pods and what its nodes pull.
-import { delay } from "es-toolkit/promise";
 import { clamp, uniq } from "es-toolkit";
-import type { Fleet } from "../distros/distro.js";
+import { delay } from "es-toolkit/promise";
 import { kubeNameOf } from "../contracts/plan.js";
+import type { Pod } from "../doctor/evidence/evidence.js";
 import { describeDownload, lookAtDownload } from "../host/downloads.js";
 import type { ProgressClock } from "../host/progress-clock.js";
 import type { KubernetesApi } from "../kubernetes/api.js";
-import type { Pod } from "../doctor/evidence/evidence.js";
 import { describePods, gatesNeeding, isOwnNamespace, podSchema } from "../kubernetes/pods.js";
+import type { Fleet } from "../lab/lab.js";
 import type { ProbeWorkload } from "./probe/workload.js";
 import type { Watcher } from "./runner.js";
 import { excerpt, listOf } from "./verdicts.js";

@@ -1,24 +1,22 @@
+import { loadDistro, loadFeatureGates } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
-import type { EtcdAccess, Fleet } from "../distros/distro.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
 import { slowestOf } from "../host/pace.js";
 import type { Wait } from "../host/progress-clock.js";
-import { readKubeconfig } from "../workstation/kubeconfig.js";
-import type { Credentials } from "../kubernetes/http.js";
 import { apiServers, KubernetesApi } from "../kubernetes/api.js";
+import type { Credentials } from "../kubernetes/http.js";
+import { readKubeconfig } from "../kubernetes/kubeconfig.js";
+import type { Fleet } from "../lab/lab.js";
+import { gatesWith, PROBE_GATES, withNeeds } from "./cluster/index.js";
 import { podWatcher } from "./pod-progress.js";
 import { NAMESPACE } from "./probe/manifests.js";
 import { ProbeWorkload } from "./probe/workload.js";
 import { isTurnedOff, runChecks } from "./runner.js";
-import { ADDON_GATES } from "../addons/gates/index.js";
-import { gatesOf, PROBE_GATES, withNeeds } from "./cluster/index.js";
-import type { Gate } from "./gate.js";
 
 export interface GatesRequest {
   fleet: Fleet;
   kubeconfig: string;
-  etcd: EtcdAccess;
   /** 0 seconds means once. */
   wait: Wait;
   /** Whether a pod that failed to pull its image earlier may be replaced, so that it tries again. */
@@ -30,7 +28,7 @@ export async function runGates(request: GatesRequest, context: Context): Promise
   let results: CheckResult[] = [];
   let failure: LabError | undefined;
   await runTask(context, { phase: "gates", title: "Run the health gates" }, async (task) => {
-    results = await observeCluster(request, gatesOf(request.fleet.plan), task);
+    results = await observeCluster(request, undefined, task);
     failure = gateError(results);
     // Only so that the task shows as failed.
     if (failure) throw failure;
@@ -43,7 +41,7 @@ export async function runGates(request: GatesRequest, context: Context): Promise
 
 /** Between the phases of an install. Throws unless these gates, and those that they need, pass in time. */
 export async function requireGates(request: GatesRequest, ids: string[], context: Context): Promise<void> {
-  const results = await observeCluster(request, withNeeds(gatesOf(request.fleet.plan), ids), context);
+  const results = await observeCluster(request, ids, context);
   const failure = gateError(results);
   if (!failure) return;
   context.emit({ type: "checks", results });
@@ -52,10 +50,12 @@ export async function requireGates(request: GatesRequest, ids: string[], context
 
 /** For a cluster that we may only read: the gates that create nothing, once. The others are reported as skipped. */
 export async function runReadingGates(
-  { fleet, etcd, credentials }: Pick<GatesRequest, "fleet" | "etcd"> & { credentials: Credentials },
+  fleet: Fleet,
+  credentials: Credentials,
   context: Context,
 ): Promise<CheckResult[]> {
-  const gates = gatesOf(fleet.plan);
+  const distro = await loadDistro(fleet.plan.cluster.kind);
+  const [gates, { etcd }] = [gatesWith(distro.gates), distro.connect];
   const checks = gates.filter(({ id }) => !PROBE_GATES.includes(id) && id !== "api.endpoint");
   const api = new KubernetesApi(apiServers(fleet, credentials));
   const world = { fleet, etcd, access: { server: "", credentials }, api, probe: new ProbeWorkload(api, fleet.plan, 0) };
@@ -82,21 +82,23 @@ export function gateError(results: CheckResult[]): LabError | undefined {
   });
 }
 
-async function observeCluster(request: GatesRequest, checks: Gate[], context: Context): Promise<CheckResult[]> {
-  const { fleet, etcd, wait, retriesPulls } = request;
-  const isWhole = checks.length === gatesOf(fleet.plan).length;
+async function observeCluster(request: GatesRequest, only: string[] | undefined, context: Context): Promise<CheckResult[]> {
+  const { fleet, wait, retriesPulls } = request;
+  const { connect, gates } = await loadDistro(fleet.plan.cluster.kind);
+  const checks = only ? withNeeds(gatesWith(gates), only) : gatesWith(gates);
+  const later = (await loadFeatureGates()).flatMap(({ ids }) => ids);
   // The runner warns of an entry that turns none of its checks off.
   const skip = fleet.plan.gates.skip.filter(
-    (entry) => (isWhole && !ADDON_GATES.includes(entry)) || checks.some(({ id }) => isTurnedOff(id, [entry])),
+    (entry) => (!only && !later.includes(entry)) || checks.some(({ id }) => isTurnedOff(id, [entry])),
   );
   const access = readKubeconfig(request.kubeconfig);
   const api = new KubernetesApi(apiServers(fleet, access.credentials));
-  const probe = new ProbeWorkload(api, fleet.plan, wait.seconds);
+  const probe = new ProbeWorkload(api, fleet.plan, wait.seconds, gates?.route);
   const isOn = (id: string): boolean => checks.some((gate) => gate.id === id) && !isTurnedOff(id, skip);
   // A head start. What fails here is tried again by the gate that needs it, which says why.
   if (PROBE_GATES.some(isOn)) probe.deploy(context.signal).catch(() => {});
   if (isOn("ingress.response")) probe.ensureIngress(context.signal).catch(() => {});
-  const world = { fleet, etcd, access, api, probe };
+  const world = { fleet, etcd: connect.etcd, access, api, probe };
   const watcher = podWatcher(world, { retriesPulls });
   try {
     return await runChecks({ checks, world, wait, watcher, peer: slowestOf(fleet), skip }, context);

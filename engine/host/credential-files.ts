@@ -1,6 +1,6 @@
 import type { ClientFiles } from "../contracts/node-layout.js";
 import type { Host } from "../contracts/host.js";
-import type { Credentials } from "../workstation/kubeconfig.js";
+import type { Credentials } from "../kubernetes/kubeconfig.js";
 import { commandFailed, scriptCommand } from "./commands.js";
 
 const READ_SECONDS = 25;

@@ -1,6 +1,6 @@
-import type { Fleet } from "../distros/distro.js";
 import { type Context, warn } from "../contracts/events.js";
 import { clusterNodes } from "../contracts/plan.js";
+import type { Fleet } from "../lab/lab.js";
 import { mustRun } from "./commands.js";
 
 /** The NIC of the internal addresses, if the lab has them. Flannel would send pod traffic by the default route. */

@@ -1,6 +1,6 @@
 // Deadlines are written for a quick node and an idle workstation, and stretched for those at hand.
-import type { Fleet } from "../distros/distro.js";
 import type { Host, Login } from "../contracts/host.js";
+import type { Fleet } from "../lab/lab.js";
 import { workstationLoad } from "../workstation/load.js";
 import { patience } from "../workstation/patience.js";
 

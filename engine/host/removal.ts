@@ -1,8 +1,8 @@
-import type { Fleet } from "../distros/distro.js";
 import { codeOf, isTransient, messageOf } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import { clusterNodes, type NodePlan } from "../contracts/plan.js";
+import type { Fleet } from "../lab/lab.js";
 import { sideBySide } from "./side-by-side.js";
 
 /** Runs a distro's clean-up on each node that answers. */

@@ -1,53 +1,34 @@
 // Writes a lab as the plain file of its installer.
-import { isPlainObject, omit } from "es-toolkit";
+import { isPlainObject } from "es-toolkit";
+import { distros } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
 import { LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
-import { carriedBy } from "./carrier.js";
 import { readLabFile } from "../lab/load.js";
-import { renderPlainClusterFile } from "../distros/rke/export.js";
-import { renderPlainInventory } from "../distros/okd3/export.js";
-
-export interface Exported {
-  format: "rke" | "inventory";
-  text: string;
-  warnings: string[];
-}
+import type { Exported } from "./conversion.js";
 
 const ADDONS = ["rancher", "register", "charts", "manifests"];
 
-export function exportLab(file: string, { withSecrets = false } = {}): Exported {
+export async function exportLab(file: string, { withSecrets = false } = {}): Promise<Exported> {
   let written: Settings = {};
   const { plan } = readLabFile(file)((settings) => (written = settings));
-  const warnings = lossesOf(plan, written);
-  if (plan.cluster.kind === "okd3") {
-    const cluster = isPlainObject(written.cluster) ? omit(written.cluster, ["kind", "settings"]) : {};
-    const text = renderPlainInventory(plan, { ...carriedBy(written, ["name", "registry"]), cluster });
-    const own = "Labwright itself sets up the repositories and makes cluster.users, so the playbooks alone do neither.";
-    return { format: "inventory", text, warnings: [...warnings, own] };
+  const loaded = await distros.find(({ kind }) => kind === plan.cluster.kind)?.loadExporter?.();
+  if (!loaded) {
+    const kinds = distros.filter((distro) => "loadExporter" in distro).map(({ kind }) => kind);
+    const message = `A cluster of kind ${plan.cluster.kind} has neither a cluster.yml nor an inventory.`;
+    const fix = `Export a lab of ${kinds.join(" or ")}. \`labwright plan --json\` shows any lab as data.`;
+    throw new LabError({ category: "input", code: "export.no-format", subject: plan.name, message, fix });
   }
-  if (plan.cluster.kind !== "rke") {
-    throw new LabError({
-      category: "input",
-      code: "export.no-format",
-      subject: plan.name,
-      message: `A cluster of kind ${plan.cluster.kind} has neither a cluster.yml nor an inventory.`,
-      fix: "Export a lab of rke or okd3. `labwright plan --json` shows any lab as data.",
-    });
-  }
-  const { text, hides } = renderPlainClusterFile(plan, carriedBy(written), withSecrets);
-  if (hides) warnings.push("Secrets stay references, which rke cannot read. Use --with-secrets and -o FILE.");
-  return { format: "rke", text, warnings };
+  const { lost = [], warnings, ...exported } = loaded.exporter(plan, written, withSecrets);
+  return { ...exported, warnings: [...lossesOf(plan, written, lost), ...warnings] };
 }
 
-function lossesOf({ target, nodes, cluster, registry }: Plan, written: Settings): string[] {
+function lossesOf({ target, nodes, cluster, registry }: Plan, written: Settings, ofFormat: string[]): string[] {
   const hasKey = (key: string): boolean => [target, target.bastion].some((map) => isPlainObject(map) && key in map);
   const lost = [
     ...ADDONS.filter((key) => written[key]),
     ...(nodes.some(({ roles }) => roles.length === 0) ? ["spare nodes"] : []),
-    ...(cluster.kind === "okd3" && nodes.some((node) => node.labels ?? node.taints)
-      ? ["the nodes' labels and taints"]
-      : []),
+    ...ofFormat,
     ...(hasKey("hostKey") || nodes.some(({ ssh }) => ssh?.hostKey) ? ["host keys"] : []),
     ...(hasKey("passphrase") ? ["the key's passphrase, so load the key into ssh-agent"] : []),
     ...(cluster.options?.adopt ? ["cluster.adopt, whose state is that of the day of adoption"] : []),

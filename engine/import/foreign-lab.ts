@@ -6,12 +6,12 @@ import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, warn } from "../contracts/events.js";
 import type { Machine } from "../contracts/host.js";
 import type { Plan } from "../contracts/plan.js";
+import { sketchPlan } from "../lab/load.js";
 import { invalid } from "../spec/findings.js";
 import { isAddress } from "../spec/ipv4.js";
 import { formatPath } from "../spec/paths.js";
 import { isSecretReference } from "../spec/secrets.js";
-import { sketchPlan } from "../lab/load.js";
-import { importLab } from "./index.js";
+import { importLab, loadImporters } from "./index.js";
 
 export interface ForeignLab {
   plan: Plan;
@@ -20,7 +20,7 @@ export interface ForeignLab {
 }
 
 export async function planForeignFile(file: string, context: Context): Promise<ForeignLab> {
-  const { lab, asWritten, secrets, warnings, doubts } = importLab({ file, lenient: true });
+  const { lab, asWritten, secrets, warnings, doubts } = importLab({ file, lenient: true }, await loadImporters());
   for (const warning of [...doubts, ...warnings.filter((text) => text.includes("sample address"))])
     warn(context, warning);
   const nodes = await Promise.all(

@@ -2,22 +2,18 @@
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { groupBy, isPlainObject } from "es-toolkit";
 import { Document, isScalar, visit } from "yaml";
-import { kubernetesOf } from "../catalogue.js";
+import { distros, kubernetesOf } from "../catalogue.js";
 import { LabError } from "../contracts/error.js";
-import { type Format, foreignFormatOf, hasKnownKey, isIni, rancherRootOf } from "../spec/foreign.js";
+import { patternOf } from "../distros/rke/import/reader.js";
+import { sketchPlan } from "../lab/load.js";
+import { foreignFormatOf, type Format, hasKnownKey, isIni, rancherRootOf } from "../spec/foreign.js";
 import { valueAt } from "../spec/paths.js";
 import { readUserText } from "../workstation/user-text.js";
-import { sketchPlan } from "../lab/load.js";
 import { readIni } from "./ansible/ini.js";
 import type { Inventory } from "./ansible/inventory.js";
 import { readVariablesBeside, readYamlInventory } from "./ansible/yaml.js";
-import type { Conversion, Converted } from "./conversion.js";
+import type { Conversion, Converted, Importer } from "./conversion.js";
 import { Notes } from "./notes.js";
-import { isOfOpenShift } from "../distros/okd3/import/hosts.js";
-import { labOfInventory } from "../distros/okd3/import/index.js";
-import { labOfRkeFile } from "../distros/rke/import/index.js";
-import { patternOf } from "../distros/rke/import/reader.js";
-import { isOfRke2, labOfRke2Inventory } from "../distros/rke2/import.js";
 import { Secrets } from "./secrets.js";
 import { readYaml, type YamlSource } from "./yaml-source.js";
 
@@ -43,7 +39,11 @@ export interface Imported extends Converted {
   secrets: Map<string, string>;
 }
 
-export function importLab(request: ImportRequest): Imported {
+export async function loadImporters(): Promise<Importer[]> {
+  return (await Promise.all(distros.flatMap((distro) => distro.loadImporter?.() ?? []))).map(({ importer }) => importer);
+}
+
+export function importLab(request: ImportRequest, importers: Importer[]): Imported {
   const { file, folder = dirname(file) } = request;
   const notes = new Notes(file, request.lenient);
   const secrets = new Secrets(notes);
@@ -52,7 +52,7 @@ export function importLab(request: ImportRequest): Imported {
     isAbsolute(path) || /^~|^[a-z]:[/\\]/i.test(path) || resolve(folder) === resolve(dirname(file))
       ? path
       : relative(folder, resolve(dirname(file), path)).replaceAll("\\", "/");
-  const { format, ...converted } = convert(file, { notes, secrets, name: request.name, rebase });
+  const { format, ...converted } = convert(file, importers, { notes, secrets, name: request.name, rebase });
   const lab = withSystem(secrets.hideRepeats(converted.lab), request.os, notes);
   if (request.os) lab.os = request.os;
 
@@ -82,13 +82,16 @@ export function readInventory(file: string): Inventory {
   return inventoryOf(readSource(file, notes), notes);
 }
 
-function convert(file: string, conversion: Conversion): Converted & { format: Format } {
+function convert(file: string, importers: Importer[], conversion: Conversion): Converted & { format: Format } {
   const source = readSource(file, conversion.notes);
   const { format, yaml } = source;
-  if (yaml && format !== "yaml") return { format, ...labOfRkeFile(yaml, rancherRootOf(yaml.value) ?? [], conversion) };
-  const inventory = inventoryOf(source, conversion.notes);
-  if (isOfRke2(inventory)) return { format, ...labOfRke2Inventory(inventory, conversion) };
-  if (isOfOpenShift(inventory)) return { format, ...labOfInventory(inventory, conversion) };
+  const inventory = yaml && format !== "yaml" ? undefined : inventoryOf(source, conversion.notes);
+  for (const importer of importers) {
+    const converted = inventory
+      ? importer.fromInventory?.(inventory, conversion)
+      : yaml && importer.fromYaml?.(yaml, rancherRootOf(yaml.value) ?? [], conversion);
+    if (converted) return { format, ...converted };
+  }
   throw unknownFormat(file, "is an inventory of neither openshift-ansible nor RKE2");
 }
 
@@ -135,7 +138,7 @@ function inventoryOf({ text, yaml }: Source, notes: Notes): Inventory {
   return inventory;
 }
 
-/** Only OKD's files imply one. The newer Ubuntu has no Docker for an older Kubernetes. */
+/** Few files imply one. The newer Ubuntu has no Docker for an older Kubernetes. */
 function withSystem(lab: Converted["lab"], chosen: string | undefined, notes: Notes): Converted["lab"] {
   const { name, target, ...rest } = lab;
   const version = valueAt(lab, ["cluster", "version"]);

@@ -1,13 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { z } from "zod";
-import type { Fleet } from "../distros/distro.js";
 import { codeOf, LabError, messageOf } from "../contracts/error.js";
-import { apiPortOf, hasKubernetes, nodesIn } from "../contracts/plan.js";
-import { abortable } from "../host/deadline.js";
-import { readKubeconfig } from "../workstation/kubeconfig.js";
+import { apiPortOf, hasKubernetes, namesOf, nodesIn } from "../contracts/plan.js";
 import { excerpt, listOf } from "../gates/verdicts.js";
-import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson } from "./http.js";
-import { type Reply, type Request, send, type Server } from "./http.js";
+import { abortable } from "../host/deadline.js";
+import type { Fleet } from "../lab/lab.js";
+import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson, type Reply, type Request, send, type Server } from "./http.js";
+import { readKubeconfig } from "./kubeconfig.js";
 
 export interface ApiServer {
   node: string;
@@ -23,8 +22,8 @@ const statusSchema = z.object({ message: z.string() });
 
 /** Each control-plane node's API server, dialled from that node. */
 export function apiServers({ plan, hosts }: Fleet, tls: Credentials): ApiServer[] {
-  // OKD 4 picks its certificate by the name that is asked for, and none lists a node's address.
-  const servername = plan.cluster.openshift?.vips && plan.cluster.openshift.apiName;
+  // Behind a VIP, the server picks its certificate by the name that is asked for, and none lists a node's address.
+  const servername = namesOf(plan)?.vips && namesOf(plan)?.apiName;
   return nodesIn(plan, "controlplane").map(({ name, internalAddress }) => ({
     node: name,
     server: { from: hosts.get(name), address: internalAddress, port: apiPortOf(plan), tls, servername },

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { EtcdGateway } from "../distros/distro.js";
 import type { Host } from "../contracts/host.js";
+import type { ClientFiles } from "../contracts/node-layout.js";
 import { readCredentials } from "../host/credential-files.js";
-import { attempt, type Failure } from "./observation.js";
 import { describeReply, parseJson, send, type Server } from "./http.js";
+import { attempt, type Failure } from "./observation.js";
 
 // The JSON gateway writes 64-bit IDs as decimal strings, and leaves out every field that is zero, false or empty.
 const statusSchema = z.object({
@@ -73,4 +73,11 @@ export async function etcdServer(
     port: access.port,
     tls: await readCredentials(from, access, signal),
   };
+}
+
+/** Where an etcd node keeps the files that a client of its JSON gateway needs. */
+export interface EtcdGateway extends ClientFiles {
+  /** Where the node reaches it, if not at its own address. */
+  address?: string;
+  port: number;
 }

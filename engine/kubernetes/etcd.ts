@@ -1,8 +1,10 @@
-import type { EtcdAccess } from "../distros/distro.js";
 import type { Host } from "../contracts/host.js";
 import { runScript } from "../host/commands.js";
-import { askGateway, etcdServer, type EtcdView, tellEtcd } from "./etcd-gateway.js";
+import { askGateway, type EtcdGateway, etcdServer, type EtcdView, tellEtcd } from "./etcd-gateway.js";
 import { askEtcdctl } from "./etcdctl.js";
+
+/** `etcdctl` starts a script that asks the node's own member, at that address, with version 3 of the API. */
+export type EtcdAccess = EtcdGateway | { etcdctl(address: string): string };
 
 export type { EtcdMember, EtcdView } from "./etcd-gateway.js";
 

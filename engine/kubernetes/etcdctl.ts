@@ -1,4 +1,4 @@
-// For an etcd whose JSON gateway cannot be relied on: 3.2's fails with client certificates, and OKD 5 moves it.
+// For an etcd whose JSON gateway cannot be relied on: 3.2's fails with client certificates, and some distros move it.
 import { z } from "zod";
 import type { Host } from "../contracts/host.js";
 import { scriptCommand } from "../host/commands.js";

@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import type { z } from "zod";
 import type { Host } from "../contracts/host.js";
-import type { Credentials } from "../workstation/kubeconfig.js";
+import type { Credentials } from "./kubeconfig.js";
 import { inTime } from "./deadline.js";
 import { excerpt } from "../gates/verdicts.js";
 

@@ -1,12 +1,13 @@
 // The pods of the cluster's own namespaces, and what has become of their images.
 import { groupBy, sortBy, uniq } from "es-toolkit";
 import { z } from "zod";
+import { kubernetesOf } from "../catalogue.js";
 import type { Plan } from "../contracts/plan.js";
+import type { Pod, Pull } from "../doctor/evidence/evidence.js";
 import type { KubernetesApi } from "./api.js";
 import { secondsSince } from "./leases.js";
-import type { Pod, Pull } from "../doctor/evidence/evidence.js";
 
-const OWN_NAMESPACES = /^(kube-system|ingress(-.*)?|calico-system|cattle-.*|openshift-.*)$/;
+const OWN_NAMESPACES = /^(kube-system|ingress(-.*)?|calico-system|cattle-.*)$/;
 const AWAITS_IMAGE = ["ContainerCreating", "PodInitializing", "ErrImagePull", "ImagePullBackOff"];
 // A new try that will fail like the last has done so by then.
 const RETRY_SECONDS = 5;
@@ -52,9 +53,8 @@ const eventSchema = z.object({
   lastTimestamp: z.string().nullish(),
 });
 
-export function isOwnNamespace({ cluster: { openshift } }: Plan, name: string): boolean {
-  // OKD 3.11 keeps its router and registry in `default`.
-  return OWN_NAMESPACES.test(name) || (name === "default" && !!openshift && !openshift.vips);
+export function isOwnNamespace({ cluster }: Plan, name: string): boolean {
+  return OWN_NAMESPACES.test(name) || Boolean(kubernetesOf(cluster.kind)?.ownNamespaces?.names.test(name));
 }
 
 /** Leaves out those that have ended. `nodeOf` gives the plan's name for one of Kubernetes. */

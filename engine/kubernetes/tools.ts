@@ -1,14 +1,15 @@
 // Helm and kubectl, run on the workstation with none of the user's own settings.
 import { join } from "node:path";
 import { execa } from "execa";
-import type { Fleet } from "../distros/distro.js";
 import type { Context } from "../contracts/events.js";
 import type { RunResult } from "../contracts/host.js";
-import { throughTunnel } from "../host/api-tunnel.js";
-import { readKubeconfig, renderKubeconfig } from "../workstation/kubeconfig.js";
+import { namesOf } from "../contracts/plan.js";
+import type { Fleet } from "../lab/lab.js";
+import { withWorkspace } from "../lab/workspace.js";
 import { ensureKubectl, ensureProgram } from "../workstation/programs.js";
 import { bareEnvironment } from "../workstation/this-machine.js";
-import { withWorkspace } from "../lab/workspace.js";
+import { throughTunnel } from "./api-tunnel.js";
+import { readKubeconfig, renderKubeconfig } from "./kubeconfig.js";
 
 /** A secret goes in `input`, and never in `args`. */
 export type Tool = (args: string[], context: Context, input?: string) => Promise<RunResult>;
@@ -47,7 +48,7 @@ export function withTools<T>(fleet: Fleet, kubeconfig: string, work: (tools: Too
   const { plan } = fleet;
   return withWorkspace(plan.name, "addons", (workspace) =>
     throughTunnel(fleet, async (server) => {
-      const access = { ...readKubeconfig(kubeconfig), server, servername: plan.cluster.openshift?.apiName };
+      const access = { ...readKubeconfig(kubeconfig), server, servername: namesOf(plan)?.apiName };
       await workspace.write("kubeconfig", renderKubeconfig(plan.name, access));
       return work({
         helm: toolIn(workspace.folder, helmProgram),

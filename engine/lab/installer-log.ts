@@ -1,7 +1,6 @@
 import { appendFileSync } from "node:fs";
-import { join } from "node:path";
-import { labFolder } from "../workstation/paths.js";
 import { makePrivateFolder } from "../workstation/private-file.js";
+import { home } from "./home.js";
 
 export interface InstallerLog {
   file: string;
@@ -10,7 +9,7 @@ export interface InstallerLog {
 
 /** In the lab's folder, for its owner alone. */
 export function installerLog(lab: string, installer: string): InstallerLog {
-  makePrivateFolder(labFolder(lab));
-  const file = join(labFolder(lab), `${installer}.log`);
+  makePrivateFolder(home.lab(lab));
+  const file = home.log(lab, installer);
   return { file, write: (line) => appendFileSync(file, `${line}\n`, { mode: 0o600 }) };
 }

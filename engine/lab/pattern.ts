@@ -3,7 +3,7 @@ import { isPlainObject } from "es-toolkit";
 import { describeTarget } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
 import { LabError } from "../contracts/error.js";
-import type { Plan, CopyLabels } from "../contracts/plan.js";
+import { type CopyLabels, namesOf, type Plan } from "../contracts/plan.js";
 import { type AddressPool, poolIn } from "../plan/addresses.js";
 import { valueAt } from "../spec/paths.js";
 import { type LabFile, readLabFile } from "./load.js";
@@ -55,8 +55,8 @@ export function readPattern(file: string): Pattern {
     lock,
     pool: poolIn(plan.network.subnet, plan.network, lock.addresses?.asked.firstAddress || undefined),
     refuseShared() {
-      if (plan.cluster.openshift?.vips)
-        throw refusal("all would have the same floating addresses", "Write a lab file for each cluster of okd.");
+      if (namesOf(plan)?.vips)
+        throw refusal("all would have the same floating addresses", `Write a lab file for each cluster of ${plan.cluster.kind}.`);
       const shared = SHARED.find((path) => valueAt(written, path) !== undefined)?.join(".");
       if (shared) throw refusal(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
     },

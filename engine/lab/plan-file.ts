@@ -1,14 +1,12 @@
 // A seat, or the lab of a pipeline, has no lab file. Its finished plan is kept under the home, and the verbs take that
 // file in the place of one.
 import { readFileSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { z } from "zod";
 import { codeOf, LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
-import { homeFolder } from "../workstation/paths.js";
 import { writePrivate } from "../workstation/private-file.js";
-
-const NAME = "labwright-plan.json";
+import { home, PLAN_FILE } from "./home.js";
 
 export const storedPlan = z.custom<Plan>((plan) => Array.isArray((plan as Partial<Plan> | undefined)?.nodes));
 
@@ -16,16 +14,12 @@ export const storedPlan = z.custom<Plan>((plan) => Array.isArray((plan as Partia
 const fileSchema = z.object({ format: z.literal(1), plan: storedPlan });
 
 export function isPlanFile(file: string): boolean {
-  return basename(file) === NAME;
-}
-
-export function planFileOf(lab: string): string {
-  return join(homeFolder(), "copies", lab, NAME);
+  return basename(file) === PLAN_FILE;
 }
 
 /** Returns its path. */
 export function writePlanFile(plan: Plan): string {
-  return writePrivate(planFileOf(plan.name), JSON.stringify({ format: 1, plan }, null, 2));
+  return writePrivate(home.planFile(plan.name), JSON.stringify({ format: 1, plan }, null, 2));
 }
 
 export function readPlanFile(file: string): Plan {
@@ -42,5 +36,5 @@ export function readPlanFile(file: string): Plan {
 
 /** With all that lies beside it. */
 export function removePlanFile(lab: string): void {
-  rmSync(dirname(planFileOf(lab)), { recursive: true, force: true });
+  rmSync(dirname(home.planFile(lab)), { recursive: true, force: true });
 }

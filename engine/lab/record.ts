@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import type { LabLabels } from "../contracts/target.js";
-import { userHome } from "../workstation/account.js";
 import { WHOLE_TREE } from "../workstation/busy-files.js";
-import { isSameFolder, labFolder } from "../workstation/paths.js";
+import { isSameFolder } from "../workstation/paths.js";
 import { writePrivate } from "../workstation/private-file.js";
 import { withoutValues } from "../workstation/secrets.js";
+import { home } from "./home.js";
 
 /** Where a lab's stack is, so that the verbs find a lab that `pulumi up` made. A stored format. */
 export interface LabRecord {
@@ -28,12 +28,12 @@ export interface LabRecord {
 }
 
 export function recordedLabs(): string[] {
-  const names = existsSync(labFolder("")) ? readdirSync(labFolder("")) : [];
-  return names.filter((name) => existsSync(recordFile(name))).sort();
+  const names = existsSync(home.labs()) ? readdirSync(home.labs()) : [];
+  return names.filter((name) => existsSync(home.record(name))).sort();
 }
 
 export function readRecord(lab: string): LabRecord | undefined {
-  return existsSync(recordFile(lab)) ? (JSON.parse(readFileSync(recordFile(lab), "utf8")) as LabRecord) : undefined;
+  return existsSync(home.record(lab)) ? (JSON.parse(readFileSync(home.record(lab), "utf8")) as LabRecord) : undefined;
 }
 
 /** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
@@ -50,7 +50,7 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
       code: "lab.name-taken",
       subject: lab,
       message: `The lab ${lab} already belongs to the stack ${known.project}/${known.stack}, in ${known.folder}.`,
-      fix: `Give this one another name, or run \`labwright destroy --name ${lab}\`. If that stack is gone, delete ${recordFile(lab)}.`,
+      fix: `Give this one another name, or run \`labwright destroy --name ${lab}\`. If that stack is gone, delete ${home.record(lab)}.`,
     });
   }
   writeRecord(lab, {
@@ -67,27 +67,17 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
 }
 
 export function writeRecord(lab: string, record: LabRecord): void {
-  writePrivate(recordFile(lab), JSON.stringify(withoutValues(record), null, 2));
+  writePrivate(home.record(lab), JSON.stringify(withoutValues(record), null, 2));
 }
 
 /** Removes the lab's folder, with its kubeconfig and logs. */
 export function forgetLab(lab: string, urn: string): void {
-  if (readRecord(lab)?.keeper === urn) rmSync(labFolder(lab), WHOLE_TREE);
+  if (readRecord(lab)?.keeper === urn) rmSync(home.lab(lab), WHOLE_TREE);
 }
 
-/** The backend of `pulumi login`. */
-export function loggedInBackend(): string | undefined {
-  const credentials = join(process.env.PULUMI_HOME || join(userHome(), ".pulumi"), "credentials.json");
-  if (!existsSync(credentials)) return undefined;
-  return (JSON.parse(readFileSync(credentials, "utf8")) as { current?: string }).current || undefined;
-}
 
 /** The nearest one, from that folder up. */
 export function projectFolder(folder: string): string | undefined {
   if (["yaml", "yml", "json"].some((extension) => existsSync(join(folder, `Pulumi.${extension}`)))) return folder;
   return dirname(folder) === folder ? undefined : projectFolder(dirname(folder));
-}
-
-function recordFile(lab: string): string {
-  return join(labFolder(lab), "record.json");
 }

@@ -1,9 +1,9 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { WHOLE_TREE } from "../workstation/busy-files.js";
-import { labFolder } from "../workstation/paths.js";
 import { makePrivateFolder } from "../workstation/private-file.js";
 import { isAlive } from "../workstation/processes.js";
+import { home } from "./home.js";
 
 /** A private folder for the files that an installer insists on, which hold keys in clear. */
 export interface Workspace {
@@ -19,7 +19,7 @@ export async function withWorkspace<T>(
   installer: string,
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const parent = join(labFolder(lab), installer);
+  const parent = home.workspaces(lab, installer);
   makePrivateFolder(parent);
   for (const entry of await readdir(parent)) {
     if (!isAlive(parseInt(entry))) await rm(join(parent, entry), WHOLE_TREE);

@@ -1,13 +1,12 @@
 // What an installed cluster must not be asked to do. A lab whose install never finished may still change in any way.
 import { hasGivenMachines, kubernetesOf, loadDistro } from "../catalogue.js";
-import { observeEtcd } from "../gates/cluster/etcd-members.js";
-import { isFailure } from "../kubernetes/observation.js";
-import type { Fleet } from "../distros/distro.js";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
-import { clusterNodes, installsCluster, minorOf, type NodeGroup, type NodePlan } from "../contracts/plan.js";
-import { nodesIn, type Plan } from "../contracts/plan.js";
-import { withFleet } from "../lab/lab.js";
+import { clusterNodes, installsCluster, minorOf, type NodeGroup, type NodePlan, nodesIn, type Plan } from "../contracts/plan.js";
+import { observeEtcd } from "../gates/cluster/etcd-members.js";
+import { isFailure } from "../kubernetes/observation.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Lab } from "../lab/lab.js";
 
 const RECREATE = "run `labwright recreate`, which deletes the lab's data";
 
@@ -31,10 +30,10 @@ export function refuseUnsafeChange(installed: Plan, next: Plan): void {
 }
 
 /** Throws if etcd loses members, and most of those that stay are not in working order. */
-export async function requireQuorumAfter(lab: Omit<Fleet, "hosts">, next: Plan, { signal }: Context): Promise<void> {
+export async function requireQuorumAfter(lab: Lab, next: Plan, { signal }: Context): Promise<void> {
   const [members, nodes] = [nodesIn(lab.plan, "etcd"), staying(lab.plan, next, "etcd")];
   if (!staysInstalled(lab.plan, next) || nodes.length === members.length) return;
-  const { etcd } = await loadDistro(lab.plan.cluster.kind);
+  const { etcd } = (await loadDistro(lab.plan.cluster.kind)).connect;
   const seen = await withFleet({ ...lab, plan: { ...lab.plan, nodes } }, (fleet) => observeEtcd(fleet, etcd, signal));
   signal.throwIfAborted();
   const down = seen.filter(({ view }) => isFailure(view) || !view.leader).map(({ node }) => node);
@@ -43,7 +42,7 @@ export async function requireQuorumAfter(lab: Omit<Fleet, "hosts">, next: Plan, 
     category: "input",
     code: "lab.would-lose-quorum",
     subject: down.join(", "),
-    message: `Without ${namesOf(members.filter((node) => !nodes.includes(node)))}, etcd would have no quorum: it does not work on ${down.join(", ")}, which ${down.length === 1 ? "stays" : "stay"}.`,
+    message: `Without ${listNames(members.filter((node) => !nodes.includes(node)))}, etcd would have no quorum: it does not work on ${down.join(", ")}, which ${down.length === 1 ? "stays" : "stay"}.`,
     fix: "Undo the edit, and repair that first: `labwright doctor` names the cause. Or remove the nodes that are down instead.",
   });
 }
@@ -80,10 +79,10 @@ function settingsObstacle(installed: Plan, next: Plan): Obstacle | undefined {
 function membersObstacle(installed: Plan, next: Plan): Obstacle | undefined {
   const fix = `Keep one of them until the new nodes have joined, and remove it with a second \`labwright up\`. Or ${RECREATE}.`;
   if (staying(installed, next, "etcd").length === 0)
-    return { phrase: `lose all of its etcd members at once: ${namesOf(nodesIn(installed, "etcd"))}`, fix };
+    return { phrase: `lose all of its etcd members at once: ${listNames(nodesIn(installed, "etcd"))}`, fix };
   const shrinks = clusterNodes(installed).some(({ name }) => !clusterNodes(next).some((node) => node.name === name));
   if (!shrinks || staying(installed, next, "controlplane").length > 0) return undefined;
-  return { phrase: `lose its whole control plane at once: ${namesOf(nodesIn(installed, "controlplane"))}`, fix };
+  return { phrase: `lose its whole control plane at once: ${listNames(nodesIn(installed, "controlplane"))}`, fix };
 }
 
 /** New machines are made before old ones go. */
@@ -106,6 +105,6 @@ function staying(installed: Plan, next: Plan, group: NodeGroup): NodePlan[] {
   );
 }
 
-function namesOf(nodes: NodePlan[]): string {
+function listNames(nodes: NodePlan[]): string {
   return nodes.map(({ name }) => name).join(", ");
 }

@@ -1,16 +1,17 @@
 // Takes nodes out of a cluster whose installer would only warn if that went wrong.
 import { setTimeout as sleep } from "node:timers/promises";
-import { removeMember } from "../kubernetes/etcd.js";
-import { openApi } from "../kubernetes/api.js";
-import { observeEtcd, runsOn } from "../gates/cluster/etcd-members.js";
-import { isFailure } from "../kubernetes/observation.js";
-import type { Departure, EtcdAccess, Fleet } from "../distros/distro.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, progress, warn } from "../contracts/events.js";
-import { stretch } from "../host/pace.js";
+import type { Departure } from "../distros/distro.js";
+import { observeEtcd, runsOn } from "../gates/cluster/etcd-members.js";
 import { endOf } from "../host/commands.js";
+import { stretch } from "../host/pace.js";
 import { sideBySide } from "../host/side-by-side.js";
+import { openApi } from "../kubernetes/api.js";
+import { type EtcdAccess, removeMember } from "../kubernetes/etcd.js";
+import { isFailure } from "../kubernetes/observation.js";
 import { withTools } from "../kubernetes/tools.js";
+import type { Fleet } from "../lab/lab.js";
 
 // A few elections, and a start of the API server.
 const PATIENCE_SECONDS = 120;

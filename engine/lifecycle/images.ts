@@ -14,7 +14,7 @@ export async function imagesOf(plan: Plan, context: Context): Promise<NeededImag
   const cluster =
     plan.cluster.version === undefined
       ? []
-      : [...(await (await loadDistro(plan.cluster.kind)).images(plan, context)), plan.gates.image];
+      : [...(await (await loadDistro(plan.cluster.kind)).install.images(plan, context)), plan.gates.image];
   const pulled = new Set([...cluster, ...rancherImages(plan)]);
   const prefix = plan.registry && `${plan.registry.url}/`;
   return [...pulled].map((name) =>

@@ -1,12 +1,12 @@
 // After a cold start, the controller manager and the scheduler wait 15 s for leaders that died with the machines.
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type KubernetesApi, openApi } from "../kubernetes/api.js";
-import { secondsSince } from "../kubernetes/leases.js";
-import type { Fleet } from "../distros/distro.js";
 import type { Context } from "../contracts/events.js";
 import { stretch } from "../host/pace.js";
-import { withFleet } from "../lab/lab.js";
+import { type KubernetesApi, openApi } from "../kubernetes/api.js";
+import { secondsSince } from "../kubernetes/leases.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Lab } from "../lab/lab.js";
 
 const LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases";
 const LEADERS = ["kube-controller-manager", "kube-scheduler"];
@@ -26,7 +26,7 @@ const leaseSchema = z.object({
  * `performance.now`'s scale. It only saves time, so it gives up quietly.
  */
 export function freeDeadLeaders(
-  lab: Omit<Fleet, "hosts">,
+  lab: Lab,
   kubeconfig: string,
   startedAt: number,
   context: Context,

@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { mapValues } from "es-toolkit";
 import { z } from "zod";
-import { type KubernetesApi, openApi } from "../kubernetes/api.js";
-import type { Fleet } from "../distros/distro.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, progress, runTask } from "../contracts/events.js";
 import { clusterNodes, kubeNameOf, type NodePlan, type Plan, taintsOf } from "../contracts/plan.js";
 import { stretch } from "../host/pace.js";
+import { type KubernetesApi, openApi } from "../kubernetes/api.js";
+import type { Fleet } from "../lab/lab.js";
 
 const PAUSE_MS = 2000;
 

@@ -82,9 +82,10 @@ function checkRequiredKeys({ draft, network, specs }: Layout, findings: Findings
 function checkNames({ draft, specs, nodes }: Layout, findings: Findings): void {
   const known = nodes.map(({ name, kubernetesName }) => kubernetesName ?? name);
   const shared = duplicates(known).flatMap((pair) => pair.find((index) => specs[index]?.kubernetesName) ?? []);
-  for (const index of draft.distro.kind === "rke" ? shared : specs.keys()) {
+  const { renamesNodes } = draft.distro.kubernetes ?? {};
+  for (const index of renamesNodes ? shared : specs.keys()) {
     if (!specs[index]?.kubernetesName) continue;
-    const message = draft.distro.kind === "rke" ? "Another node has this name too." : "Only nodes of rke can have one.";
+    const message = renamesNodes ? "Another node has this name too." : "Only nodes of rke can have one.";
     findings.refuse({ path: ["nodes", index, "kubernetesName"], message, fix: "Remove it." }, "cluster.kind");
   }
   const tooLong = nodes.find(({ name }) => name.length > LONGEST_NAME);

@@ -1,18 +1,11 @@
 import { difference, sumBy } from "es-toolkit";
 import { LabError } from "../contracts/error.js";
-import { type Plan, rancherNodes, type Size } from "../contracts/plan.js";
+import { namesOf, type Plan, rancherNodes, type Size } from "../contracts/plan.js";
 import { isAddress } from "../spec/ipv4.js";
 import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
 import { cpuNeedOf } from "../targets/vsphere/cpu-level.js";
-import {
-  CHECKPOINT_PRIVILEGES,
-  IMPORT_PRIVILEGES,
-  LAB_PRIVILEGES,
-  MEDIA_PRIVILEGES,
-  type Place,
-  type Privileges,
-} from "../targets/vsphere/privileges.js";
 import type { VsphereSettings } from "../targets/vsphere/description.js";
+import { CHECKPOINT_PRIVILEGES, IMPORT_PRIVILEGES, LAB_PRIVILEGES, MEDIA_PRIVILEGES, type Place, type Privileges } from "../targets/vsphere/privileges.js";
 import { formatTable } from "./format.js";
 
 /** One page that tells a vCenter administrator all that a lab needs. */
@@ -89,13 +82,14 @@ function network(plan: Plan, settings: VsphereSettings): string {
   return formatTable(rows.filter((row): row is string[] => Boolean(row[1])));
 }
 
-function clusterAddresses({ cluster: { openshift } }: Plan): string[][] {
-  if (!openshift?.vips) return [];
-  const { api, ingress } = openshift.vips;
+function clusterAddresses(plan: Plan): string[][] {
+  const names = namesOf(plan);
+  if (!names?.vips) return [];
+  const { api, ingress } = names.vips;
   return [
     ["Floating addresses", `${api} (API) and ${ingress} (ingress) move between the VMs; keep them free`],
-    ["Required DNS records", `${openshift.apiName} A ${api}`],
-    ["", `*.${openshift.appsDomain} A ${ingress}`],
+    ["Required DNS records", `${names.apiName} A ${api}`],
+    ["", `*.${names.appsDomain} A ${ingress}`],
   ];
 }
 

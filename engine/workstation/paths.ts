@@ -3,19 +3,10 @@ import { join, resolve } from "node:path";
 import { createRequire } from "node:module";
 import { userHome } from "./account.js";
 
-/** State: the default Pulumi backend, its passphrase, and a folder per lab. */
-export function homeFolder(): string {
-  return resolve(process.env.LABWRIGHT_HOME || join(userHome(), ".labwright"));
-}
-
 /** Programs and images. All of it can be made again. */
 export function cacheFolder(): string {
   const base = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(userHome(), ".cache");
   return resolve(process.env.LABWRIGHT_CACHE || join(base, "labwright"));
-}
-
-export function labFolder(lab: string): string {
-  return join(homeFolder(), "labs", lab);
 }
 
 /** A folder has many spellings: through a link or a junction, and on Windows by its short name, or in other case. */

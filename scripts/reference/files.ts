@@ -6,11 +6,11 @@ import { keysPage } from "./keys.js";
 import { portsPage } from "./ports.js";
 
 /** What is made from the source, by its path in the repository. */
-export function generatedFiles(): Record<string, string> {
+export async function generatedFiles(): Promise<Record<string, string>> {
   const schema = labJsonSchema(catalogue);
   return {
     "lab.schema.json": `${JSON.stringify(schema, null, 2)}\n`,
-    "docs/causes.md": causesPage(),
+    "docs/causes.md": await causesPage(),
     "docs/reference/commands.md": commandsPage(),
     "docs/reference/keys.md": keysPage(schema),
     "docs/reference/ports.md": portsPage(),

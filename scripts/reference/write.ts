@@ -2,4 +2,4 @@ import { writeFileSync } from "node:fs";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { generatedFiles } from "./files.js";
 
-for (const [path, text] of Object.entries(generatedFiles())) writeFileSync(packagePath(path), text);
+for (const [path, text] of Object.entries(await generatedFiles())) writeFileSync(packagePath(path), text);

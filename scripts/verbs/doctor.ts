@@ -29,14 +29,14 @@ async function ofLab(file: string, run: Run): Promise<Diagnosis> {
 
 async function ofBundle(path: string): Promise<Diagnosis> {
   const { readBundle } = await import("../../engine/doctor/bundle.js");
-  const { judge } = await import("../../engine/doctor/judge.js");
-  return judge(await readBundle(path));
+  const { diagnosisOf } = await import("../../engine/doctor/judge.js");
+  return diagnosisOf(await readBundle(path));
 }
 
 async function nudge({ ok, causes }: Diagnosis): Promise<Outcome> {
   if (ok) return { json: { hints: [] }, text: ALL_IS_WELL };
-  const { CAUSES } = await import("../../engine/doctor/causes/index.js");
-  const hints = CAUSES.filter(({ id }) => causes.some((cause) => cause.id === id)).map(({ hint }) => hint);
+  const { allCauses } = await import("../../engine/doctor/rules.js");
+  const hints = (await allCauses()).filter(({ id }) => causes.some((cause) => cause.id === id)).map(({ hint }) => hint);
   const text = [...hints.map((hint) => `Hint: ${hint}`), "", "`labwright doctor` gives the answer."].join("\n");
   return { json: { ok, hints }, text, exitCode: EXIT_CODES.gate };
 }

@@ -9,8 +9,8 @@ export function register(program: Command): void {
     .argument("[id]", "the cause's ID, as the doctor prints it")
     .action((wanted: string | undefined, options: CommonOptions) =>
       perform(options, async () => {
-        const { CAUSES } = await import("../../engine/doctor/causes/index.js");
-        const causes = CAUSES.map(({ id, title, explanation, hint, proof }) => ({
+        const { allCauses } = await import("../../engine/doctor/rules.js");
+        const causes = (await allCauses()).map(({ id, title, explanation, hint, proof }) => ({
           id,
           title,
           explanation,

@@ -17,7 +17,7 @@ export function register(program: Command): void {
           throw new LabError({ category: "input", code: "usage", message, fix: "Name a file with -o FILE." });
         }
         const { exportLab } = await import("../../engine/import/export.js");
-        const { format, text, warnings } = exportLab(options.file, options);
+        const { format, text, warnings } = await exportLab(options.file, options);
         for (const warning of warnings) warn(run, warning);
         if (!output) return { json: { format, warnings, text }, text };
         writeOutput(output, text, options);

@@ -17,9 +17,10 @@ export function register(program: Command): void {
     .option("--json", "print one JSON document, failures included")
     .action((file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }) =>
       perform(options, async (run) => {
-        const { importLab, renderLab } = await import("../../engine/import/index.js");
+        const { importLab, loadImporters, renderLab } = await import("../../engine/import/index.js");
         const { output, name, os } = options;
-        const { lab, format, gaps, ...imported } = importLab({ file, folder: output && dirname(output), name, os });
+        const request = { file, folder: output && dirname(output), name, os };
+        const { lab, format, gaps, ...imported } = importLab(request, await loadImporters());
         const text = output && extname(output) === ".json" ? `${JSON.stringify(lab, null, 2)}\n` : renderLab(lab);
         if (output) writeOutput(output, text, options);
         const warnings = [...imported.warnings, ...gaps.map((gap) => `The lab file has a gap at ${gap}`)];

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { warn } from "../../engine/contracts/events.js";
-import type { Plan } from "../../engine/contracts/plan.js";
+import { namesOf, type Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { portRows } from "../../engine/report/ports.js";
 import { type CommonOptions, defineVerb, perform } from "../verb.js";
@@ -11,9 +11,10 @@ export function register(program: Command): void {
     .action((options: CommonOptions & { request?: boolean }) =>
       perform(options, async (run) => {
         const { planFromFile } = await import("../../engine/lab/load.js");
+        const { kubernetesOf } = await import("../../engine/catalogue.js");
         const plan = planFromFile(options.file);
         for (const warning of plan.warnings) warn(run, warning);
-        if (!options.request) return { json: plan, text: formatPlan(plan) };
+        if (!options.request) return { json: plan, text: formatPlan(plan, kubernetesOf(plan.cluster.kind)?.product) };
         const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
         const request = formatAdminRequest(plan);
         return { json: { ...plan, request }, text: request };
@@ -21,9 +22,9 @@ export function register(program: Command): void {
     );
 }
 
-function formatPlan(plan: Plan): string {
+function formatPlan(plan: Plan, product: string | undefined): string {
   const tables = [
-    summaryRows(plan),
+    summaryRows(plan, product),
     nodeRows(plan),
     recordRows(plan),
     [["PORT", "ON", "FROM", "PURPOSE"], ...portRows(plan.ports)],
@@ -34,13 +35,15 @@ function formatPlan(plan: Plan): string {
     .join("\n\n");
 }
 
-function summaryRows({ name, target, os, cluster, docker, network, proxy, registry, addons }: Plan): string[][] {
+function summaryRows(plan: Plan, product: string | undefined): string[][] {
+  const { name, target, os, cluster, docker, network, proxy, registry, addons } = plan;
+  const names = namesOf(plan);
   const rows = {
     Lab: name,
     Target: target.kind,
     System: os,
     Cluster: `${cluster.kind}${cluster.byHand ? ", installed by hand" : ""}`,
-    OKD: cluster.openshift && cluster.release,
+    ...(product && { [product]: cluster.release }),
     Kubernetes: cluster.kubernetes ?? (cluster.version && `${cluster.version} (${cluster.release})`),
     Docker: docker,
     Rancher:
@@ -55,7 +58,7 @@ function summaryRows({ name, target, os, cluster, docker, network, proxy, regist
     Domain: network.domain,
     Pods: cluster.version && network.pods,
     Services: cluster.version && network.services,
-    Routes: cluster.openshift && `*.${cluster.openshift.appsDomain}`,
+    Routes: names && `*.${names.appsDomain}`,
     Proxy: proxy?.url,
     Registry: registry?.url,
   };
@@ -74,9 +77,9 @@ function nodeRows({ nodes }: Plan): string[][] {
   return [["NODE", "ADDRESS", "ROLES", "CPUS", "MEMORY", "DISK"], ...rows];
 }
 
-function recordRows({ cluster: { openshift } }: Plan): string[][] {
-  if (!openshift?.vips) return [];
-  const { apiName, appsDomain, vips } = openshift;
+function recordRows(plan: Plan): string[][] {
+  const { apiName = "", appsDomain, vips } = namesOf(plan) ?? {};
+  if (!vips) return [];
   return [
     ["DNS RECORD TO CREATE", "ADDRESS"],
     [apiName, vips.api],

@@ -14,7 +14,7 @@ import { type Context, warn } from "../../engine/contracts/events.js";
 import { type Step, toJunit } from "../../engine/report/junit.js";
 import { redactedJson } from "../../engine/workstation/secrets.js";
 import { saveBundle } from "../bundle.js";
-import type { RunningLab } from "../update.js";
+import type { LabSummary } from "../update.js";
 import { runCommand } from "./command.js";
 import { environmentOf, TemporaryLab } from "./temporary-lab.js";
 
@@ -35,7 +35,7 @@ export interface RunRequest {
   json?: boolean;
 }
 
-export interface RunReport extends Partial<Pick<RunningLab, "urls">> {
+export interface RunReport extends Partial<Pick<LabSummary, "urls">> {
   ok: boolean;
   name: string;
   exitCode: number;

@@ -2,18 +2,18 @@ import { rmSync } from "node:fs";
 import { locateStack } from "../../components/state/location.js";
 import { openInventory, openTarget } from "../../engine/catalogue.js";
 import { messageOf } from "../../engine/contracts/error.js";
-import { type Inventory, secondsAfter } from "../../engine/contracts/inventory.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
+import { type Inventory, secondsAfter } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { LabLabels, Target } from "../../engine/contracts/target.js";
 import { runName } from "../../engine/lab/copy-names.js";
-import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
-import { planFileOf, removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
-import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { home } from "../../engine/lab/home.js";
 import { newId, newLabels } from "../../engine/lab/new-labels.js";
-import { labFolder } from "../../engine/workstation/paths.js";
+import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
+import { removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
+import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { up } from "../up.js";
-import { loadStack, type RunningLab } from "../update.js";
+import { type LabSummary, loadStack } from "../update.js";
 import { slotsFor, takeSlot } from "./slots.js";
 
 /** A copy of a lab file's lab, under a name of its own, that expires. Making the object touches nothing. */
@@ -34,11 +34,11 @@ export class TemporaryLab {
     const labId = newId();
     this.name = runName(this.pattern.plan.name, labId);
     this.mark = newLabels(this.name, labId);
-    this.file = planFileOf(this.name);
+    this.file = home.planFile(this.name);
   }
 
   /** `seconds` is how long it lives, the wait for a slot included. */
-  async up(seconds: number, context: Context): Promise<RunningLab> {
+  async up(seconds: number, context: Context): Promise<LabSummary> {
     const { mark, slots } = this;
     this.plan = await this.withInventory(async (inventory) => {
       const expires = secondsAfter(await inventory.now(context), seconds);
@@ -94,11 +94,11 @@ export class TemporaryLab {
 
 function forgetCopy(lab: string): void {
   removePlanFile(lab);
-  rmSync(labFolder(lab), WHOLE_TREE);
+  rmSync(home.lab(lab), WHOLE_TREE);
 }
 
 /** For the programs that use the lab. With LABWRIGHT_FILE, `labwright` itself is one. */
-export function environmentOf({ plan, urls, kubeconfig }: RunningLab, file: string): Record<string, string> {
+export function environmentOf({ plan, urls, kubeconfig }: LabSummary, file: string): Record<string, string> {
   return {
     ...(kubeconfig && { KUBECONFIG: kubeconfig }),
     LABWRIGHT_FILE: file,

@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Deployment, urlsOfDeployment } from "../../components/state/deployment.js";
 import { describeTarget, loadDistro } from "../../engine/catalogue.js";
+import { type Card, renderCards } from "../../engine/class/cards.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
 import { ownKeyOf, sshFiles } from "../../engine/host/ssh-config.js";
-import { withFleet } from "../../engine/lab/lab.js";
-import { type Card, renderCards } from "../../engine/class/cards.js";
+import { withFleet } from "../../engine/lab/fleet.js";
+import { hasOnlyRancher, type Lab, requireSettled, urlsOfLab } from "../../engine/lab/lab.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
-import { hasOnlyRancher } from "../check.js";
 import { consoleLogins } from "../logins.js";
-import { requireSettled } from "../own-lab.js";
 import { runningLab } from "../running-lab.js";
 import { type Classroom, labelOf } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
@@ -47,14 +45,14 @@ export async function writeCards(
 }
 
 async function contentOf(
-  lab: Deployment,
+  lab: Lab,
   install: string | undefined,
 ): Promise<Pick<Card, "nodes" | "urls" | "logins" | "commands" | "notes">> {
   const { plan, installation, machines } = lab;
   const bastion = machines[0]?.bastion;
   return {
     nodes: plan.nodes,
-    urls: urlsOfDeployment(lab),
+    urls: urlsOfLab(lab),
     logins: installation || hasOnlyRancher(lab) ? (await consoleLogins(lab)).logins : [],
     commands: [
       `ssh -F ssh_config ${plan.nodes[0]?.name}`,
@@ -71,7 +69,7 @@ async function contentOf(
 
 /** The student's own installer names the keys that lie beside its file. */
 async function installerOf(
-  { plan, machines, site }: Deployment,
+  { plan, machines, site }: Lab,
   context: Context,
 ): Promise<{ command: string; files: Record<string, string> } | undefined> {
   const byHand = plan.cluster.byHand && (await loadDistro(plan.cluster.kind)).byHand;

@@ -1,25 +1,18 @@
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { clamp } from "es-toolkit";
 import { describeTarget } from "../../engine/catalogue.js";
+import { chooseSeats } from "../../engine/class/choice.js";
+import { classFileOf, type ClassRecord, readClassRecord, type Seat, writeClassRecord } from "../../engine/class/record.js";
+import type { SeatLabel } from "../../engine/class/seat.js";
+import { dealAddresses } from "../../engine/class/seating.js";
 import { LabError } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { SeatLabel } from "../../engine/class/seat.js";
-import { chooseSeats } from "../../engine/class/choice.js";
-import {
-  type ClassRecord,
-  classFileOf,
-  readClassRecord,
-  type Seat,
-  writeClassRecord,
-} from "../../engine/class/record.js";
-import { dealAddresses } from "../../engine/class/seating.js";
 import { seatName } from "../../engine/lab/copy-names.js";
+import { home } from "../../engine/lab/home.js";
 import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
 import { writePlanFile } from "../../engine/lab/plan-file.js";
 import { withLock } from "../../engine/workstation/lock.js";
-import { homeFolder } from "../../engine/workstation/paths.js";
 
 const USUAL_PARALLEL = 10;
 
@@ -100,7 +93,7 @@ export function changeRecord(
   context: Context,
   change: (record: ClassRecord | undefined) => ClassRecord | undefined,
 ): Promise<void> {
-  return withLock(join(homeFolder(), "classes", pattern.plan.name), context, () => {
+  return withLock(home.classTurn(pattern.plan.name), context, () => {
     const next = change(readClassRecord(pattern));
     return Promise.resolve(next && writeClassRecord(pattern, next));
   });

@@ -1,16 +1,15 @@
 import { pick } from "es-toolkit";
-import type { Deployment } from "../../components/state/deployment.js";
-import { gateError } from "../../engine/gates/run.js";
+import type { SeatHealth } from "../../engine/class/seat.js";
 import { toLabError } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
-import type { SeatHealth } from "../../engine/class/seat.js";
+import { diagnose } from "../../engine/doctor/diagnose.js";
+import { gateError } from "../../engine/gates/run.js";
 import { withHosts } from "../../engine/host/hosts.js";
 import { sideBySide } from "../../engine/host/side-by-side.js";
 import { waitForHost } from "../../engine/host/wait.js";
-import { diagnose } from "../../engine/doctor/diagnose.js";
+import { hasOnlyRancher, type Lab, requireSettled } from "../../engine/lab/lab.js";
 import { patience } from "../../engine/workstation/patience.js";
-import { causesOf, hasOnlyRancher, runGatesOf } from "../check.js";
-import { requireSettled } from "../own-lab.js";
+import { causesOf, runGatesOf } from "../check.js";
 import { findLab } from "../find-lab.js";
 import { runningLab } from "../running-lab.js";
 import type { Classroom } from "./classroom.js";
@@ -62,10 +61,10 @@ async function examineSeat(file: string, by: Round["by"], context: Context): Pro
 }
 
 /** Prepared nodes have no gates. */
-async function reach(lab: Deployment, context: Context): Promise<Finding> {
+async function reach(lab: Lab, context: Context): Promise<Finding> {
   requireSettled(lab);
   await withHosts(lab.machines, (hosts) =>
-    sideBySide(lab.machines, ({ name }) => waitForHost(hosts.get(name), context, 5 * patience(), { lab: false })),
+    sideBySide(lab.machines, ({ name }) => waitForHost(hosts.get(name), context, 5 * patience(), { patient: false })),
   );
   const summary = "Every node lets the lab user in";
   return { state: "healthy", checks: [{ id: "ssh.login", status: "pass", nodes: [], summary }], causes: [] };

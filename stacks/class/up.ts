@@ -3,12 +3,12 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { difference, isEqual, omit, sortBy, uniqBy } from "es-toolkit";
 import { openTarget } from "../../engine/catalogue.js";
+import { classFileOf } from "../../engine/class/record.js";
 import { LabError } from "../../engine/contracts/error.js";
 import { type Context, runTask } from "../../engine/contracts/events.js";
 import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
-import { classFileOf } from "../../engine/class/record.js";
+import { home } from "../../engine/lab/home.js";
 import { lockVersions, planFromFile } from "../../engine/lab/load.js";
-import { planFileOf } from "../../engine/lab/plan-file.js";
 import { newLabels } from "../../engine/lab/new-labels.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import type { Confirm } from "../confirm.js";
@@ -128,7 +128,7 @@ function isUpAs(plan: Plan): boolean {
 
 /** Holds the digest of the plan with which the seat's last `up` finished. */
 function receiptOf({ name }: Plan): string {
-  return join(dirname(planFileOf(name)), "up-as");
+  return join(dirname(home.planFile(name)), "up-as");
 }
 
 function digestOf(plan: Plan): string {

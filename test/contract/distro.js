@@ -8,7 +8,7 @@ import { apiPortOf, clusterNodes, nodesIn } from "../../dist/engine/contracts/pl
 import { runScript } from "../../dist/engine/host/commands.js";
 import { checkLab } from "../../dist/engine/gates/check-lab.js";
 import { diagnose } from "../../dist/engine/doctor/diagnose.js";
-import { withFleet } from "../../dist/engine/lab/lab.js";
+import { withFleet } from "../../dist/engine/lab/fleet.js";
 import { testContext } from "../support/context.js";
 import { expectExit } from "../support/local-lab.js";
 

@@ -2,7 +2,7 @@ import { requireHealth } from "../../../engine/doctor/health.js";
 import type { ResourceType } from "../resource-type.js";
 
 export const gates: ResourceType<"gates"> = {
-  apply: async (inputs, _previous, call) => ({ results: await requireHealth({ ...inputs, prepared: true }, call) }),
+  apply: async (inputs, _previous, call) => ({ results: await requireHealth(inputs, call) }),
 
   updates: ({ plan }) => (plan?.gates.run === "changes" ? undefined : "always"),
 };

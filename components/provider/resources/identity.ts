@@ -3,7 +3,7 @@ import type { ResourceType } from "../resource-type.js";
 
 export const identity: ResourceType<"identity"> = {
   apply: async ({ plan }, _previous, call) => ({
-    identity: await (await loadDistro(plan.cluster.kind)).createIdentity(plan, call),
+    identity: await (await loadDistro(plan.cluster.kind)).install.createIdentity(plan, call),
   }),
 
   updates: () => "never",

@@ -53,7 +53,7 @@ export const scope: ResourceType<"scope"> = {
 /** Names what is missing before anything is created. */
 export async function prepareLab(plan: Plan, call: Call): Promise<void> {
   if (installsCluster(plan) && !plan.upstream?.includes("rke"))
-    await (await loadDistro(plan.cluster.kind)).prepare(plan, call);
+    await (await loadDistro(plan.cluster.kind)).install.prepare(plan, call);
   await prepareAddons(plan, call);
   await checkRancherLab(plan, call);
 }

@@ -1,21 +1,20 @@
 // The gates that follow the add-ons. They stand apart from the cluster's, since Rancher's container needs no cluster.
 import type { AddonAccess } from "../../contracts/addons.js";
 import type { Check, CheckResult } from "../../contracts/check.js";
-import type { Fleet } from "../../distros/distro.js";
 import { messageOf } from "../../contracts/error.js";
 import { type Context, warn } from "../../contracts/events.js";
-import type { Plan } from "../../contracts/plan.js";
-import { slowestOf } from "../../host/pace.js";
-import type { Wait } from "../../host/progress-clock.js";
-import { rancherPassword } from "../rancher/password.js";
-import { type KubernetesApi, openApi } from "../../kubernetes/api.js";
+import type { FeatureGates } from "../../gates/gate.js";
 import { podWatcher } from "../../gates/pod-progress.js";
 import { ProbeWorkload } from "../../gates/probe/workload.js";
 import { isTurnedOff, runChecks } from "../../gates/runner.js";
+import { slowestOf } from "../../host/pace.js";
+import type { Wait } from "../../host/progress-clock.js";
+import { type KubernetesApi, openApi } from "../../kubernetes/api.js";
+import type { Fleet } from "../../lab/lab.js";
+import { rancherPassword } from "../rancher/password.js";
 import { nameForPods, nameForWorkstation } from "./rancher-name.js";
-import { rancherAnswers, rancherLogin, rancherUrlAnswers } from "./rancher.js";
-import { clusterIsActive } from "./registration.js";
-import type { RancherWorld } from "../../gates/gate.js";
+import { rancherAnswers, rancherLogin, rancherUrlAnswers, type RancherWorld } from "./rancher.js";
+import { clusterIsActive, unregistered } from "./registration.js";
 
 export interface AddonGatesRequest {
   fleet: Fleet;
@@ -37,7 +36,19 @@ const RANCHER_GATES: Check<RancherWorld>[] = [
 ];
 
 export const NAME_GATES = [nameForPods.id, nameForWorkstation.id];
-export const ADDON_GATES = [...RANCHER_GATES, clusterIsActive].map(({ id }) => id);
+
+export const addonGates: FeatureGates = {
+  ids: [...RANCHER_GATES, clusterIsActive].map(({ id }) => id),
+  idsOf: ({ plan, addons }) => [
+    ...(plan.addons?.rancher && addons?.seed !== undefined ? RANCHER_GATES.map(({ id }) => id) : []),
+    ...(addons?.registration ? [clusterIsActive.id] : []),
+  ],
+  async run(fleet, { kubeconfig, addons: access }, wait, context) {
+    if (!access || !fleet.plan.addons) return [];
+    const results = await runAddonGates({ fleet, kubeconfig, access, wait }, context);
+    return [...results, ...(access.registration ? [] : unregistered(fleet.plan))];
+  },
+};
 
 export async function runAddonGates(request: AddonGatesRequest, context: Context): Promise<CheckResult[]> {
   const { fleet, kubeconfig, access, wait } = request;
@@ -59,13 +70,6 @@ export async function runAddonGates(request: AddonGatesRequest, context: Context
   return results.flat();
 }
 
-export function blockedAddonGates({ addons }: Plan, { seed, registration }: AddonAccess, by: string[]): CheckResult[] {
-  const gates = [
-    ...(addons?.rancher && seed !== undefined ? RANCHER_GATES : []),
-    ...(registration ? [clusterIsActive] : []),
-  ];
-  return gates.map(({ id }) => ({ id, status: "blocked", nodes: [], summary: `Blocked by ${by.join(", ")}` }));
-}
 
 async function withRancherWorld(
   { fleet, access: { seed }, wait }: AddonGatesRequest,

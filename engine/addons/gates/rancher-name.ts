@@ -1,11 +1,12 @@
 import type { Check, Verdict } from "../../contracts/check.js";
 import { rancherNodes } from "../../contracts/plan.js";
-import { isAddress } from "../../spec/ipv4.js";
-import { resolveHere } from "../../kubernetes/dns.js";
-import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
+import { runningPods } from "../../gates/gate.js";
 import { answerIn, askPod, podServer } from "../../gates/probe/calls.js";
 import { count, fail, failOn, faultsOf, pass, skipped } from "../../gates/verdicts.js";
-import { type RancherWorld, runningPods } from "../../gates/gate.js";
+import { resolveHere } from "../../kubernetes/dns.js";
+import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
+import { isAddress } from "../../spec/ipv4.js";
+import type { RancherWorld } from "./rancher.js";
 
 /** `address` is where a record for the name should lead. */
 interface Name {

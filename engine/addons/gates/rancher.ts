@@ -1,15 +1,25 @@
 import { z } from "zod";
-import { RANCHER_ADMIN, RANCHER_CONTAINER } from "../../contracts/addons.js";
+import { RANCHER_ADMIN, RANCHER_CONTAINER, type RancherPlan } from "../../contracts/addons.js";
 import type { Check } from "../../contracts/check.js";
 import type { Host } from "../../contracts/host.js";
 import { rancherUrl } from "../../contracts/urls.js";
+import { isBehindBastion } from "../../gates/gate.js";
+import { ProbeWorkload } from "../../gates/probe/workload.js";
+import { count, excerpt, fail, failOn, faultsOf, listOf, pass, skipped } from "../../gates/verdicts.js";
 import { scriptCommand } from "../../host/commands.js";
 import { describeReply } from "../../kubernetes/http.js";
-import { ask, fetchCa, frontsOf, type RancherServer, trusting, withSession } from "../rancher/client.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
-import { count, excerpt, fail, failOn, faultsOf, listOf, pass, skipped } from "../../gates/verdicts.js";
+import type { Fleet } from "../../lab/lab.js";
+import { ask, fetchCa, frontsOf, type RancherServer, trusting, withSession } from "../rancher/client.js";
 import { resolveAsBrowser } from "./rancher-name.js";
-import { isBehindBastion, type RancherWorld } from "../../gates/gate.js";
+
+export interface RancherWorld {
+  fleet: Fleet;
+  rancher: RancherPlan;
+  password(): string;
+  /** Absent where the lab has no cluster. */
+  probe?: ProbeWorkload;
+}
 
 // A sound Rancher may restart a few times while it sets itself up.
 const MOST_RESTARTS = 6;

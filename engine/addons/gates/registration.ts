@@ -1,10 +1,10 @@
 import type { Registration } from "../../contracts/addons.js";
 import type { Check, CheckResult } from "../../contracts/check.js";
-import type { Fleet } from "../../distros/distro.js";
 import type { Plan } from "../../contracts/plan.js";
-import { clusterSchema, stateOf, withRemoteRancher } from "../rancher/client.js";
 import { isTurnedOff } from "../../gates/runner.js";
 import { excerpt, fail, pass } from "../../gates/verdicts.js";
+import type { Fleet } from "../../lab/lab.js";
+import { clusterSchema, stateOf, withRemoteRancher } from "../rancher/client.js";
 
 export const clusterIsActive: Check<
   { fleet: Fleet; registration: Registration },

@@ -20,15 +20,11 @@ const LINES = [
 ];
 type Line = (typeof LINES)[number];
 
-const LAST_LINE_WITH_RKE = 11;
 const MINORS_PER_LINE = 3;
 const PATH = ["rancher", "version"];
 
 const nameOf = ({ version }: Line): string => `2.${minorOf(version)}`;
 
-export function managesRke(rancherVersion: string): boolean {
-  return minorOf(rancherVersion) <= LAST_LINE_WITH_RKE;
-}
 
 /** `kubernetes` is the version of the cluster that it runs in, if it runs in one. Undefined if it has been refused. */
 export function chooseRancher(
@@ -38,9 +34,10 @@ export function chooseRancher(
   findings: Findings,
 ): LockEntry | undefined {
   const { kind } = draft.distro;
+  const lastLine = draft.distro.kubernetes?.rancher?.lastLine;
   const minor = kubernetes === undefined ? undefined : minorOf(kubernetes);
   const misfit = (line: Line): string | undefined => {
-    if (kind === "rke" && !managesRke(line.version)) return "no longer runs on or manages a cluster of rke";
+    if (lastLine && minorOf(line.version) > lastLine) return `no longer runs on or manages a cluster of ${kind}`;
     return minor !== undefined && minor > line.newest
       ? `runs on Kubernetes up to 1.${line.newest}, and the lab has ${kubernetes}`
       : undefined;
@@ -49,7 +46,7 @@ export function chooseRancher(
   const fitting = LINES.filter((line) => !misfit(line));
   const usual = fitting.findLast((line) => !isTooNew(line)) ?? fitting[0];
   const fix = usual
-    ? `Use "${nameOf(usual)}"${kind === "rke" ? ", or a cluster of rke2" : ", or an older cluster.version"}.`
+    ? `Use "${nameOf(usual)}"${lastLine ? ", or a cluster of rke2" : ", or an older cluster.version"}.`
     : "Use an older cluster.version.";
   const refuse = (message: string, fix: string): undefined =>
     void findings.refuse({ path: PATH, message, fix }, "cluster.kind", "cluster.version");

@@ -8,7 +8,6 @@ import type { Lock, LockEntry } from "../../plan/lock.js";
 import { rancherCharts } from "./rancher-charts.js";
 import { chooseRancher } from "./rancher-versions.js";
 
-const HOSTS = ["rke", "rke2"];
 const COMFORTABLE_MIB = 6144;
 /** Values that have a key of their own. */
 const OWNED = { hostname: "hostname", bootstrapPassword: "password" };
@@ -35,7 +34,7 @@ export function planRancher(
     );
   const { kind, version: kubernetes } = plan.cluster;
   const isContainer = spec.install === "docker";
-  if (!HOSTS.includes(kind) && !(isContainer && kind === "none")) {
+  if (!draft.distro.kubernetes?.rancher && !(isContainer && kind === "none")) {
     const other = kind === "none" ? ", or set `rancher: {install: docker}`" : "";
     return refuse([], `Rancher cannot be installed in a cluster of kind ${kind}.`, `Use rke2 or rke${other}.`);
   }

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { RANCHER_ADMIN, type RancherAccess, type RancherPlan } from "../../contracts/addons.js";
-import type { Fleet } from "../../distros/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { clusterNodes, rancherNodes } from "../../contracts/plan.js";
-import { redact, reveal } from "../../workstation/secrets.js";
 import { describeReply, parseJson, type Reply, type Request, send, type Server } from "../../kubernetes/http.js";
+import type { Fleet } from "../../lab/lab.js";
+import { redact, reveal } from "../../workstation/secrets.js";
 
 const HTTPS_PORT = 443;
 const REPLY_SECONDS = 15;

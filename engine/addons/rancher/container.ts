@@ -1,7 +1,6 @@
 // Rancher as one Docker container, with its data in a volume that outlives an upgrade.
 import { createHash } from "node:crypto";
 import { RANCHER_CONTAINER as NAME, type RancherPlan } from "../../contracts/addons.js";
-import type { Fleet } from "../../distros/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, progress, runTask, warn } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
@@ -9,9 +8,10 @@ import type { Plan } from "../../contracts/plan.js";
 import { endOf, runScript, scriptCommand } from "../../host/commands.js";
 import { pullImage } from "../../host/pull-image.js";
 import { isGone } from "../../host/removal.js";
-import { rancherImage } from "../plan/rancher-charts.js";
+import { withFleet } from "../../lab/fleet.js";
+import type { Lab } from "../../lab/lab.js";
 import { proxyUrl } from "../../workstation/proxy.js";
-import { withFleet } from "../../lab/lab.js";
+import { rancherImage } from "../plan/rancher-charts.js";
 import { rancherNoProxy } from "./values.js";
 
 const VOLUME = "labwright-rancher";
@@ -52,7 +52,7 @@ export async function ensureContainer(
     throw failure(
       host,
       `It cannot pull ${image}: ${refusal}`,
-      "Check the node's way out, or set `proxy` or `registry`.",
+      "Check the node's internet access, or set `proxy` or `registry`.",
     );
   const input = `${variables}CATTLE_BOOTSTRAP_PASSWORD=${password}\n`;
   const { exitCode, stderr } = await host.run(scriptCommand(RUN, [image, digest]), { ...options, input });
@@ -60,7 +60,7 @@ export async function ensureContainer(
 }
 
 /** With its data, if the lab has one. It needs no living node. */
-export async function dropContainer(lab: Omit<Fleet, "hosts">, context: Context): Promise<void> {
+export async function dropContainer(lab: Lab, context: Context): Promise<void> {
   const node = lab.plan.addons?.rancher?.node;
   if (!node) return;
   const remove = async (host: Host, { signal }: Context): Promise<void> => {

@@ -1,20 +1,21 @@
 // Imports the cluster into a Rancher, by the calls that Rancher's own Terraform provider makes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { openApi } from "../../kubernetes/api.js";
-import { clusterSchema, type RancherSession, stateOf, withRemoteRancher } from "./client.js";
+import { kubernetesOf } from "../../catalogue.js";
 import type { RancherAccess, Registration } from "../../contracts/addons.js";
 import type { CheckResult } from "../../contracts/check.js";
-import type { Fleet } from "../../distros/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, progress, runTask, warn } from "../../contracts/events.js";
+import { minorOf } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
-import { managesRke } from "../plan/rancher-versions.js";
-import { reveal } from "../../workstation/secrets.js";
-import { withFleet } from "../../lab/lab.js";
-import { applyText } from "../manifests.js";
-import { type AddonLab, proveAddons } from "../prove.js";
+import { openApi } from "../../kubernetes/api.js";
 import { withTools } from "../../kubernetes/tools.js";
+import { withFleet } from "../../lab/fleet.js";
+import type { Fleet, Lab } from "../../lab/lab.js";
+import { reveal } from "../../workstation/secrets.js";
+import { applyText } from "../manifests.js";
+import { proveAddons } from "../prove.js";
+import { clusterSchema, type RancherSession, stateOf, withRemoteRancher } from "./client.js";
 
 /** Its value is the UID of kube-system, which tells this cluster from an earlier one of the same name. */
 const MARK = "labwright.io/cluster";
@@ -23,7 +24,7 @@ const TOKEN_SECONDS = 60;
 const collectionOf = <T>(item: z.ZodType<T>): z.ZodType<{ data: T[] }> => z.object({ data: z.array(item) });
 const tokenSchema = z.object({ manifestUrl: z.string().nullish(), token: z.string().nullish() });
 
-type ClusterLab = AddonLab & { kubeconfig: string };
+type ClusterLab = Lab & { kubeconfig: string };
 
 /** Safe to kill and to repeat: the cluster is found again by its mark. */
 export async function register(
@@ -56,7 +57,7 @@ export async function register(
 }
 
 /** Rancher takes its agent away by itself. A Rancher that is gone, or out of reach, is no reason to keep a lab. */
-export function unregister(lab: AddonLab, { access, clusterId }: Registration, context: Context): Promise<void> {
+export function unregister(lab: Lab, { access, clusterId }: Registration, context: Context): Promise<void> {
   return runTask(context, { phase: "destroy", title: `Remove the cluster from ${access.url}` }, async ({ signal }) => {
     try {
       await withFleet(lab, (fleet) =>
@@ -75,17 +76,18 @@ async function markOf(fleet: Fleet, kubeconfig: string, { signal }: Context): Pr
   return (await api.get("/api/v1/namespaces/kube-system", schema, signal).finally(() => api.close())).metadata.uid;
 }
 
-async function requireFit(rancher: RancherSession, { plan }: AddonLab, { url }: RancherAccess): Promise<void> {
-  if (plan.cluster.kind !== "rke") return;
+async function requireFit(rancher: RancherSession, { plan }: Lab, { url }: RancherAccess): Promise<void> {
+  const lastLine = kubernetesOf(plan.cluster.kind)?.rancher?.lastLine;
+  if (!lastLine) return;
   const { value } = await rancher.get("/v3/settings/server-version", z.object({ value: z.string() }));
-  if (!/^v?2\.\d+/.test(value) || managesRke(value)) return;
-  const message = `${url} is Rancher ${value}, which no longer manages a cluster of rke.`;
+  if (!/^v?2\.\d+/.test(value) || minorOf(value) <= lastLine) return;
+  const message = `${url} is Rancher ${value}, which no longer manages a cluster of ${plan.cluster.kind}.`;
   throw new LabError({
     category: "input",
     code: "register.unfit",
     subject: url,
     message,
-    fix: "Use a lab with `cluster: rke2`, or Rancher 2.11.",
+    fix: `Use a lab with \`cluster: rke2\`, or Rancher 2.${lastLine}.`,
   });
 }
 

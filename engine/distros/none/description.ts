@@ -1,4 +1,4 @@
-import type { DistroDescription } from "../../contracts/description.js";
+import type { DistroEntry } from "../distro.js";
 
 /** Prepared hosts, for a course in which the install is the lesson. */
-export const none: DistroDescription = { kind: "none" };
+export const none: DistroEntry<Record<never, never>> = { kind: "none" };

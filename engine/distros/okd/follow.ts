@@ -1,21 +1,13 @@
 // The nodes install themselves. This only watches, so it can be killed and repeated at any point.
 import { setTimeout as sleep } from "node:timers/promises";
 import { KnownCause } from "../../contracts/cause.js";
-import type { Fleet } from "../distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import { withHosts } from "../../host/hosts.js";
 import { installerLog } from "../../lab/installer-log.js";
+import type { Fleet } from "../../lab/lab.js";
 import { patience } from "../../workstation/patience.js";
-import {
-  type Cluster,
-  clustersSchema,
-  describe,
-  failedValidations,
-  isLasting,
-  stoppageOf,
-  validationCause,
-} from "./assisted.js";
+import { type Cluster, clustersSchema, describe, failedValidations, isLasting, stoppageOf, validationCause } from "./assisted.js";
 import { hoursOld, type Identity } from "./identity.js";
 
 const POLL_MS = 3000;

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import { withHosts } from "../../host/hosts.js";
 import { waitForHost } from "../../host/wait.js";
-import { openShiftKubeconfig } from "../../workstation/kubeconfig.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { Installation, InstallRequest } from "../distro.js";
+import { openShiftKubeconfig } from "../openshift/kubeconfig.js";
 import { awaitBootstrap } from "./follow.js";
 import { parseIdentity } from "./identity.js";
 

@@ -1,18 +1,29 @@
-import { cloneDeepWith, constantCase } from "es-toolkit";
+import { cloneDeepWith, constantCase, isPlainObject, omit } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import { clusterNodes, hostnameOf, type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import type { Secret } from "../../contracts/secret.js";
-import { groupName, NODE_GROUPS } from "./inventory.js";
-import { variablesOf, Verbatim } from "./variables.js";
+import { carriedBy, CARRIER_VARIABLE } from "../../import/carrier.js";
+import type { Exporter } from "../../import/conversion.js";
+import { loginOf, loginsOf } from "../../import/export-logins.js";
 import { isSecret } from "../../workstation/secrets.js";
 import { toGoYaml } from "../../workstation/yaml.js";
-import { CARRIER_VARIABLE } from "../../import/carrier.js";
-import { loginOf, loginsOf } from "../../import/export-logins.js";
+import { groupName, NODE_GROUPS } from "./inventory.js";
+import { variablesOf, Verbatim } from "./variables.js";
 
 // It passes through a URL's encoding unchanged.
 const MARKER = /LabwrightSecret(\d+)End/g;
 
-export function renderPlainInventory(plan: Plan, carried: Settings): string {
+export const exporter: Exporter = (plan, written) => {
+  const cluster = isPlainObject(written.cluster) ? omit(written.cluster, ["kind", "settings"]) : {};
+  return {
+    format: "inventory",
+    text: renderPlainInventory(plan, { ...carriedBy(written, ["name", "registry"]), cluster }),
+    lost: plan.nodes.some((node) => node.labels ?? node.taints) ? ["the nodes' labels and taints"] : [],
+    warnings: ["Labwright itself sets up the repositories and makes cluster.users, so the playbooks alone do neither."],
+  };
+};
+
+function renderPlainInventory(plan: Plan, carried: Settings): string {
   const { bastion } = loginsOf(plan);
   const group = (nodes: NodePlan[], variables: (node: NodePlan) => Settings = () => ({})): Settings => ({
     hosts: Object.fromEntries(nodes.map((node) => [hostnameOf(plan, node), variables(node)])),

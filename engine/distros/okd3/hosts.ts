@@ -1,10 +1,10 @@
 // What the playbooks need on the nodes, beyond the baseline.
-import type { Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
 import { mustRun, runScript } from "../../host/commands.js";
+import type { Fleet } from "../../lab/lab.js";
 import { bypassesProxy } from "../../workstation/proxy.js";
 import { ansibleKey, type Identity } from "./identity.js";
 import { sourcesOf } from "./options.js";

@@ -1,33 +1,16 @@
-import type { Distro } from "../distro.js";
 import { isTransient } from "../../contracts/error.js";
-import { layout, etcdctl } from "./node-layout.js";
+import type { Distro } from "../distro.js";
+import { openShiftGates } from "../openshift/gates.js";
 import { newIdentity, parseIdentity } from "./identity.js";
 import { allImages } from "./images.js";
 import { install } from "./install.js";
+import { etcdctl, layout } from "./node-layout.js";
 import { remove } from "./remove.js";
 import { loginsOf, requireUsablePasswords, userDrift } from "./users.js";
 import { variablesOf } from "./variables.js";
 
 export const distro: Distro = {
-  etcd: { etcdctl },
-  layout,
-  slowInstall: {
-    hopeless: {
-      install: [
-        ...[
-          "controllers.not-working",
-          "ingress.no-infra-node",
-          "names.wrong-address",
-          "disk.read-only",
-          "etcd.no-space",
-        ],
-        ...["network.port-blocked", "network.overlay-blocked", "network.mtu", "network.source-nat"],
-      ],
-      gates: ["kubelet.stopped", "kernel.forwarding-off"],
-    },
-    passing: ["cluster.not-installed", "node.not-ready", "network.plugin-missing", "kubelet.stopped"],
-  },
-  logins: (plan, identity) => loginsOf(plan, parseIdentity(identity)),
+install: {
   prepare(plan) {
     requireUsablePasswords(plan);
     // Reads every other secret.
@@ -35,9 +18,13 @@ export const distro: Distro = {
     return Promise.resolve();
   },
   createIdentity: () => Promise.resolve(newIdentity()),
-  install,
+  run: install,
   inspect: (fleet, context) =>
     userDrift(fleet, context).catch((error: unknown) => (isTransient(error) ? [] : Promise.reject(error as Error))),
-  remove,
   images: (plan) => Promise.resolve(allImages(plan)),
+},
+  remove,
+connect: { etcd: { etcdctl }, layout },
+  logins: (plan, identity) => loginsOf(plan, parseIdentity(identity)),
+gates: openShiftGates,
 };

@@ -1,26 +1,19 @@
 import { once, uniq } from "es-toolkit";
-import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
-import { openShiftKubeconfig } from "../../workstation/kubeconfig.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { Installation, InstallRequest } from "../distro.js";
+import { openShiftKubeconfig } from "../openshift/kubeconfig.js";
 import { ensurePlaybooks, refuseUnreadVariables } from "./checkout.js";
 import { prepareHosts } from "./hosts.js";
 import { type Identity, parseIdentity } from "./identity.js";
 import { ADMIN_KUBECONFIG } from "./paths.js";
 import { type Phase, phasesFor, SCALE_UP } from "./phases.js";
 import { runPlaybook } from "./playbook.js";
-import {
-  firstMaster,
-  isSameMachine,
-  type Peer,
-  peersOf,
-  type Progress,
-  readProgress,
-  saveProgress,
-} from "./progress.js";
+import { firstMaster, isSameMachine, type Peer, peersOf, type Progress, readProgress, saveProgress } from "./progress.js";
 import { dismiss } from "./remove.js";
 import { probeSources } from "./sources.js";
 import { applyUsers, loginsOf } from "./users.js";

@@ -1,4 +1,4 @@
-import { type NodeLayout, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, type Service, tracesOutside } from "../../contracts/node-layout.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -45,7 +45,7 @@ export const layout: NodeLayout = {
   certificateFiles: `client-ca.crt ${MASTER}/*.crt /etc/etcd/*.crt`,
   caFile: "/etc/origin/node/client-ca.crt",
   etcdData: "/var/lib/etcd",
-  otherInstallers: tracesOfAllBut("okd3"),
+  otherInstallers: tracesOutside("/etc/origin"),
   reader: { caFile: `${MASTER}/ca-bundle.crt`, certFile: `${MASTER}/admin.crt`, keyFile: `${MASTER}/admin.key` },
   owner: { file: OWNER_FILE, in: (identity) => parseIdentity(identity).id },
 };

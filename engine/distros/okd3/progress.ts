@@ -1,11 +1,11 @@
 // How far the install has come. It is kept on the first master, because Pulumi saves nothing of a run that fails.
 import { compact, uniq } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { clusterNodes, hostnameOf, nodesIn, ROLES } from "../../contracts/plan.js";
 import { runScript } from "../../host/commands.js";
+import type { Fleet } from "../../lab/lab.js";
 import { PROGRESS } from "./paths.js";
 
 const peerSchema = z.object({

@@ -1,8 +1,8 @@
-import type { Fleet } from "../distro.js";
 import { codeOf, isTransient, messageOf } from "../../contracts/error.js";
 import { type Context, runTask, warn } from "../../contracts/events.js";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
+import type { Fleet } from "../../lab/lab.js";
 import { releaseHost } from "./hosts.js";
 import { OWNER_FILE } from "./paths.js";
 import { UNINSTALL } from "./phases.js";

@@ -1,11 +1,11 @@
 // Tries every URL and image from the guests, before a playbook finds one dead half an hour in.
 import { KnownCause } from "../../contracts/cause.js";
-import type { Fleet } from "../distro.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { endOf } from "../../host/commands.js";
 import { pullImage } from "../../host/pull-image.js";
+import type { Fleet } from "../../lab/lab.js";
 import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
 import { imagesOn } from "./images.js";
 import { osMirrorOf, sourcesOf } from "./options.js";
@@ -71,6 +71,6 @@ function refuse(misses: Miss[]): void {
     nodes: all("node"),
     summary: `${all("node").join(", ")}: cannot fetch ${all("what").join(", ")}`,
     evidence: misses.map(({ node, what, why }) => `${node}: ${what}: ${why}`),
-    fix: `Check the nodes' DNS and their way out, or set \`proxy\`. If the source is gone, point ${all("key").join(" and ")} at a mirror.`,
+    fix: `Check the nodes' DNS and their internet access, or set \`proxy\`. If the source is gone, point ${all("key").join(" and ")} at a mirror.`,
   });
 }

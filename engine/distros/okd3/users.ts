@@ -1,11 +1,12 @@
 import { compare, hash, truncates } from "bcryptjs";
-import type { ConsoleLogin, Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
+import type { Fleet } from "../../lab/lab.js";
 import { reveal } from "../../workstation/secrets.js";
+import type { ConsoleLogin } from "../distro.js";
 import { type Identity, madeUpPassword } from "./identity.js";
 import { usersOf } from "./options.js";
 import { ADMIN_KUBECONFIG, MASTER } from "./paths.js";

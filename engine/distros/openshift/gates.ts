@@ -1,43 +1,23 @@
-// The ingress gates of OKD, under the IDs that they have everywhere.
+// The DNS and ingress gates of both generations of OKD, under the IDs that they have everywhere.
 import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
-import type { Server } from "../../kubernetes/http.js";
-import { type IngressController, readIngressController, unmet } from "../okd/operators.js";
-import { attempt, isFailure } from "../../kubernetes/observation.js";
+import { allResolve, dnsService, lookupFaults, lookUpFromPods, type PodLookups } from "../../gates/cluster/dns-service.js";
+import { type IngressAnswer, ingressUrl } from "../../gates/cluster/ingress.js";
+import { type DistroGates, type Gate, isBehindBastion, type World } from "../../gates/gate.js";
 import { expectNonce } from "../../gates/probe/calls.js";
-import { count, fail, failOn, faultsOf, pass } from "../../gates/verdicts.js";
-import { ingressUrl, type IngressAnswer } from "../../gates/cluster/ingress.js";
-import { type Gate, isBehindBastion, type World } from "../../gates/gate.js";
+import { NAMESPACE, probeMetadata, probeName } from "../../gates/probe/manifests.js";
+import { count, failOn, faultsOf, pass } from "../../gates/verdicts.js";
+import type { Server } from "../../kubernetes/http.js";
+import { attempt, isFailure } from "../../kubernetes/observation.js";
 
 const HTTPS_PORT = 443;
 const INGRESS_CA = "/api/v1/namespaces/openshift-config-managed/configmaps/default-ingress-cert";
 const caSchema = z.object({ data: z.object({ "ca-bundle.crt": z.string() }) });
 
-export const ingressController: Gate<IngressController> = {
-  id: "ingress.controller",
-  needs: ["api.ready"],
-  cheap: true,
-
-  observe: ({ api }, signal) => readIngressController(api, signal),
-
-  // Available alone ignores the canary, and puts up with a missing router for an hour.
-  judge({ spec: { replicas = 2 }, status: { conditions, availableReplicas } }) {
-    const routers = `${availableReplicas} of ${count(replicas, "router")} available`;
-    const problem =
-      unmet(conditions, { Available: "True", Degraded: "False", CanaryChecksSucceeding: "True" }) ??
-      (availableReplicas < Math.max(replicas, 1) ? routers : undefined);
-    if (!problem) return pass(`${routers}, and the canary answers`);
-    return fail(
-      [],
-      `The IngressController default is not well: ${problem}`,
-      "Look at the pods of openshift-ingress, and check that the apps domain resolves.",
-    );
-  },
-};
 
 /** With a VIP, every node asks it. Without one, each router is asked by the next node. */
-export const routeResponse: Gate<{ vip?: string; answers: IngressAnswer[] }> = {
+const routeResponse: Gate<{ vip?: string; answers: IngressAnswer[] }> = {
   id: "ingress.response",
   needs: ["network.pods"],
   settleSeconds: 15,
@@ -70,7 +50,7 @@ export const routeResponse: Gate<{ vip?: string; answers: IngressAnswer[] }> = {
   },
 };
 
-export const routeUrl: typeof ingressUrl = {
+const routeUrl: typeof ingressUrl = {
   ...ingressUrl,
 
   async observe(world, signal) {
@@ -83,6 +63,30 @@ export const routeUrl: typeof ingressUrl = {
     const server = { ...(await routerOf(world, signal)), address: hostname, port: Number(port || HTTPS_PORT) };
     const answer = await attempt(expectNonce(server, world.probe.nonce, signal, server.servername));
     return { url: origin, ...(isFailure(answer) && answer) };
+  },
+};
+
+const dns: Gate<PodLookups> = {
+  ...dnsService,
+  observe: lookUpFromPods,
+  judge(found) {
+    const faults = lookupFaults(found);
+    if (faults.length === 0) return allResolve(found.lookups);
+    const fix = "Check the nodes' dnsmasq on OKD 3.11, and the pods of openshift-dns on later versions.";
+    return { ...failOn(faults, fix), ...(faults.length === found.lookups.length && { nodes: [] }) };
+  },
+};
+
+export const openShiftGates: DistroGates = {
+  replacing: [dns, routeResponse, routeUrl],
+  route: {
+    collection: `/apis/route.openshift.io/v1/namespaces/${NAMESPACE}/routes`,
+    // The router ends TLS with its own wildcard certificate.
+    manifest(run, host) {
+      const to = { kind: "Service", name: probeName(run) };
+      const spec = { host, path: "/nonce", to, port: { targetPort: "http" }, tls: { termination: "edge" } };
+      return { apiVersion: "route.openshift.io/v1", kind: "Route", metadata: probeMetadata(run), spec };
+    },
   },
 };
 

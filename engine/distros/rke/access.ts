@@ -1,14 +1,14 @@
 import { toMerged } from "es-toolkit";
-import type { Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
 import { kubeNameOf } from "../../contracts/plan.js";
 import { startJumpServer } from "../../host/jump-server.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { Workspace } from "../../lab/workspace.js";
 import { reveal } from "../../workstation/secrets.js";
 import type { Access, Account } from "./cluster-file.js";
 import { builtIn } from "./members.js";
 import type { RkeState } from "./state.js";
-import type { Workspace } from "../../lab/workspace.js";
 
 const SSH_PORT = 22;
 

@@ -1,13 +1,13 @@
 // Takes over a cluster that someone built with rke itself.
 import { isEqual, xor } from "es-toolkit";
-import type { Fleet } from "../distro.js";
 import { codeOf, LabError, messageOf } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
+import type { Fleet } from "../../lab/lab.js";
 import { readText } from "../../workstation/user-text.js";
-import { layout } from "./node-layout.js";
 import { plannedSettings } from "./cluster-file.js";
 import { builtIn, instancesOf } from "./members.js";
+import { layout } from "./node-layout.js";
 import { type Installed, parseRkeState, type RkeState } from "./state.js";
 
 const NEW_CLUSTER = "For a new cluster, remove cluster.adopt.";

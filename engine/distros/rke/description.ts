@@ -1,30 +1,37 @@
 import { cloneDeep, mergeWith } from "es-toolkit/object";
-import type { DistroDescription, Settings } from "../../contracts/description.js";
+import type { Settings } from "../../contracts/description.js";
 import { filePath } from "../../spec/fields.js";
+import type { DistroEntry } from "../distro.js";
 import { checkSettings } from "./check-settings.js";
 import { clusterDomain, finishPlan, obstacleOnceInstalled } from "./plan.js";
 import { portTable } from "./ports.js";
 import { dockerSeries, RELEASES } from "./versions.js";
 
-export interface RkeOptions {
-  adopt?: string;
-}
+const options = {
+  adopt: filePath.optional().describe("The cluster.rkestate of a running cluster, which the first `up` takes over."),
+};
 
-export const rke: DistroDescription = {
+export const rke: DistroEntry<typeof options> = {
   kind: "rke",
+  load: () => import("./index.js"),
+  loadCauses: () => import("./causes.js"),
+  loadImporter: () => import("./import/index.js"),
+  loadExporter: () => import("./export.js"),
   kubernetes: {
     defaultVersion: "1.30",
     releases: RELEASES,
-    options: {
-      adopt: filePath
-        .optional()
-        .describe("The cluster.rkestate of a running cluster, which the first `up` takes over."),
-    },
+    options,
     finishPlan,
     obstacleOnceInstalled,
     dockerSeries,
     byHand: true,
     tolerant: true,
+    renamesNodes: true,
+    rancher: { lastLine: 11 },
+    onArchitecture: (_cluster, architecture) =>
+      architecture === "arm64"
+        ? { warning: "RKE on Arm is experimental, and needs the flannel network plugin. RKE2 supports Arm." }
+        : undefined,
     needs: ["etcd", "controlplane", "worker"],
     smallestNode: { cpus: 1, memoryMiB: 1024, diskGiB: 8 },
     ports: portTable,

@@ -1,18 +1,14 @@
 import { cloneDeepWith } from "es-toolkit";
-import type { Settings } from "../../contracts/description.js";
-import type { Plan } from "../../contracts/plan.js";
-import { plannedSettings } from "./cluster-file.js";
+import { carriedBy, CARRIER } from "../../import/carrier.js";
+import type { Exporter } from "../../import/conversion.js";
+import { loginOf, loginsOf } from "../../import/export-logins.js";
 import { isSecret, revealAll } from "../../workstation/secrets.js";
 import { toGoYaml } from "../../workstation/yaml.js";
-import { CARRIER } from "../../import/carrier.js";
-import { loginOf, loginsOf } from "../../import/export-logins.js";
+import { plannedSettings } from "./cluster-file.js";
 
 /** rke reads no reference, so a file with secrets works only once they are revealed. */
-export function renderPlainClusterFile(
-  plan: Plan,
-  carried: Settings,
-  reveals: boolean,
-): { text: string; hides: boolean } {
+export const exporter: Exporter = (plan, written, reveals) => {
+  const carried = carriedBy(written);
   const { nodes, ...planned } = plannedSettings(plan);
   const { keyFile, bastion } = loginsOf(plan);
   const byName = new Map(plan.nodes.map((node) => [node.kubernetesName ?? node.name, node]));
@@ -29,5 +25,7 @@ export function renderPlainClusterFile(
   let hides = false;
   cloneDeepWith(settings, (value) => void (hides ||= !reveals && isSecret(value)));
   const extra = Object.keys(carried).length > 0 ? { [CARRIER]: carried } : {};
-  return { text: toGoYaml({ ...(reveals ? revealAll(settings) : settings), ...extra }), hides };
-}
+  const text = toGoYaml({ ...(reveals ? revealAll(settings) : settings), ...extra });
+  const warnings = hides ? ["Secrets stay references, which rke cannot read. Use --with-secrets and -o FILE."] : [];
+  return { format: "rke", text, warnings };
+};

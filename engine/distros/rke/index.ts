@@ -1,14 +1,24 @@
-import type { Distro } from "../distro.js";
 import { ensureProgram } from "../../workstation/programs.js";
+import type { Distro } from "../distro.js";
 import { stateToAdopt } from "./adopt.js";
-import { layout, CERTIFICATES } from "./node-layout.js";
 import { byHand } from "./by-hand.js";
 import { images } from "./images.js";
 import { createIdentity, inspect, install } from "./install.js";
+import { certificates, snapshots } from "./maintenance.js";
+import { CERTIFICATES, layout } from "./node-layout.js";
 import { remove } from "./remove.js";
-import { maintenance } from "./maintenance.js";
 
 export const distro: Distro = {
+install: {
+  prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
+  createIdentity,
+  run: install,
+  inspect,
+  images,
+  labelsNodes: true,
+},
+  remove,
+connect: {
   etcd: {
     port: 2379,
     caFile: `${CERTIFICATES}/kube-ca.pem`,
@@ -16,14 +26,9 @@ export const distro: Distro = {
     keyFile: `${CERTIFICATES}/kube-node-key.pem`,
   },
   layout,
-  labelsNodes: true,
-  prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
+},
   stateToAdopt,
-  createIdentity,
-  install,
-  inspect,
-  maintenance,
   byHand,
-  remove,
-  images,
+snapshots,
+certificates,
 };

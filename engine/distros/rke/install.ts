@@ -1,11 +1,12 @@
 import { isEqual, once } from "es-toolkit";
-import type { Fleet, Installation, InstalledFleet, InstallRequest } from "../distro.js";
-import { runTask, warn, type Context } from "../../contracts/events.js";
-import { clusterNodes, kubeNameOf, nodesIn, type Plan } from "../../contracts/plan.js";
+import { type Context, runTask, warn } from "../../contracts/events.js";
 import { snapshotBefore } from "../../contracts/names.js";
+import { clusterNodes, kubeNameOf, nodesIn, type Plan } from "../../contracts/plan.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
 import { isGone } from "../../host/removal.js";
+import type { Fleet } from "../../lab/lab.js";
 import { withWorkspace } from "../../lab/workspace.js";
+import type { Installation, InstalledFleet, InstallRequest } from "../distro.js";
 import { asInstalled, stateToAdopt } from "./adopt.js";
 import { clusterSettings, renderClusterFile } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";
@@ -14,8 +15,7 @@ import { missingContainers } from "./nodes.js";
 import { runRke } from "./program.js";
 import { CLUSTER_FILE, runOn, STATE_FILE } from "./run.js";
 import { saveSnapshot } from "./snapshots.js";
-import { currentState, digestOf, keepOnNodes, newestState, parseInstalled, parseRkeState } from "./state.js";
-import type { Installed, RkeState } from "./state.js";
+import { currentState, digestOf, type Installed, keepOnNodes, newestState, parseInstalled, parseRkeState, type RkeState } from "./state.js";
 
 export function createIdentity(plan: Plan, context: Context): Promise<string> {
   const adopted = stateToAdopt(plan);

@@ -1,6 +1,6 @@
-import type { Fleet } from "../distro.js";
 import { urlsOf } from "../../contracts/urls.js";
-import { renderKubeconfig } from "../../workstation/kubeconfig.js";
+import { renderKubeconfig } from "../../kubernetes/kubeconfig.js";
+import type { Fleet } from "../../lab/lab.js";
 import type { RkeState } from "./state.js";
 
 /** rke's own names a node's address, which the workstation may be unable to dial, and calls every user the same. */

@@ -1,27 +1,27 @@
-import type { InstalledFleet, Maintenance } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
 import { sideBySide } from "../../host/side-by-side.js";
-import { certificatesIn, CERTIFICATES } from "./node-layout.js";
+import type { Certificates, InstalledFleet, Snapshots } from "../distro.js";
 import { clusterSettings } from "./cluster-file.js";
+import { CERTIFICATES, certificatesIn } from "./node-layout.js";
 import { type Cluster, runOn } from "./run.js";
 import { listSnapshots, partly, restoreSnapshot, saveSnapshot } from "./snapshots.js";
 import { currentState, type Installed, keepOnNodes, type RkeState } from "./state.js";
 
-export const maintenance: Maintenance = {
-  listSnapshots,
-
-  saveSnapshot: async (fleet, name, context) => saveSnapshot(await clusterOf(fleet, context), name, context),
-
-  async restoreSnapshot(fleet, name, context) {
+export const snapshots: Snapshots = {
+  list: listSnapshots,
+  save: async (fleet, name, context) => saveSnapshot(await clusterOf(fleet, context), name, context),
+  async restore(fleet, name, context) {
     const cluster = await clusterOf(fleet, context);
     await keep(cluster, await restoreSnapshot(cluster, name, context), context);
   },
+};
 
+export const certificates: Certificates = {
   services: ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy"],
 
-  async rotateCertificates(fleet, services, context) {
+  async rotate(fleet, services, context) {
     const cluster = await clusterOf(fleet, context);
     const flags = services.flatMap((service) => ["--service", service]);
     const state = await runOn(cluster, ["cert", "rotate", ...flags], context);

@@ -1,9 +1,10 @@
 // The cluster as rke last left it, beside the machines that there are now. Nodes go by their names in Kubernetes.
 import { omit } from "es-toolkit";
 import { z } from "zod";
-import type { Departure, Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { clusterNodes, kubeNameOf, nodesIn, type Plan, ROLES } from "../../contracts/plan.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { Departure } from "../distro.js";
 import type { Installed, RkeState } from "./state.js";
 
 const extraArgs = z.record(z.string(), z.string()).nullish();

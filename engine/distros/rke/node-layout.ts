@@ -1,5 +1,5 @@
 import { mapValues, omit } from "es-toolkit";
-import { type NodeLayout, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, type Service, tracesOutside } from "../../contracts/node-layout.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { parseRkeState, type RkeState } from "./state.js";
@@ -32,7 +32,7 @@ export const layout: NodeLayout = {
   caFile: `${CERTIFICATES}/kube-ca.pem`,
   etcdData: "/var/lib/etcd",
   // kubeadm, K3s and RKE2 use some of the folders that `remove` empties.
-  otherInstallers: tracesOfAllBut("rke"),
+  otherInstallers: tracesOutside("/etc/kubernetes/ssl"),
   reader: {
     caFile: `${CERTIFICATES}/kube-ca.pem`,
     certFile: `${CERTIFICATES}/kube-controller-manager.pem`,

@@ -1,7 +1,7 @@
-import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
+import type { Fleet } from "../../lab/lab.js";
 import { layout } from "./node-layout.js";
 
 /** A stopped container is not drift: someone may have stopped it on purpose, and the gates will say so. */

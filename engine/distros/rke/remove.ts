@@ -1,7 +1,7 @@
-import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
 import { removeFromNodes } from "../../host/removal.js";
+import type { Fleet } from "../../lab/lab.js";
 import { STATE_ON_NODE } from "./state.js";
 
 // `rke remove` would leave pods, mounts, interfaces and iptables chains, and the next install trips over them.

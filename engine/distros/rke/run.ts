@@ -1,6 +1,6 @@
-import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
+import type { Fleet } from "../../lab/lab.js";
 import { withWorkspace } from "../../lab/workspace.js";
 import { withAccess, withLogins } from "./access.js";
 import { type ClusterSettings, renderClusterFile } from "./cluster-file.js";

@@ -1,12 +1,13 @@
 // rke exits 0 when only some nodes have saved or restored a snapshot, so each node is looked at afterwards.
 import { groupBy, sortBy } from "es-toolkit";
-import type { EtcdSnapshot, Fleet } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
 import { runScript } from "../../host/commands.js";
 import { sideBySide } from "../../host/side-by-side.js";
+import type { Fleet } from "../../lab/lab.js";
 import { valueAt } from "../../spec/paths.js";
+import type { EtcdSnapshot } from "../distro.js";
 import { layout } from "./node-layout.js";
 import { missingContainers } from "./nodes.js";
 import { type Cluster, runOn } from "./run.js";

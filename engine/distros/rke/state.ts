@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { maxBy } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet, InstalledFleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { InstalledFleet } from "../distro.js";
 
 /** For root alone, and only on nodes that hold the cluster's keys anyway. */
 export const STATE_ON_NODE = "/var/lib/labwright/rke-state.json";

@@ -1,14 +1,13 @@
-import { FOREIGN_TOKEN, NAME_REUSED } from "./refusals.js";
-import type { Cause, Finding } from "../../doctor/cause.js";
-import type { SeenEvidence } from "../../doctor/evidence/seen.js";
+import { SUPERVISOR } from "../../contracts/plan.js";
+import type { Cause, CauseSet, Finding } from "../../doctor/cause.js";
 import { NO_NODE } from "../../doctor/causes/effects.js";
+import { blockedPorts } from "../../doctor/causes/ports.js";
+import type { SeenEvidence } from "../../doctor/evidence/seen.js";
+import { FOREIGN_TOKEN, NAME_REUSED } from "./refusals.js";
 
-const distros = ["rke2"];
-
-export const foreignToken: Cause = {
+const foreignToken: Cause = {
   id: "join.foreign-token",
   area: "services",
-  distros,
   title: "A node has the token of another cluster",
   explanation:
     "RKE2's token names the cluster's CA by its hash, and holds a password. If either is another cluster's, the node tries for ever and never joins. This comes from a token that was copied before the cluster was made again, and a file in config.yaml.d wins over config.yaml. The node's own log is the evidence, and the token is never shown.",
@@ -22,10 +21,9 @@ export const foreignToken: Cause = {
     })),
 };
 
-export const nameReused: Cause = {
+const nameReused: Cause = {
   id: "join.name-reused",
   area: "services",
-  distros,
   title: "The cluster knows a node's name from another machine",
   explanation:
     "A node makes a password at its first start, and the cluster holds its name to that. A second machine of that name, or one that has lost /etc/rancher/node, gets `Node password rejected`. `up` frees the name of a machine that it has rebuilt itself.",
@@ -39,13 +37,12 @@ export const nameReused: Cause = {
     })),
 };
 
-export const noDefaultRoute: Cause = {
+const noDefaultRoute: Cause = {
   id: "network.no-default-route",
   area: "ranges",
-  distros,
   title: "A node has no default route",
   explanation:
-    "RKE2 finds its NIC by the default route, and kube-proxy needs one to catch traffic for Services. That holds on a network with no way out too.",
+    "RKE2 finds its NIC by the default route, and kube-proxy needs one to catch traffic for Services. That holds on a network with no internet access too.",
   hint: "Where would the node send a packet for a Service's address?",
   proof: "fault",
   leadsTo: NO_NODE,
@@ -60,10 +57,9 @@ export const noDefaultRoute: Cause = {
       })),
 };
 
-export const selinuxPolicy: Cause = {
+const selinuxPolicy: Cause = {
   id: "kernel.selinux-policy",
   area: "kernel",
-  distros,
   title: "SELinux enforces, and lacks RKE2's policy",
   explanation:
     "Without the package rke2-selinux, RKE2's files have no labels and its static pods never start. `up` installs it from rpm.rancher.io, unless the lab has an offline folder.",
@@ -81,10 +77,9 @@ export const selinuxPolicy: Cause = {
     }),
 };
 
-export const profileUnmet: Cause = {
+const profileUnmet: Cause = {
   id: "kernel.cis-profile",
   area: "kernel",
-  distros,
   title: "A node is not ready for the CIS profile",
   explanation:
     "With `profile` in its settings, RKE2 exits unless the node has four kernel settings, and an etcd node an account called etcd. Labwright sets neither.",
@@ -100,6 +95,47 @@ export const profileUnmet: Cause = {
         evidence: node.quote("profile", /./, 5),
         fix: "On NODES, set what the evidence names (`useradd -r -M -U etcd`, and a file in /etc/sysctl.d), or remove `profile` from cluster.settings.",
       })),
+};
+
+const supervisorBlocked: Cause = {
+  id: "network.supervisor-blocked",
+  area: "ports",
+  title: "RKE2's port 9345 is blocked",
+  explanation:
+    "Nodes join through a server's supervisor, on TCP 9345 and not on the API's 6443. Rules that were written for RKE or K3s lack it. The first server works, and every other node logs `failed to get CA certs` for ever. A node that has joined fails at its next start.",
+  hint: "The API answers. Is that the port through which a node joins?",
+  proof: "fault",
+  hopelessIn: "install",
+  find: (seen) => blockedPorts(seen, ({ purpose }) => purpose === SUPERVISOR),
+};
+
+export const causes: CauseSet = {
+  own: {
+    "kernel.swap": [selinuxPolicy, profileUnmet],
+    "network.range-overlap": [noDefaultRoute],
+    "network.port-in-use": [supervisorBlocked],
+    "registry.missing-image": [foreignToken, nameReused],
+  },
+  lacks: ["docker", "kernel.forwarding-off", "kernel.bridge-filter-off", "registry"],
+  advice: { renewCertificates: "`systemctl restart` of RKE2's unit on each node, servers first", namesSetting: "tls-san" },
+  startsNodesInTurn: true,
+  slowInstall: {
+    hopeless: {
+      install: [
+        ...["join.foreign-token", "join.name-reused", "disk.read-only", "etcd.no-space", "proxy.no-proxy"],
+        ...["network.supervisor-blocked", "network.port-blocked", "network.overlay-blocked", "network.mtu"],
+        ...["network.source-nat", "network.port-in-use"],
+      ],
+      gates: ["kubelet.stopped", "kernel.forwarding-off", "dns.selector", "dns.corefile"],
+    },
+    passing: [
+      "cluster.not-installed",
+      "node.not-ready",
+      "network.plugin-missing",
+      "network.overlay-down",
+      "kubelet.stopped",
+    ],
+  },
 };
 
 function refused({ nodes }: SeenEvidence, pattern: RegExp, texts: (node: string) => Pick<Finding, "problem" | "fix">): Finding[] {

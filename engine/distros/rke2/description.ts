@@ -1,6 +1,5 @@
-import type { z } from "zod";
-import type { DistroDescription } from "../../contracts/description.js";
 import { lowered } from "../../plan/sizes.js";
+import type { DistroEntry } from "../distro.js";
 import { checkSettings } from "./check-settings.js";
 import { type Options, options } from "./options.js";
 import { finishPlan, obstacleBetween } from "./plan.js";
@@ -9,20 +8,26 @@ import { isServer } from "./roles.js";
 import { clusterDomain, mergeSettings } from "./settings.js";
 import { releaseNamed, RELEASES } from "./versions.js";
 
-export type Rke2Options = z.input<typeof options>;
-
 // The images take about 5 GiB, packed and unpacked.
 const SERVER = { cpus: 2, memoryMiB: 4096, diskGiB: 15 };
 const AGENT = { cpus: 1, memoryMiB: 2048, diskGiB: 15 };
 const USUAL = { cpus: 2, memoryMiB: 4096, diskGiB: 40 };
 
-export const rke2: DistroDescription = {
+export const rke2: DistroEntry<typeof options.shape> = {
   kind: "rke2",
+  load: () => import("./index.js"),
+  loadCauses: () => import("./causes.js"),
+  loadImporter: () => import("./import.js"),
   kubernetes: {
     defaultVersion: "1.35",
     releases: RELEASES,
     releaseNamed,
     options: options.shape,
+    rancher: {},
+    onArchitecture: ({ options }, architecture) =>
+      (options?.architecture ?? "amd64") === architecture
+        ? undefined
+        : { path: "cluster.architecture", fix: `Set cluster.architecture: ${architecture}.` },
     hostNeeds: ["tar"],
     // The network plugin and ingress are installed by jobs that start only once the nodes have joined.
     gates: { seconds: 600 },

@@ -1,21 +1,13 @@
 // From an inventory of RKE2 to a lab. Two sets of playbooks are common: rke2-ansible and ansible-role-rke2.
 import { isEqual, isPlainObject, uniq } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
+import type { Host, Inventory, Variables } from "../../import/ansible/inventory.js";
+import { bastionOf, dropSharedFacts, firstOf, LOGIN_VARIABLES, loginOf, type Member, type OwnFacts } from "../../import/ansible/logins.js";
+import type { Conversion, Converted, Importer } from "../../import/conversion.js";
+import { labelsOf, placeHosts, stated } from "../../import/hosts.js";
 import { checkSettings } from "./check-settings.js";
 import { AGENT_KEYS } from "./settings.js";
 import { releaseNamed } from "./versions.js";
-import type { Host, Inventory, Variables } from "../../import/ansible/inventory.js";
-import {
-  bastionOf,
-  dropSharedFacts,
-  firstOf,
-  LOGIN_VARIABLES,
-  loginOf,
-  type Member,
-  type OwnFacts,
-} from "../../import/ansible/logins.js";
-import type { Conversion, Converted } from "../../import/conversion.js";
-import { labelsOf, placeHosts, stated } from "../../import/hosts.js";
 
 const GROUPS = { server: ["rke2_servers", "masters"], agent: ["rke2_agents", "workers"] };
 // Maps in the words of RKE2's config.yaml. A later one wins.
@@ -48,7 +40,11 @@ const SERVER_ONLY = "CriticalAddonsOnly=true:NoExecute";
 
 type Rke2Member = Member & { config: Variables };
 
-export function isOfRke2(inventory: Inventory): boolean {
+export const importer: Importer = {
+  fromInventory: (inventory, conversion) => (isOfRke2(inventory) ? labOf(inventory, conversion) : undefined),
+};
+
+function isOfRke2(inventory: Inventory): boolean {
   const isRke2 = (name: string): boolean => name.includes("rke2_");
   const hosts = [...inventory.hosts.values()].filter((host) => kindOf(inventory, host));
   return hosts.some((host) =>
@@ -56,7 +52,7 @@ export function isOfRke2(inventory: Inventory): boolean {
   );
 }
 
-export function labOfRke2Inventory(inventory: Inventory, conversion: Conversion): Converted {
+function labOf(inventory: Inventory, conversion: Conversion): Converted {
   const { notes, name = "imported" } = conversion;
   const members = membersOf(inventory, conversion);
   const { nodes, login, domain } = placeHosts(members, name, notes);

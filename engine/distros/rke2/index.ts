@@ -1,18 +1,34 @@
-import type { Distro, Fleet } from "../distro.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { isGone } from "../../host/removal.js";
+import type { Fleet } from "../../lab/lab.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { revealAll } from "../../workstation/secrets.js";
-import { layout } from "./node-layout.js";
+import type { Distro } from "../distro.js";
 import { ensureArtifacts, listImages } from "./artifacts.js";
 import { newIdentity } from "./identity.js";
 import { install } from "./install.js";
+import { layout } from "./node-layout.js";
 import { readNodeState } from "./node-state.js";
 import { TLS } from "./paths.js";
 import { remove } from "./remove.js";
+import { snapshotForUpgrade } from "./upgrade.js";
 
 export const distro: Distro = {
+install: {
+  async prepare(plan, context) {
+    revealAll([plan.cluster.settings, plan.proxy, plan.registry]);
+    if (plan.registry?.caFile) readRegistryCa(plan.registry.caFile);
+    const task = { phase: "setup", title: `Get RKE2 ${plan.cluster.release}` } as const;
+    await runTask(context, task, (context) => ensureArtifacts(plan, context));
+  },
+  createIdentity: () => Promise.resolve(newIdentity()),
+  run: install,
+  inspect,
+  images: listImages,
+},
+  remove,
+connect: {
   // RKE2 keeps 2379 for gRPC, and has etcd serve HTTP on loopback alone.
   etcd: {
     address: "127.0.0.1",
@@ -22,34 +38,8 @@ export const distro: Distro = {
     keyFile: `${TLS}/etcd/client.key`,
   },
   layout,
-  slowInstall: {
-    hopeless: {
-      install: [
-        ...["join.foreign-token", "join.name-reused", "disk.read-only", "etcd.no-space", "proxy.no-proxy"],
-        ...["network.supervisor-blocked", "network.port-blocked", "network.overlay-blocked", "network.mtu"],
-        ...["network.source-nat", "network.port-in-use"],
-      ],
-      gates: ["kubelet.stopped", "kernel.forwarding-off", "dns.selector", "dns.corefile"],
-    },
-    passing: [
-      "cluster.not-installed",
-      "node.not-ready",
-      "network.plugin-missing",
-      "network.overlay-down",
-      "kubelet.stopped",
-    ],
-  },
-  async prepare(plan, context) {
-    revealAll([plan.cluster.settings, plan.proxy, plan.registry]);
-    if (plan.registry?.caFile) readRegistryCa(plan.registry.caFile);
-    const task = { phase: "setup", title: `Get RKE2 ${plan.cluster.release}` } as const;
-    await runTask(context, task, (context) => ensureArtifacts(plan, context));
-  },
-  createIdentity: () => Promise.resolve(newIdentity()),
-  install,
-  inspect,
-  remove,
-  images: listImages,
+},
+beforeUpgrade: snapshotForUpgrade,
 };
 
 /** A stopped unit is not drift: someone may have stopped it on purpose, and the gates will say so. */

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { once, sortBy } from "es-toolkit";
 import { z } from "zod";
-import type { Fleet, Installation, InstallRequest } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
 import { type Context, runTask } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
@@ -11,20 +10,15 @@ import { runScript } from "../../host/commands.js";
 import { readCredentials } from "../../host/credential-files.js";
 import { overlayInterface } from "../../host/overlay-interface.js";
 import { sideBySide } from "../../host/side-by-side.js";
-import { renderKubeconfig } from "../../workstation/kubeconfig.js";
-import { ADMIN } from "./node-layout.js";
+import { renderKubeconfig } from "../../kubernetes/kubeconfig.js";
+import type { Fleet } from "../../lab/lab.js";
+import type { Installation, InstallRequest } from "../distro.js";
 import { artifactsKey, ensureArtifacts } from "./artifacts.js";
 import { type Identity, parseIdentity } from "./identity.js";
 import { dismiss, labelRoles } from "./membership.js";
 import { nodeFiles } from "./node-files.js";
-import {
-  claim,
-  type NodeRecord,
-  type NodeState,
-  readNodeState,
-  requireArchitecture,
-  saveRecord,
-} from "./node-state.js";
+import { ADMIN } from "./node-layout.js";
+import { claim, type NodeRecord, type NodeState, readNodeState, requireArchitecture, saveRecord } from "./node-state.js";
 import { DATA } from "./paths.js";
 import { isServer } from "./roles.js";
 import { restartWith } from "./service.js";

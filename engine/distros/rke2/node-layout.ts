@@ -1,4 +1,4 @@
-import { type NodeLayout, type ClientFiles, type Service, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type ClientFiles, type NodeLayout, type Service, tracesOutside } from "../../contracts/node-layout.js";
 import { isIn, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -58,7 +58,7 @@ export const layout: NodeLayout = {
   certificateFiles: `*.crt ${TLS}/*.crt ${TLS}/etcd/*.crt`,
   caFile: `${DATA}/agent/server-ca.crt`,
   etcdData: `${DATA}/server/db/etcd`,
-  otherInstallers: tracesOfAllBut("rke2"),
+  otherInstallers: tracesOutside("/var/lib/rancher/rke2"),
   reader: ADMIN,
   owner: { file: OWNER_FILE, in: (identity) => parseIdentity(identity).id },
 };

@@ -1,7 +1,7 @@
-import type { Fleet } from "../distro.js";
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
 import { removeFromNodes } from "../../host/removal.js";
+import type { Fleet } from "../../lab/lab.js";
 import { DATA, HOME, IMAGES, OWNER_FILE, PREFIX, SETTINGS, WRITTEN } from "./paths.js";
 
 const UNINSTALL = `${PREFIX}/bin/rke2-uninstall.sh`;

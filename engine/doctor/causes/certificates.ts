@@ -1,8 +1,8 @@
 import { prevailing } from "../../gates/blame.js";
-import type { Certificate } from "../evidence/evidence.js";
-import { isRefusal } from "../../kubernetes/observation.js";
 import { listOf } from "../../gates/verdicts.js";
-import type { Cause, Finding } from "../cause.js";
+import { isRefusal } from "../../kubernetes/observation.js";
+import type { Cause, Finding, Traits } from "../cause.js";
+import type { Certificate } from "../evidence/evidence.js";
 import type { SeenEvidence } from "../evidence/seen.js";
 import { NO_CLUSTER, NO_NODE, together } from "./effects.js";
 
@@ -11,13 +11,8 @@ const DAY = 86_400_000;
 const LEEWAY = 30_000;
 const UNKNOWN_SIGNER = /unable to verify|self.signed|unknown ca|signature failure|unable to get (local )?issuer/i;
 
-const RENEWALS: Record<string, string | undefined> = {
-  rke: "`rke cert rotate` on a cluster of your own",
-  rke2: "`systemctl restart` of RKE2's unit on each node, servers first",
-  okd3: "the playbook redeploy-certificates.yml",
-};
 
-export const staleCa: Cause = {
+export const staleCa = {
   id: "certificates.stale-ca",
   area: "certificates",
   title: "A node trusts the CA of an earlier cluster",
@@ -27,7 +22,7 @@ export const staleCa: Cause = {
   proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER, { here: ["leftovers", "certificates", "network.port-in-use"] }),
-  find(seen) {
+  find(seen, traits): Finding[] {
     const held = seen.nodes.flatMap((node) => (node.certificates.ca ? [{ node, ca: node.certificates.ca }] : []));
     const issued = seen.lab.issued?.ca.fingerprint;
     const isDoctor = seen.purpose === "doctor";
@@ -46,11 +41,11 @@ export const staleCa: Cause = {
         ],
         fix: seen.lab.installed
           ? "Put the cluster's CA back on NODES, from another node, and restart the services there."
-          : `Bring back the state that made that CA, or use other machines. ${wipe(seen.lab)}`,
+          : `Bring back the state that made that CA, or use other machines. ${wipe(traits)}`,
       }));
-    return inFiles.length > 0 || !isDoctor ? inFiles : servedWithOldCa(seen);
+    return inFiles.length > 0 || !isDoctor ? inFiles : servedWithOldCa(seen, traits);
   },
-};
+} satisfies Cause;
 
 export const notYetValid: Cause = {
   id: "certificates.not-yet-valid",
@@ -83,12 +78,12 @@ export const expired: Cause = {
   proof: "recording",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER),
-  find(seen) {
+  find(seen, { advice }) {
     const endsWithin =
       (days: number) =>
       (certificate: Certificate, now: number): string | undefined =>
         Date.parse(certificate.notAfter) < now + days * DAY ? `is valid until ${certificate.notAfter}` : undefined;
-    const renew = RENEWALS[seen.lab.distro];
+    const renew = advice?.renewCertificates;
     const fix = `If the clocks are right, run ${renew ? `${renew}, or ` : ""}\`labwright recreate\`.`;
     const past = byDate(seen, endsWithin(0), { problem: "certificates have expired", fix });
     return past.length > 0
@@ -107,7 +102,7 @@ export const missingName: Cause = {
   proof: "recording",
   hopelessIn: "gates",
   leadsTo: NO_CLUSTER,
-  find: (seen) =>
+  find: (seen, { advice }) =>
     ["api.ready", "api.endpoint"]
       .flatMap((id) => seen.failedGate(id) ?? [])
       .filter(({ summary }) => summary.includes("does not match certificate's altnames"))
@@ -115,7 +110,7 @@ export const missingName: Cause = {
         nodes,
         problem: "the API's certificate does not list the address in use",
         evidence: [summary],
-        fix: `Add it to \`${seen.lab.distro === "rke2" ? "tls-san" : "authentication.sans"}\` in \`cluster.settings\`, and run \`labwright up\`.`,
+        fix: advice?.namesSetting ? `Add it to \`${advice.namesSetting}\` in \`cluster.settings\`, and run \`labwright up\`.` : "Reach the API by a name that its certificate lists.",
       })),
 };
 
@@ -128,7 +123,7 @@ export const leftovers: Cause = {
   hint: "Were these machines used before?",
   proof: "fault",
   leadsTo: { here: ["network.port-in-use"] },
-  find({ nodes, lab, purpose }) {
+  find({ nodes, purpose }, traits) {
     const hasCluster = nodes.some((node) => node.holdsCluster);
     return nodes.flatMap((node): Finding[] => {
       const traces = node.lines("traces").filter((path) => !(hasCluster && path.endsWith("/member")));
@@ -138,7 +133,7 @@ export const leftovers: Cause = {
         nodes: [node.name],
         problem: isEtcdAlone ? "holds the etcd data of an earlier cluster" : "holds a cluster of another installer",
         evidence: traces.map((path) => `${node.name} has ${path}`),
-        fix: isEtcdAlone ? wipe(lab) : "Use other machines, or remove that cluster with the tool that installed it.",
+        fix: isEtcdAlone ? wipe(traits) : "Use other machines, or remove that cluster with the tool that installed it.",
       };
       return [{ ...finding, warning: purpose === "doctor" && hasCluster }];
     });
@@ -146,11 +141,11 @@ export const leftovers: Cause = {
 };
 
 /** The files were replaced, and the process that read the old ones still runs. */
-function servedWithOldCa({ etcd, lab }: SeenEvidence): Finding[] {
+function servedWithOldCa({ etcd }: SeenEvidence, traits: Traits): Finding[] {
   return etcd.flatMap(({ node, view }): Finding[] => {
     if (!isRefusal(view) || !UNKNOWN_SIGNER.test(view.error)) return [];
     const problem = "etcd serves a certificate that the node's own CA did not sign";
-    const fix = `Restart etcd on NODES, so that it reads its files again. If it stays so, the files are of two clusters. ${wipe(lab)}`;
+    const fix = `Restart etcd on NODES, so that it reads its files again. If it stays so, the files are of two clusters. ${wipe(traits)}`;
     return [{ nodes: [node], problem, evidence: [`${node}: ${view.error}`], fix }];
   });
 }
@@ -175,12 +170,9 @@ function byDate(
   });
 }
 
-function wipe({ distro }: SeenEvidence["lab"]): string {
-  const how =
-    distro === "rke"
-      ? "`labwright repair --leftovers` backs it up and removes it"
-      : "uninstall it with the tool that installed it";
-  return `If that cluster is of no use, ${how}.`;
+
+function wipe({ advice }: Traits): string {
+  return `If that cluster is of no use, ${advice?.wipe ?? "uninstall it with the tool that installed it"}.`;
 }
 
 function short(fingerprint: string): string {

@@ -3,12 +3,9 @@ import type { Cause, Finding } from "../cause.js";
 import type { SeenNode } from "../evidence/seen.js";
 import { NO_NODE } from "./effects.js";
 
-const WITH_DOCKER = ["rke", "okd3"];
-
 export const down: Cause = {
   id: "docker.down",
   area: "docker",
-  distros: WITH_DOCKER,
   title: "Docker does not run",
   explanation:
     "`docker info` fails, even for root. Every part of an RKE cluster is a Docker container, so the whole node is lost with it.",
@@ -28,7 +25,6 @@ export const down: Cause = {
 export const snap: Cause = {
   id: "docker.snap",
   area: "docker",
-  distros: WITH_DOCKER,
   title: "Docker is a snap",
   explanation:
     "Ubuntu's installer offers it. Its confinement keeps containers from the host's folders, so etcd fails with `read-only file system`.",
@@ -50,20 +46,19 @@ export const snap: Cause = {
 export const version: Cause = {
   id: "docker.version",
   area: "docker",
-  distros: WITH_DOCKER,
   title: "Docker's version does not fit",
   explanation:
     "rke refuses a Docker series that its Kubernetes version does not list. Versions that differ between nodes are a warning, and so is any version under a cluster that already runs.",
   hint: "Compare `docker version` on the nodes.",
   proof: "recording",
   fixedByBaseline: true,
-  find({ nodes, lab, purpose }) {
+  find({ nodes, lab, purpose }, { product = "Kubernetes" }) {
     const found = withDocker(nodes).map((node) => ({ name: node.name, version: node.docker("ServerVersion") ?? "" }));
     const evidence = found.map(({ name, version }) => `${name} has Docker ${version}`);
     const fix = `Install Docker ${lab.docker ?? "of one version"} on NODES, and hold it.`;
     const unfit = found.filter(({ version }) => lab.dockerSeries?.every((series) => !version.startsWith(`${series}.`)));
     if (unfit.length > 0) {
-      const problem = `${lab.distro === "rke" ? "Kubernetes" : "OKD"} ${lab.version} does not accept this Docker`;
+      const problem = `${product} ${lab.version} does not accept this Docker`;
       return [{ nodes: unfit.map(({ name }) => name), problem, evidence, fix, warning: purpose === "doctor" }];
     }
     if (uniq(found.map(({ version }) => version)).length <= 1) return [];
@@ -76,7 +71,6 @@ export const version: Cause = {
 export const socket: Cause = {
   id: "docker.socket",
   area: "docker",
-  distros: WITH_DOCKER,
   title: "The SSH user may not use Docker",
   explanation:
     "rke opens Docker's socket as the user who logs in, and never uses sudo. It reports `Can't retrieve Docker Info` or `ssh: rejected`.",

@@ -93,17 +93,16 @@ export const duplicateHostname: Cause = {
   area: "identity",
   title: "Nodes share a hostname",
   explanation:
-    "RKE names nodes by their address or by an override, so it works regardless, and this is a warning. OKD names them by hostname, so they take each other's place.",
+    "Where nodes are named by their hostname, they take each other's place.",
   hint: "Ask each node for its name.",
   proof: "fault",
   fixedByBaseline: true,
-  find: ({ nodes, lab }) =>
+  find: ({ nodes }) =>
     sharing(nodes, "hostname").map(([hostname, alike]) => ({
       nodes: alike.map(({ name }) => name),
       problem: `they are all called ${hostname}`,
       evidence: [],
       fix: "Run `hostnamectl set-hostname` on NODES.",
-      warning: lab.distro === "rke",
     })),
 };
 

@@ -1,26 +1,20 @@
 import type { Cause } from "../cause.js";
-import * as addOns from "./dns-ingress.js";
 import * as certificates from "./certificates.js";
 import * as clocks from "./clocks.js";
+import * as dnsIngress from "./dns-ingress.js";
 import * as docker from "./docker.js";
 import * as etcd from "./etcd.js";
 import * as identity from "./identity.js";
-import { installerCauses } from "../../distros/okd/causes/installer.js";
 import * as kernel from "./kernel.js";
 import * as kubernetes from "./kubernetes.js";
 import * as names from "./names.js";
 import * as nodes from "./nodes.js";
-import * as okdCluster from "../../distros/okd/causes/cluster.js";
-import * as okd3 from "../../distros/okd3/causes.js";
 import * as overlay from "./overlay.js";
 import * as ports from "./ports.js";
 import { noProxy } from "./proxy.js";
-import * as rancher from "../../addons/causes.js";
 import { rangeOverlap } from "./ranges.js";
-import * as records from "../../distros/okd/causes/records.js";
 import { registryCauses } from "./registry.js";
 import * as resources from "./resources.js";
-import * as rke2 from "../../distros/rke2/causes.js";
 import * as services from "./services.js";
 import * as slowness from "./slowness.js";
 import { staticPodStuck } from "./static-pods.js";
@@ -33,7 +27,6 @@ export const unknown: Cause = {
     "A gate fails and no cause explains it, or part of the evidence could not be gathered. What was seen, and what was not, is listed. This is never a pass.",
   hint: "The doctor does not know either. Start from the gate that fails.",
   proof: "fault",
-  find: () => [],
 };
 
 /** Deepest first: a cause can only explain those after it. */
@@ -42,42 +35,16 @@ export const CAUSES: Cause[] = [
   ...[identity.foreignAddress, identity.duplicateMachine, identity.duplicateHostname, identity.dynamicAddress],
   ...[clocks.skew, clocks.workstation],
   ...[resources.missingFlags, resources.tooSmall, resources.readOnlyDisk, resources.fullDisk, resources.slowDisk],
-  ...[
-    kernel.cgroups,
-    kernel.swap,
-    okd3.selinux,
-    rke2.selinuxPolicy,
-    rke2.profileUnmet,
-    kernel.forwardingOff,
-    kernel.bridgeFilterOff,
-  ],
+  ...[kernel.cgroups, kernel.swap, kernel.forwardingOff, kernel.bridgeFilterOff],
   ...[docker.down, docker.snap, docker.version, docker.socket, docker.forwarding],
-  ...[
-    certificates.staleCa,
-    certificates.notYetValid,
-    certificates.expired,
-    certificates.missingName,
-    certificates.leftovers,
-    okdCluster.pendingRequests,
-  ],
-  ...[names.wrongAddress, okd3.networkManager, okd3.wildcardSearch, names.dnsLoop, noProxy, rangeOverlap],
-  ...[records.missing, records.wildcard, records.addressTaken, okd3.defaultRoute, rke2.noDefaultRoute],
-  ...[
-    identity.wrongNic,
-    ports.sourceNat,
-    ports.portInUse,
-    ports.supervisorBlocked,
-    ports.portBlocked,
-    ports.overlayBlocked,
-    ports.narrowPath,
-  ],
-  ...[...registryCauses, okd3.ansibleVersion, ...installerCauses],
-  ...[rke2.foreignToken, rke2.nameReused, staticPodStuck, ...services.stoppedServices],
+  ...[certificates.staleCa, certificates.notYetValid, certificates.expired, certificates.missingName],
+  ...[certificates.leftovers, names.wrongAddress, names.dnsLoop, noProxy, rangeOverlap],
+  ...[identity.wrongNic, ports.sourceNat, ports.portInUse, ports.portBlocked, ports.overlayBlocked, ports.narrowPath],
+  ...[...registryCauses, staticPodStuck, ...services.stoppedServices],
   ...[etcd.foreignData, etcd.noSpace, etcd.staleMember, etcd.noQuorum, services.crashing, services.notInstalled],
   ...[kubernetes.controllersNotWorking, kubernetes.pulling, overlay.pluginMissing, kubernetes.nodeNotReady],
   ...[overlay.overlayDown, overlay.checksumOffload, overlay.forwardRejected],
-  ...[addOns.noDnsPods, addOns.dnsSelector, addOns.corefile, addOns.noIngressClass, addOns.ingressNotScheduled],
-  ...[okd3.noInfraNode, kubernetes.imagePull, kubernetes.crashLoop, okdCluster.operatorDegraded, services.unfinished],
-  ...[rancher.nameUnresolved, rancher.down, rancher.loginRefused, rancher.agentAway],
-  unknown,
+  ...[dnsIngress.noDnsPods, dnsIngress.dnsSelector, dnsIngress.corefile],
+  ...[dnsIngress.noIngressClass, dnsIngress.ingressNotScheduled, kubernetes.imagePull, kubernetes.crashLoop],
+  ...[services.unfinished, unknown],
 ];

@@ -70,8 +70,6 @@ export const bridgeFilterOff: Cause = {
 function switchedOff(setting: string, fix: string): Omit<Cause, "id" | "title" | "explanation" | "hint"> {
   return {
     area: "kernel",
-    // OVN needs neither, and turns forwarding off for the node as a whole.
-    distros: ["rke", "okd3"],
     proof: "fault",
     fixedByBaseline: true,
     hopelessIn: "gates",

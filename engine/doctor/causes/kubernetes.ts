@@ -15,7 +15,7 @@ export const controllersNotWorking: Cause = {
   area: "kubernetes",
   title: "No controller acts on the cluster's workloads",
   explanation:
-    "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`, or still has the blank image that OpenShift's image trigger should fill in. A working controller acts even when no node fits, so labels and selectors cannot be the cause. OKD 3.11 shows it as a timeout in the wait for the sync DaemonSet.",
+    "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`, or still has the blank image that an image trigger should fill in. A working controller acts even when no node fits, so labels and selectors cannot be the cause.",
   hint: "Has any controller ever looked at the workload? See its status.",
   proof: "fault",
   leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },

@@ -5,10 +5,11 @@ export const wrongAddress: Cause = {
   area: "names",
   title: "A node's name resolves to another address",
   explanation:
-    "Usually a stale line in /etc/hosts, or the 127.0.1.1 that Debian and Ubuntu give a machine's own name. RKE's services use addresses, so this is a warning. OKD 3.11's API looks for etcd by name, and its install ends in `Control plane pods didn't come up`.",
+    "Usually a stale line in /etc/hosts, or the 127.0.1.1 that Debian and Ubuntu give a machine's own name. RKE's services use addresses, so this is a warning.",
   hint: "Look each node's name up on each node.",
   proof: "fault",
   fixedByBaseline: true,
+  onlyWarns: true,
   find: ({ nodes, lab }) =>
     nodes.flatMap((node) =>
       node.lines("names").flatMap((line): Finding[] => {
@@ -16,8 +17,7 @@ export const wrongAddress: Cause = {
         const planned = lab.nodes.find((other) => other.name === name?.split(".")[0]);
         if (!planned || !address || [planned.address, planned.internalAddress].includes(address)) return [];
         const problem = `${name} resolves to ${address}, not ${planned.internalAddress}`;
-        const warning = lab.distro !== "okd3";
-        return [{ nodes: [node.name], problem, evidence: [], fix: "Correct /etc/hosts on NODES, or DNS.", warning }];
+        return [{ nodes: [node.name], problem, evidence: [], fix: "Correct /etc/hosts on NODES, or DNS." }];
       }),
     ),
 };

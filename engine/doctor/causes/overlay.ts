@@ -9,7 +9,6 @@ const STOPS_FORWARDING =
 export const pluginMissing: Cause = {
   id: "network.plugin-missing",
   area: "kubernetes",
-  distros: ["rke", "rke2", "okd3"],
   title: "A node has no settings for the network plugin",
   explanation:
     "/etc/cni/net.d is empty, so the runtime can give no pod an address, and the node turns NotReady. The plugin's pod writes that file when it starts.",
@@ -71,7 +70,6 @@ export const overlayDown: Cause = {
 export const checksumOffload: Cause = {
   id: "network.checksum-offload",
   area: "kubernetes",
-  distros: ["rke", "rke2", "okd3"],
   title: "vmxnet3 spoils the checksums of tunnelled packets",
   explanation:
     "With tunnel offload on, some ESXi versions send VXLAN packets with wrong checksums, so ping between pods works and TCP does not. It is a warning unless traffic between pods fails while the overlay's port is open.",

@@ -56,18 +56,6 @@ export const portBlocked: Cause = {
   find: (seen) => blockedPorts(seen, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
 };
 
-export const supervisorBlocked: Cause = {
-  id: "network.supervisor-blocked",
-  area: "ports",
-  distros: ["rke2"],
-  title: "RKE2's port 9345 is blocked",
-  explanation:
-    "Nodes join through a server's supervisor, on TCP 9345 and not on the API's 6443. Rules that were written for RKE or K3s lack it. The first server works, and every other node logs `failed to get CA certs` for ever. A node that has joined fails at its next start.",
-  hint: "The API answers. Is that the port through which a node joins?",
-  proof: "fault",
-  hopelessIn: "install",
-  find: (seen) => blockedPorts(seen, ({ purpose }) => purpose === SUPERVISOR),
-};
 
 export const overlayBlocked: Cause = {
   id: "network.overlay-blocked",
@@ -149,7 +137,7 @@ function isStranger({ process, cgroup = "" }: Holder, node: SeenNode, own: strin
   );
 }
 
-function blockedPorts(seen: SeenEvidence, wanted: (row: PortRule) => boolean): Finding[] {
+export function blockedPorts(seen: SeenEvidence, wanted: (row: PortRule) => boolean): Finding[] {
   const blocked = seen.mesh.probes.filter((probe) => probe.outcome === "blocked" && shouldBeAnswered(probe, seen));
   const rows = Object.values(groupBy(blocked, ({ rule }) => rule)).flatMap((probes) => {
     const row = seen.lab.ports[probes[0]?.rule ?? -1];

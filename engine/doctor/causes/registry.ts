@@ -52,7 +52,6 @@ const TROUBLES: Record<Trouble, Texts> = {
 export const registryCauses: Cause[] = Object.entries(TROUBLES).map(([trouble, { problem, fix, ...texts }]) => ({
   id: `registry.${trouble}`,
   area: "registry",
-  distros: ["rke"],
   ...texts,
   // A full line can drop any one attempt, and the installer tries again.
   hopelessIn: trouble === "unreachable" ? undefined : "install",

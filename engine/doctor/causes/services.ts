@@ -61,14 +61,13 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
   proof: part === "api-proxy" ? "recording" : "fault",
   hopelessIn: "gates",
   leadsTo,
-  find: (seen) =>
+  find: (seen, { startsNodesInTurn }) =>
     seen.nodes.flatMap((node) =>
       node.services.flatMap(({ name, state = "missing", ...service }): Finding[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
-        // These start their other nodes long after the first.
         if (
           state === "missing" &&
-          !(["okd3", "rke2"].includes(seen.lab.distro) ? seen.lab.installed : isInstalled(seen))
+          !(startsNodesInTurn ? seen.lab.installed : isInstalled(seen))
         )
           return [];
         const finding = {
@@ -94,7 +93,7 @@ export const crashing: Cause = {
   explanation: "It is restarted again and again, and no deeper cause was found. The end of its log is the evidence.",
   hint: "Which container on which node has only just started?",
   proof: "fault",
-  find: ({ nodes, lab }) =>
+  find: ({ nodes }, { advice }) =>
     nodes.flatMap((node) =>
       node.services
         .filter(({ state, restarts = 0, startedAt = 0 }) => {
@@ -107,7 +106,7 @@ export const crashing: Cause = {
           nodes: [node.name],
           problem: `${name} keeps crashing`,
           evidence: [`${node.name}: ${name} was restarted ${restarts} times`, ...node.quote(`log ${name}`, /./, 3)],
-          fix: `Repair what its log names. ${lab.distro === "rke" ? `On NODES, \`docker logs ${name}\` shows all of it` : "`labwright bundle` saves more of it"}.`,
+          fix: `Repair what its log names. ${advice?.readLog?.(name) ?? "`labwright bundle` saves more of it"}.`,
           leadsTo: PARTS[part].leadsTo,
         })),
     ),
@@ -141,7 +140,6 @@ export const notInstalled: Cause = {
 export const unfinished: Cause = {
   id: "cluster.unfinished",
   area: "services",
-  distros: ["rke2", "okd3", "okd"],
   title: "The install has not finished",
   explanation:
     "It is under way, or has failed or been interrupted, and nothing was found that would keep it from going on.",

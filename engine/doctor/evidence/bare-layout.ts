@@ -1,4 +1,4 @@
-import { type NodeLayout, tracesOfAllBut } from "../../contracts/node-layout.js";
+import { type NodeLayout, tracesOutside } from "../../contracts/node-layout.js";
 import type { Plan } from "../../contracts/plan.js";
 
 /** A prepared node has no services of ours. Its paths are those that installers commonly choose. */
@@ -15,6 +15,6 @@ export function bareLayout({ docker }: Plan): NodeLayout {
     certificateFiles: "*.pem",
     caFile: "/etc/kubernetes/ssl/kube-ca.pem",
     etcdData: "/var/lib/etcd",
-    otherInstallers: tracesOfAllBut("rke"),
+    otherInstallers: tracesOutside("/etc/kubernetes/ssl"),
   };
 }

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import type { Fleet } from "../../distros/distro.js";
+import { kubernetesOf, loadDistro } from "../../catalogue.js";
 import { hasKubernetes } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
-import { pendingRequests } from "../../distros/okd/signing-requests.js";
-import { attempt, isFailure } from "../../kubernetes/observation.js";
+import { isFailure } from "../../kubernetes/observation.js";
+import { conditions, describePods, isOwnNamespace, labels, metadata, podSchema } from "../../kubernetes/pods.js";
+import type { Fleet } from "../../lab/lab.js";
 import { ask } from "./ask.js";
 import type { ClusterEvidence, KubernetesNode, Pod, Workload } from "./evidence.js";
-import { observeOperators } from "../../distros/okd/evidence.js";
-import { conditions, describePods, isOwnNamespace, labels, metadata, podSchema } from "../../kubernetes/pods.js";
 
 const MOST_LOGS = 6;
 
@@ -41,7 +40,9 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
 
   const { items, now } = await api.list("/api/v1/namespaces", named, signal);
   const { plan } = fleet;
-  const { openshift, dnsName } = plan.cluster;
+  const { kind, dnsName } = plan.cluster;
+  const { ownNamespaces } = kubernetesOf(kind) ?? {};
+  const { doctor } = await loadDistro(kind);
   const isOwn = (name: string): boolean => isOwnNamespace(plan, name);
   const namespaces = items.map(({ metadata }) => metadata.name).filter(isOwn);
   const inOwn = async <T extends z.infer<typeof named>>(
@@ -49,21 +50,20 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     kind: string,
     schema: z.ZodType<T>,
   ): Promise<T[]> => {
-    // OKD 4 has some seventy, and they hold most of what there is.
-    if (openshift?.vips)
+    // Those hold most of what there is.
+    if (ownNamespaces?.many)
       return (await list(`${group}/${kind}`, schema)).filter(({ metadata }) => isOwn(metadata.namespace));
     return (await Promise.all(namespaces.map((name) => list(`${group}/namespaces/${name}/${kind}`, schema)))).flat();
   };
-  const [nodes, pods, deployments, daemonSets, [dns], [config], classes, operators, requests] = await Promise.all([
+  const [nodes, pods, deployments, daemonSets, [dns], [config], classes, ofDistro] = await Promise.all([
     list("/api/v1/nodes", nodeSchema),
     inOwn("/api/v1", "pods", podSchema),
     inOwn("/apis/apps/v1", "deployments", workloadSchema),
     inOwn("/apis/apps/v1", "daemonsets", workloadSchema),
-    openshift ? [] : list(inSystem("services", dnsName ?? "kube-dns"), serviceSchema),
-    openshift ? [] : list(inSystem("configmaps", dnsName ?? "coredns"), configSchema),
+    ownNamespaces ? [] : list(inSystem("services", dnsName ?? "kube-dns"), serviceSchema),
+    ownNamespaces ? [] : list(inSystem("configmaps", dnsName ?? "coredns"), configSchema),
     hasKubernetes(plan, 19) ? list("/apis/networking.k8s.io/v1/ingressclasses", named) : [],
-    openshift?.vips && attempt(observeOperators(api, signal)),
-    openshift?.vips && attempt(pendingRequests(api, plan, signal)),
+    doctor?.observeCluster(api, plan, signal),
   ]);
 
   const names = new Map(nodes.map((node) => [node.metadata.name, plannedName(node, fleet)]));
@@ -78,8 +78,7 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     ],
     dns: dns && { selector: dns.spec.selector, address: dns.spec.clusterIP, corefile: config?.data.Corefile },
     ingressClasses: classes.map(({ metadata }) => metadata.name),
-    operators,
-    requests,
+    ...ofDistro,
   };
 }
 

@@ -1,14 +1,12 @@
 // All that the causes are judged from. It is plain JSON without secrets, and a stored format: bundles hold it.
-import type { NodeLayout, Service } from "../../contracts/node-layout.js";
 import type { CheckResult } from "../../contracts/check.js";
+import type { NodeLayout, Service } from "../../contracts/node-layout.js";
 import { clusterNodes, type NodePlan, type Plan, type Size } from "../../contracts/plan.js";
-import type { WorkstationLoad } from "../../workstation/load.js";
-import type { Operator, Rollout } from "../../distros/okd/operators.js";
-import type { PendingRequest } from "../../distros/okd/signing-requests.js";
 import type { EtcdObservation } from "../../gates/cluster/etcd-members.js";
 import type { Failure } from "../../kubernetes/observation.js";
-import type { RecordsEvidence } from "../../distros/okd/records.js";
+import type { WorkstationLoad } from "../../workstation/load.js";
 
+/** A distro may add parts of its own, here and to `cluster`. */
 export interface Evidence {
   format: 2;
   /**
@@ -21,11 +19,10 @@ export interface Evidence {
   lab: LabOutline;
   workstation?: WorkstationLoad;
   nodes: Record<string, NodeEvidence | Failure>;
-  /** This and the next four are absent where they do not apply. */
+  /** This and the next three are absent where they do not apply. */
   mesh?: MeshEvidence | Failure;
   etcd?: EtcdObservation | Failure;
   cluster?: ClusterEvidence | Failure;
-  records?: RecordsEvidence | Failure;
   gates?: CheckResult[] | Failure;
 }
 
@@ -144,17 +141,8 @@ export interface ClusterEvidence {
   workloads: Workload[];
   dns?: { selector: Record<string, string>; address: string; corefile?: string };
   ingressClasses: string[];
-  /** Present on OKD 4. */
-  operators?: OperatorEvidence | Failure;
-  requests?: PendingRequest[] | Failure;
 }
 
-export interface OperatorEvidence {
-  all: Operator[];
-  etcd: Rollout;
-  /** The pods that have written a revision of etcd's manifest, and how long ago. */
-  installers: { node: string; revision: number; ageSeconds: number }[];
-}
 
 export interface KubernetesNode {
   name: string;
@@ -206,6 +194,6 @@ export interface Workload {
   ageSeconds: number;
   generation: number;
   observedGeneration?: number;
-  /** Its image is still the placeholder that OpenShift's image trigger should replace. */
+  /** Its image is still the placeholder that an image trigger should replace. */
   blankImage?: boolean;
 }

@@ -1,10 +1,10 @@
-import type { Distro } from "../../distros/distro.js";
+import type { NodeLayout } from "../../contracts/node-layout.js";
 import { type NodePlan, nodesIn } from "../../contracts/plan.js";
-import type { Credentials } from "../../kubernetes/http.js";
+import type { Distro } from "../../distros/distro.js";
+import { observeEtcd } from "../../gates/cluster/etcd-members.js";
 import { apiServers, KubernetesApi } from "../../kubernetes/api.js";
 import { inTime } from "../../kubernetes/deadline.js";
-import { lookUpFromNodes } from "../../distros/okd/gates/dns-records.js";
-import { observeEtcd } from "../../gates/cluster/etcd-members.js";
+import type { Credentials } from "../../kubernetes/http.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
 import { observeCluster } from "./cluster.js";
 import { type ClusterEvidence, type Evidence, examinedNodes, type LabOutline, type NodeEvidence } from "./evidence.js";
@@ -17,7 +17,9 @@ export interface Inquiry {
   purpose: Evidence["purpose"];
   /** From `reachFleet`. */
   reached: Reached;
-  distro: Pick<Distro, "layout"> & Partial<Pick<Distro, "etcd">>;
+  layout: NodeLayout;
+  /** Absent where the lab has no cluster. */
+  distro?: Distro;
   lab: LabOutline;
   /** For the API. Only the doctor asks for them. */
   credentials(): Promise<Credentials>;
@@ -28,7 +30,7 @@ const API_SECONDS_BESIDE_DEAD_NODE = 6;
 
 /** Looks at all nodes side by side. What cannot be seen is noted in its place, and only an interruption throws. */
 export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Promise<Evidence> {
-  const { purpose, reached, distro, lab } = inquiry;
+  const { purpose, reached, layout, distro, lab } = inquiry;
   const { fleet, contacts, workstation } = reached;
   const takenAt = new Date().toISOString();
   learnSecrets([fleet.plan, fleet.machines]);
@@ -38,7 +40,7 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     if (!contact || isFailure(contact)) return [];
     const user = fleet.machines.find(({ name }) => name === node.name)?.login.user ?? "root";
     const [host, { stopwatch }] = [fleet.hosts.get(node.name), contact];
-    const visit: Visit = { plan: fleet.plan, layout: distro.layout, node, host, user, stopwatch };
+    const visit: Visit = { plan: fleet.plan, layout, node, host, user, stopwatch };
     return [{ visit, contact, identity: identify(visit, signal) }];
   });
   const nodes = visits.map(async ({ visit, contact, identity }): Promise<[string, NodeEvidence]> => {
@@ -54,18 +56,17 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     const fit = visits.map(async ({ visit, identity }) =>
       isSafeToProbe(visit.node, (await identity).said.addresses) ? [visit] : [],
     );
-    const bindUnless = purpose === "preflight" ? distro.layout.caFile : undefined;
+    const bindUnless = purpose === "preflight" ? layout.caFile : undefined;
     return probeMesh({ visits: (await Promise.all(fit)).flat(), ports: lab.ports, bindUnless }, signal);
   };
-  const members = purpose === "doctor" && nodesIn(fleet.plan, "etcd").length > 0 ? distro.etcd : undefined;
-  const [found, probed, etcd, cluster, lookups] = await Promise.all([
+  const members = purpose === "doctor" && nodesIn(fleet.plan, "etcd").length > 0 ? distro?.connect.etcd : undefined;
+  const [found, probed, etcd, cluster, ofDistro] = await Promise.all([
     Promise.all(nodes),
     purpose === "admission" ? undefined : attempt(mesh()),
     members && attempt(observeEtcd(fleet, members, signal)),
     members && attempt(readCluster(inquiry, signal)),
-    members && fleet.plan.cluster.openshift?.vips ? lookUpFromNodes(fleet, signal) : undefined,
+    members && distro?.doctor?.observe(fleet, signal),
   ]);
-  const records = lookups && { lookups, taken: [] };
   signal.throwIfAborted();
   return scrub({
     format: 2,
@@ -77,7 +78,7 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     mesh: probed,
     etcd,
     cluster,
-    records,
+    ...ofDistro,
   });
 }
 

@@ -1,12 +1,12 @@
 // The first look at the nodes: who lets us in, and how quickly.
-import type { Fleet } from "../../distros/distro.js";
 import { codeOf, messageOf } from "../../contracts/error.js";
 import type { Host, Hosts } from "../../contracts/host.js";
 import type { NodePlan } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
 import { Overdue } from "../../host/deadline.js";
-import { type WorkstationLoad, workstationLoad } from "../../workstation/load.js";
 import { type Failure, isFailure, unseen } from "../../kubernetes/observation.js";
+import type { Fleet } from "../../lab/lab.js";
+import { type WorkstationLoad, workstationLoad } from "../../workstation/load.js";
 import { ask, QUESTION_SECONDS } from "./ask.js";
 import type { NodeEvidence } from "./evidence.js";
 import { LOAD_QUESTIONS } from "./questions.js";

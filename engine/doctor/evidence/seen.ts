@@ -1,11 +1,9 @@
-import type { Service } from "../../contracts/node-layout.js";
 import type { CheckResult } from "../../contracts/check.js";
+import type { Service } from "../../contracts/node-layout.js";
 import type { NodePlan } from "../../contracts/plan.js";
 import type { EtcdView } from "../../kubernetes/etcd.js";
-import type { ClusterEvidence, Evidence, LabOutline, MeshEvidence, NodeEvidence } from "./evidence.js";
-import { examinedNodes } from "./evidence.js";
-import type { RecordsEvidence } from "../../distros/okd/records.js";
 import { type Failure, isFailure, isRefusal, isUnseen, type Refusal, unseen } from "../../kubernetes/observation.js";
+import { type ClusterEvidence, type Evidence, examinedNodes, type LabOutline, type MeshEvidence, type NodeEvidence } from "./evidence.js";
 import * as read from "./readings.js";
 
 export interface BlindSpot {
@@ -116,13 +114,15 @@ class SeenEvidence {
     return isFailure(this.evidence.cluster) ? undefined : this.evidence.cluster;
   }
 
-  /** Has only the look-ups that came to a result. */
-  get records(): RecordsEvidence {
-    const { lookups, taken } = this.see(this.evidence.records, "the DNS records");
-    for (const { record, answer } of lookups) {
-      if (isUnseen(answer)) this.blindSpots.push({ what: `the record ${record}`, why: answer.error });
-    }
-    return { lookups: lookups.filter(({ answer }) => !isUnseen(answer)), taken };
+  /** A part that a distro has added. */
+  part<Key extends keyof Evidence>(key: Key, what: string): Exclude<Evidence[Key], Failure | undefined> {
+    return this.see(this.evidence[key] as Exclude<Evidence[Key], Failure | undefined>, what);
+  }
+
+  /** For leaving out what was not seen of a list. */
+  wasSeen(part: unknown, what: string): boolean {
+    if (isUnseen(part)) this.blindSpots.push({ what, why: part.error });
+    return !isUnseen(part);
   }
 
   /** One that failed on what it saw. */

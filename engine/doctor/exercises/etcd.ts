@@ -49,7 +49,7 @@ export const etcdExercises: Exercise[] = [
 ].map((exercise) => ({ area: "etcd", on: "etcd", ...exercise }));
 
 async function withNewCa(stage: Stage, script: string): Promise<void> {
-  await onNode(stage, script, stage.distro.layout.caFile, SAVED_CA);
+  await onNode(stage, script, stage.distro.connect.layout.caFile, SAVED_CA);
   await control(stage, "stop", "etcd");
   await control(stage, "start", "etcd");
 }
@@ -61,13 +61,13 @@ async function setAlarm(stage: Stage, action: string): Promise<void> {
 }
 
 async function members({ fleet, node, distro, signal }: Stage): Promise<EtcdMember[]> {
-  return (await askEtcd(fleet.hosts.get(node.name), node.internalAddress, distro.etcd, signal)).members;
+  return (await askEtcd(fleet.hosts.get(node.name), node.internalAddress, distro.connect.etcd, signal)).members;
 }
 
 async function tell({ fleet, node, distro, signal }: Stage, path: string, json: object): Promise<void> {
-  if ("etcdctl" in distro.etcd) throw new Error("The exercises need etcd's JSON gateway.");
+  if ("etcdctl" in distro.connect.etcd) throw new Error("The exercises need etcd's JSON gateway.");
   await tellEtcd(
-    await etcdServer(fleet.hosts.get(node.name), node.internalAddress, distro.etcd, signal),
+    await etcdServer(fleet.hosts.get(node.name), node.internalAddress, distro.connect.etcd, signal),
     path,
     json,
     signal,

@@ -1,8 +1,9 @@
-import type { KubernetesApi } from "../../kubernetes/api.js";
 import type { Part } from "../../contracts/node-layout.js";
-import type { Distro, Fleet } from "../../distros/distro.js";
 import type { NodeGroup, NodePlan } from "../../contracts/plan.js";
+import type { Distro } from "../../distros/distro.js";
 import { quote, runScript } from "../../host/commands.js";
+import type { KubernetesApi } from "../../kubernetes/api.js";
+import type { Fleet } from "../../lab/lab.js";
 
 export interface Stage {
   fleet: Fleet;
@@ -40,7 +41,7 @@ export function onNode({ fleet, node, signal }: Stage, script: string, ...args: 
 }
 
 export function control(stage: Stage, action: "start" | "stop" | "freeze", part: Part): Promise<string> {
-  const { layout } = stage.distro;
+  const { layout } = stage.distro.connect;
   const service = layout.servicesOn(stage.node).find((found) => found.part === part);
   if (!service) throw new Error(`${stage.node.name} runs no ${part}.`);
   const script = action === "start" ? layout.start(service.name) : layout.halt?.(action, service.name);

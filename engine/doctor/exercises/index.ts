@@ -1,14 +1,14 @@
 import { sample } from "es-toolkit";
 import { closest } from "fastest-levenshtein";
 import { loadDistro } from "../../catalogue.js";
-import { readKubeconfig } from "../../workstation/kubeconfig.js";
-import { apiServers, KubernetesApi } from "../../kubernetes/api.js";
-import type { Fleet } from "../../distros/distro.js";
 import { LabError, messageOf } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
+import { apiServers, KubernetesApi } from "../../kubernetes/api.js";
+import { readKubeconfig } from "../../kubernetes/kubeconfig.js";
+import { withFleet } from "../../lab/fleet.js";
+import type { InstalledLab } from "../../lab/lab.js";
 import { inTurnOn } from "../../lab/turn.js";
-import { withFleet } from "../../lab/lab.js";
 import { dnsExercises } from "./dns.js";
 import { etcdExercises } from "./etcd.js";
 import type { Exercise, Stage } from "./exercise.js";
@@ -22,16 +22,14 @@ export const EXERCISES: Exercise[] = [
   ...[...overlayExercises, ...dnsExercises, ...ingressExercises],
 ];
 
-type Lab = Omit<Fleet, "hosts"> & { kubeconfig: string };
-
 /** Without an ID, one is drawn at random, and so is its node. Otherwise the node is by default the last that fits. */
-export function inject(lab: Lab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
+export function inject(lab: InstalledLab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
   return inTurnOn(lab.plan.name, context, () => injectNow(lab, wish, context));
 }
 
-async function injectNow(lab: Lab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
+async function injectNow(lab: InstalledLab, wish: { id?: string; node?: string }, context: Context): Promise<Injected> {
   const { plan } = lab;
-  if (!(await loadDistro(plan.cluster.kind)).layout.halt) {
+  if (!(await loadDistro(plan.cluster.kind)).connect.layout.halt) {
     throw refusal(
       "fault.unfit",
       `There are no exercises for a cluster of ${plan.cluster.kind}.`,
@@ -63,11 +61,11 @@ async function injectNow(lab: Lab, wish: { id?: string; node?: string }, context
 }
 
 /** Without an ID, all of them, the latest first. Each is forgotten only once it is undone. */
-export function undo(lab: Lab, id: string | undefined, context: Context): Promise<Injected[]> {
+export function undo(lab: InstalledLab, id: string | undefined, context: Context): Promise<Injected[]> {
   return inTurnOn(lab.plan.name, context, () => undoNow(lab, id, context));
 }
 
-async function undoNow(lab: Lab, id: string | undefined, context: Context): Promise<Injected[]> {
+async function undoNow(lab: InstalledLab, id: string | undefined, context: Context): Promise<Injected[]> {
   const { name, nodes } = lab.plan;
   if (id) named(id);
   const chosen = injectedInto(name).filter((injected) => !id || injected.id === id);
@@ -111,7 +109,7 @@ function chooseNode(plan: Plan, exercise: Exercise, wish: { id?: string; node?: 
 }
 
 async function onStage<T>(
-  lab: Lab,
+  lab: InstalledLab,
   node: NodePlan,
   { signal }: Context,
   work: (stage: Stage) => Promise<T>,

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { labFolder } from "../../workstation/paths.js";
+import { home } from "../../lab/home.js";
 import { writePrivate } from "../../workstation/private-file.js";
 
 /** An exercise that is under way. A stored format. */
@@ -13,14 +12,11 @@ export interface Injected {
 }
 
 export function injectedInto(lab: string): Injected[] {
-  if (!existsSync(fileOf(lab))) return [];
-  return (JSON.parse(readFileSync(fileOf(lab), "utf8")) as { injected: Injected[] }).injected;
+  if (!existsSync(home.faults(lab))) return [];
+  return (JSON.parse(readFileSync(home.faults(lab), "utf8")) as { injected: Injected[] }).injected;
 }
 
 export function saveInjected(lab: string, injected: Injected[]): void {
-  writePrivate(fileOf(lab), JSON.stringify({ format: 1, injected }, null, 2));
+  writePrivate(home.faults(lab), JSON.stringify({ format: 1, injected }, null, 2));
 }
 
-function fileOf(lab: string): string {
-  return join(labFolder(lab), "faults.json");
-}

@@ -1,15 +1,14 @@
 import { loadDistro } from "../../catalogue.js";
-import { judge, type Diagnosis } from "../judge.js";
 import { type Context, runTask } from "../../contracts/events.js";
+import { withFleet } from "../../lab/fleet.js";
+import { type Lab, requireDistro } from "../../lab/lab.js";
 import { inTurnOn } from "../../lab/turn.js";
 import { examine } from "../diagnose.js";
-import { withFleet } from "../../lab/lab.js";
-import { type Lab, requireDistro } from "../evidence/outline.js";
+import { type Diagnosis, diagnosisOf } from "../judge.js";
 import { baselineRepairs } from "./baseline.js";
 import { leftoverRepairs } from "./leftovers.js";
 import type { Case, Repair } from "./repair.js";
 import { serviceRepairs } from "./services.js";
-import { signingRepairs } from "../../distros/okd/repairs.js";
 import { staleMemberRepairs } from "./stale-members.js";
 
 export type { Repair };
@@ -27,10 +26,10 @@ export function findRepairs(
       examine(lab, { purpose: leftovers ? "preflight" : "doctor" }, context),
       baselineRepairs(lab, context),
     ]);
-    const found: Case = { lab, distro, evidence, diagnosis: judge(evidence) };
+    const found: Case = { lab, distro, evidence, diagnosis: await diagnosisOf(evidence) };
     const others = leftovers
       ? leftoverRepairs(found)
-      : [...serviceRepairs(found), ...staleMemberRepairs(found), ...signingRepairs(found)];
+      : [...serviceRepairs(found), ...staleMemberRepairs(found), ...(distro.doctor?.repairs(found) ?? [])];
     return { repairs: [...drift, ...others], diagnosis: found.diagnosis };
   });
 }

@@ -11,7 +11,7 @@ tar -C / -czf "$backup.part" "$@" && tar -tzf "$backup.part" >/dev/null && mv "$
 
 /** Never on a lab whose own cluster is installed, and never what another installer made, which we cannot remove whole. */
 export function leftoverRepairs({ lab, distro, evidence, diagnosis }: Case): Repair[] {
-  const { layout } = distro;
+  const { layout } = distro.connect;
   if (lab.kubeconfig !== undefined || !layout.halt) return [];
   const named = diagnosis.causes
     .flatMap((cause) => [cause, ...cause.consequences])

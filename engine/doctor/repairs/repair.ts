@@ -1,8 +1,8 @@
-import type { Diagnosis } from "../judge.js";
-import type { Evidence } from "../evidence/evidence.js";
-import type { Distro, Fleet } from "../../distros/distro.js";
 import type { Context } from "../../contracts/events.js";
-import type { Lab } from "../evidence/outline.js";
+import type { Distro } from "../../distros/distro.js";
+import type { Fleet, Lab } from "../../lab/lab.js";
+import type { Evidence } from "../evidence/evidence.js";
+import type { Diagnosis } from "../judge.js";
 
 /** Safe to kill and to repeat. */
 export interface Repair {

@@ -14,7 +14,7 @@ export function serviceRepairs({ evidence, distro }: Case): Repair[] {
           title: `Start ${name} on ${node.name}`,
           details: [`it is ${state}`],
           async apply({ hosts }, { signal }) {
-            await runScript(hosts.get(node.name), distro.layout.start(name), [], { signal });
+            await runScript(hosts.get(node.name), distro.connect.layout.start(name), [], { signal });
           },
         })),
     ),

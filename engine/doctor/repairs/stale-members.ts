@@ -28,9 +28,9 @@ export function staleMemberRepairs({ lab, distro, evidence, diagnosis }: Case): 
       deletes: { what: `the etcd member ${hex(ID)}`, backup },
       async apply({ hosts }, { signal }) {
         const host = hosts.get(through.node);
-        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.layout.snapshotEtcd(backup, through.address)}`;
+        const script = `umask 077 && mkdir -p ${BACKUPS} && ${distro.connect.layout.snapshotEtcd(backup, through.address)}`;
         await runScript(host, script, [], { signal, timeoutSeconds: 600 });
-        await removeMember(host, through.address, distro.etcd, ID, signal);
+        await removeMember(host, through.address, distro.connect.etcd, ID, signal);
       },
     };
   });

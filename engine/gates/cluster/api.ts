@@ -4,7 +4,7 @@ import { attempt, type Failure, isFailure } from "../../kubernetes/observation.j
 import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
 import { type Gate, isBehindBastion } from "../gate.js";
 
-type Answer = Pick<Reply, "status" | "body"> | Failure;
+export type Answer = Pick<Reply, "status" | "body"> | Failure;
 
 export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
   id: "api.ready",
@@ -28,34 +28,8 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
   },
 };
 
-/** From every node, since each reaches the floating address by its own way. */
-export const apiVip: Gate<{ vip: string; answers: { node: string; answer: Answer }[] }> = {
-  id: "api.vip",
-  needs: ["api.ready"],
-  cheap: true,
 
-  async observe({ fleet, access }, signal) {
-    const vip = String(fleet.plan.cluster.openshift?.vips?.api);
-    const answers = apiServers(fleet, access.credentials).map(async ({ node, server, readyPath }) => {
-      return { node, answer: await attempt(send({ ...server, address: vip }, { path: readyPath }, signal)) };
-    });
-    return { vip, answers: await Promise.all(answers) };
-  },
-
-  judge({ vip, answers }) {
-    const faults = faultsOf(answers, ({ answer }) =>
-      unreadiness(answer)?.replace("the API server", `the API at ${vip}`),
-    );
-    if (faults.length === 0) return pass(`The API is ready at its VIP ${vip}`);
-    const verdict = failOn(
-      faults,
-      `Check that one node holds ${vip} and nothing else does, then read keepalived's log.`,
-    );
-    return faults.length === answers.length ? { ...verdict, nodes: [] } : verdict;
-  },
-};
-
-function unreadiness(answer: Answer): string | undefined {
+export function unreadiness(answer: Answer): string | undefined {
   if (isFailure(answer)) return `the API server does not answer (${answer.error})`;
   if (answer.status === 200) return undefined;
   const failing = failingParts(answer);

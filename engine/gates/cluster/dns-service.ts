@@ -1,9 +1,10 @@
 import { z } from "zod";
+import type { Verdict } from "../../contracts/check.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
+import { type Gate, runningPods, type World } from "../gate.js";
 import { answerIn, askPod, podServer } from "../probe/calls.js";
-import { count, fail, failOn, faultsOf, listOf, pass } from "../verdicts.js";
-import { type Gate, runningPods } from "../gate.js";
+import { count, fail, failOn, type Fault, faultsOf, listOf, pass } from "../verdicts.js";
 
 const DNS_SLICES =
   "/apis/discovery.k8s.io/v1/namespaces/kube-system/endpointslices?labelSelector=kubernetes.io/service-name%3D";
@@ -15,11 +16,12 @@ export interface DnsObservation {
   service: { name: string; address: string };
   /** The Service in front of the DNS pods, if it is not kube-dns. */
   dnsName?: string;
-  /** Absent on OKD, whose DNS is not that Service. */
-  readyEndpoints?: number | Failure;
+  readyEndpoints: number | Failure;
   /** What nslookup printed in each node's pod. */
   lookups: { node: string; output: string | Failure }[];
 }
+
+export type PodLookups = Pick<DnsObservation, "service" | "lookups">;
 
 export const dnsService: Gate<DnsObservation> = {
   id: "dns.service",
@@ -27,33 +29,17 @@ export const dnsService: Gate<DnsObservation> = {
   settleSeconds: 8,
 
   async observe(world, signal) {
-    const { fleet, api, probe } = world;
-    const { dnsName } = fleet.plan.cluster;
-    const [service, pods, readyEndpoints] = await Promise.all([
-      probe.service(signal),
-      runningPods(world, signal),
-      fleet.plan.cluster.openshift ? undefined : attempt(countEndpoints(api, dnsName, signal)),
+    const { dnsName } = world.fleet.plan.cluster;
+    const [found, readyEndpoints] = await Promise.all([
+      lookUpFromPods(world, signal),
+      attempt(countEndpoints(world.api, dnsName, signal)),
     ]);
-    const lookups = pods.map(async ({ node, address }) => {
-      const server = podServer(fleet.hosts.get(node), address);
-      return { node, output: await attempt(askPod(server, [probe.nonce, "resolve", service.name], signal)) };
-    });
-    return { service, dnsName, readyEndpoints, lookups: await Promise.all(lookups) };
+    return { ...found, dnsName, readyEndpoints };
   },
 
   judge({ service, dnsName = "kube-dns", readyEndpoints, lookups }) {
-    const faults = faultsOf(lookups, ({ output }) => {
-      const got = isFailure(output) ? output.error : answerIn(output);
-      return got === service.address ? undefined : `expected ${service.address} for ${service.name}, got: ${got}`;
-    });
-    if (faults.length === 0) return pass(`Pods on ${count(lookups.length, "node")} resolve a new Service's name`);
-    if (readyEndpoints === undefined) {
-      const verdict = failOn(
-        faults,
-        "Check the nodes' dnsmasq on OKD 3.11, and the pods of openshift-dns on later versions.",
-      );
-      return faults.length < lookups.length ? verdict : { ...verdict, nodes: [] };
-    }
+    const faults = lookupFaults({ service, lookups });
+    if (faults.length === 0) return allResolve(lookups);
     if (faults.length < lookups.length) {
       const nodes = listOf(faults.map(({ node }) => node));
       return failOn(faults, `Check kube-proxy on ${nodes}, and that every pod behind kube-system/${dnsName} answers.`);
@@ -69,6 +55,27 @@ export const dnsService: Gate<DnsObservation> = {
     );
   },
 };
+
+export async function lookUpFromPods(world: World, signal: AbortSignal): Promise<PodLookups> {
+  const { fleet, probe } = world;
+  const [service, pods] = await Promise.all([probe.service(signal), runningPods(world, signal)]);
+  const lookups = pods.map(async ({ node, address }) => {
+    const server = podServer(fleet.hosts.get(node), address);
+    return { node, output: await attempt(askPod(server, [probe.nonce, "resolve", service.name], signal)) };
+  });
+  return { service, lookups: await Promise.all(lookups) };
+}
+
+export function lookupFaults({ service, lookups }: PodLookups): Fault[] {
+  return faultsOf(lookups, ({ output }) => {
+    const got = isFailure(output) ? output.error : answerIn(output);
+    return got === service.address ? undefined : `expected ${service.address} for ${service.name}, got: ${got}`;
+  });
+}
+
+export function allResolve(lookups: PodLookups["lookups"]): Verdict {
+  return pass(`Pods on ${count(lookups.length, "node")} resolve a new Service's name`);
+}
 
 async function countEndpoints(api: KubernetesApi, name: string | undefined, signal: AbortSignal): Promise<number> {
   const { items } = await api.list(DNS_SLICES + (name ?? "kube-dns"), sliceSchema, signal);

@@ -1,11 +1,11 @@
 import type { Verdict } from "../../contracts/check.js";
-import type { EtcdAccess, Fleet } from "../../distros/distro.js";
 import { nodesIn } from "../../contracts/plan.js";
-import { prevailing } from "../blame.js";
-import { askEtcd, type EtcdMember, type EtcdView, hex } from "../../kubernetes/etcd.js";
+import { askEtcd, type EtcdAccess, type EtcdMember, type EtcdView, hex } from "../../kubernetes/etcd.js";
 import { attemptServer, type Failure, isFailure } from "../../kubernetes/observation.js";
-import { count, fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
+import type { Fleet } from "../../lab/lab.js";
+import { prevailing } from "../blame.js";
 import type { Gate } from "../gate.js";
+import { count, fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
 
 interface Planned {
   node: string;

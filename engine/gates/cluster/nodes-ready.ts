@@ -29,7 +29,7 @@ export interface NodeObservation {
   ready?: z.infer<typeof conditionSchema>;
   /** By the API server's clock, so it is negative on a node whose own clock is ahead. */
   leaseAgeSeconds?: number;
-  /** Absent where there are no leases. OKD 3.11, which has none, also turns this port off. */
+  /** Absent where there are no leases. A cluster that old may have this port off too. */
   kubelet?: Pick<Reply, "status" | "body"> | Failure;
 }
 

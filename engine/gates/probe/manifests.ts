@@ -10,7 +10,6 @@ export const COLLECTIONS = {
   pods: `/api/v1/namespaces/${NAMESPACE}/pods`,
   services: `/api/v1/namespaces/${NAMESPACE}/services`,
   ingresses: `/apis/networking.k8s.io/v1/namespaces/${NAMESPACE}/ingresses`,
-  routes: `/apis/route.openshift.io/v1/namespaces/${NAMESPACE}/routes`,
 };
 
 export interface ProbeRun {
@@ -25,6 +24,11 @@ export interface Manifest {
   spec: unknown;
 }
 
+export interface ProbeRoute {
+  collection: string;
+  manifest(run: ProbeRun, host: string): Manifest;
+}
+
 const FOLDER = "/probe";
 const NOBODY = 65534;
 
@@ -33,7 +37,7 @@ export function probeName({ nonce }: ProbeRun): string {
   return `labwright-probe-${nonce}`;
 }
 
-function metadata(run: ProbeRun, name = probeName(run)): Manifest["metadata"] {
+export function probeMetadata(run: ProbeRun, name = probeName(run)): Manifest["metadata"] {
   const annotations = { [LIFETIME_ANNOTATION]: String(run.lifetimeSeconds) };
   return { name, labels: { [PROBE_LABEL]: run.nonce }, annotations };
 }
@@ -66,12 +70,12 @@ export function podManifest(run: ProbeRun, pod: { name: string; node: string }, 
     volumes: [{ name: "files", emptyDir: { medium: "Memory", sizeLimit: "16Mi" } }],
     containers: [container],
   };
-  return { apiVersion: "v1", kind: "Pod", metadata: metadata(run, pod.name), spec };
+  return { apiVersion: "v1", kind: "Pod", metadata: probeMetadata(run, pod.name), spec };
 }
 
 export function serviceManifest(run: ProbeRun): Manifest {
   const spec = { selector: { [PROBE_LABEL]: run.nonce }, ports: [{ name: "http", port: PROBE_PORT }] };
-  return { apiVersion: "v1", kind: "Service", metadata: metadata(run), spec };
+  return { apiVersion: "v1", kind: "Service", metadata: probeMetadata(run), spec };
 }
 
 /** Exposes the nonce alone, and not the CGI. */
@@ -79,12 +83,6 @@ export function ingressManifest(run: ProbeRun, host: string, ingressClassName: s
   const backend = { service: { name: probeName(run), port: { number: PROBE_PORT } } };
   const rules = [{ host, http: { paths: [{ path: "/nonce", pathType: "Exact", backend }] } }];
   const spec = { ingressClassName, rules };
-  return { apiVersion: "networking.k8s.io/v1", kind: "Ingress", metadata: metadata(run), spec };
+  return { apiVersion: "networking.k8s.io/v1", kind: "Ingress", metadata: probeMetadata(run), spec };
 }
 
-/** The router ends TLS with its own wildcard certificate. */
-export function routeManifest(run: ProbeRun, host: string): Manifest {
-  const to = { kind: "Service", name: probeName(run) };
-  const spec = { host, path: "/nonce", to, port: { targetPort: "http" }, tls: { termination: "edge" } };
-  return { apiVersion: "route.openshift.io/v1", kind: "Route", metadata: metadata(run), spec };
-}

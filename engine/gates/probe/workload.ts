@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
-import { clusterNodes, kubeNameOf, type Plan } from "../../contracts/plan.js";
+import { clusterNodes, kubeNameOf, namesOf, type Plan } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
-import { COLLECTIONS, ingressManifest, type Manifest, NAMESPACE, podManifest } from "./manifests.js";
-import { PROBE_LABEL, probeName, type ProbeRun, routeManifest, serviceManifest } from "./manifests.js";
+import { COLLECTIONS, ingressManifest, type Manifest, NAMESPACE, podManifest, PROBE_LABEL, probeName, type ProbeRoute, type ProbeRun, serviceManifest } from "./manifests.js";
 import { podSchema, type ProbePod, summarisePod } from "./pod-status.js";
 import { sweepLeftovers } from "./sweep.js";
 
@@ -37,9 +36,10 @@ export class ProbeWorkload {
     private readonly api: KubernetesApi,
     private readonly plan: Plan,
     timeoutSeconds: number,
+    private readonly route?: ProbeRoute,
   ) {
     this.run = { nonce: this.nonce, lifetimeSeconds: Math.ceil(timeoutSeconds) + Math.ceil(SPARE_SECONDS * stretch()) };
-    const apps = plan.cluster.openshift?.appsDomain;
+    const apps = namesOf(plan)?.appsDomain;
     this.ingressHost = apps ? `${probeName(this.run)}.${apps}` : `${this.nonce}.probe.${plan.network.domain}`;
   }
 
@@ -47,8 +47,8 @@ export class ProbeWorkload {
   async deploy(signal: AbortSignal): Promise<void> {
     await this.api.reach(signal);
     this.ensureService().catch(() => {});
-    const { pods, services, routes, ingresses } = COLLECTIONS;
-    const used = [pods, services, this.plan.cluster.openshift ? routes : ingresses];
+    const { pods, services, ingresses } = COLLECTIONS;
+    const used = [pods, services, this.route?.collection ?? ingresses];
     if (!this.removed) this.sweeping ??= sweepLeftovers(this.api, used).catch(() => {});
     await Promise.all(this.plannedPods().map((pod) => this.ensurePod(pod)));
   }
@@ -88,7 +88,7 @@ export class ProbeWorkload {
   async ensureIngress(signal: AbortSignal): Promise<void> {
     await this.deploy(signal);
     await this.ensureService();
-    if (this.plan.cluster.openshift) return this.ensure(COLLECTIONS.routes, routeManifest(this.run, this.ingressHost));
+    if (this.route) return this.ensure(this.route.collection, this.route.manifest(this.run, this.ingressHost));
     const known = this.creations.get(`${COLLECTIONS.ingresses}/${probeName(this.run)}`);
     if (known) return known;
     const { items } = await this.api.list("/apis/networking.k8s.io/v1/ingressclasses", classSchema, signal);

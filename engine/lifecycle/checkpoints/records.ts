@@ -4,10 +4,10 @@ import { basename, join } from "node:path";
 import { sortBy, uniqBy } from "es-toolkit/array";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
-import { offerChoices } from "../../spec/suggest.js";
-import { labFolder } from "../../workstation/paths.js";
-import { writePrivate } from "../../workstation/private-file.js";
+import { home } from "../../lab/home.js";
 import { storedPlan } from "../../lab/plan-file.js";
+import { offerChoices } from "../../spec/suggest.js";
+import { writePrivate } from "../../workstation/private-file.js";
 
 /** A stored format. */
 const recordSchema = z.object({
@@ -92,14 +92,11 @@ function readRecord(path: string): Checkpoint {
 }
 
 function idsOf(lab: string, extension: string): string[] {
-  const files = existsSync(folderOf(lab)) ? readdirSync(folderOf(lab)) : [];
+  const files = existsSync(home.checkpoints(lab)) ? readdirSync(home.checkpoints(lab)) : [];
   return files.filter((file) => file.endsWith(`.${extension}`)).map((file) => basename(file, `.${extension}`));
 }
 
 function pathOf(lab: string, id: string, extension: "json" | "loose"): string {
-  return join(folderOf(lab), `${id}.${extension}`);
+  return join(home.checkpoints(lab), `${id}.${extension}`);
 }
 
-function folderOf(lab: string): string {
-  return join(labFolder(lab), "checkpoints");
-}

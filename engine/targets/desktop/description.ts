@@ -27,6 +27,7 @@ export type DesktopSettings = z.output<typeof settings>;
 
 export const desktop = {
   kind: "desktop" as const,
+  load: () => import("./index.js"),
   settings,
   network: { kind: "found", name: "VMware's NAT network", find: findNat },
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },

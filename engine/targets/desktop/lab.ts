@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Context } from "../../contracts/events.js";
 import type { LabLabels } from "../../contracts/target.js";
-import { homeFolder } from "../../workstation/paths.js";
+import { home } from "../../lab/home.js";
 import type { DesktopSettings } from "./description.js";
 import { type Laptop, thisLaptop } from "./laptop.js";
 import { type Installation, requireVmware } from "./vmware/find.js";
@@ -22,11 +22,8 @@ export async function openLab(settings: DesktopSettings, mark: LabLabels, contex
   return { settings, mark, context, laptop: thisLaptop(), vmware, vmrun: new Vmrun(vmware.vmrun, context) };
 }
 
-export function vmsFolder(): string {
-  return join(homeFolder(), "vms");
-}
 
 /** Its name carries the lab's ID, which makes all in it ours to remove. */
 export function folderOf({ lab, labId }: LabLabels): string {
-  return join(vmsFolder(), `${lab}-${labId}`);
+  return join(home.vms(), `${lab}-${labId}`);
 }

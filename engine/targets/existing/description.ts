@@ -24,6 +24,7 @@ export type ExistingSettings = z.output<typeof settings>;
 
 export const existing = {
   kind: "existing" as const,
+  load: () => import("./index.js"),
   settings,
   network: { kind: "given" },
   can: { internalAddresses: true, dhcp: false, nodeLogins: true },

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { codeOf, LabError } from "../../contracts/error.js";
 import type { NodePlan } from "../../contracts/plan.js";
 import type { LabLabels } from "../../contracts/target.js";
-import { labFolder } from "../../workstation/paths.js";
+import { home } from "../../lab/home.js";
 import { moveIntoPlace } from "../../workstation/busy-files.js";
 import { makePrivateFolder } from "../../workstation/private-file.js";
 
@@ -22,7 +22,7 @@ export class Pins {
   readonly #folder: string;
 
   constructor(mark: LabLabels) {
-    this.#folder = join(labFolder(mark.lab), `hosts-${mark.labId}`);
+    this.#folder = home.hostKeys(mark.lab, mark.labId);
   }
 
   bastion(): Promise<Pin | undefined> {

@@ -28,6 +28,8 @@ export type LocalSettings = z.output<typeof settings>;
 
 export const local = {
   kind: "local" as const,
+  load: () => import("./index.js"),
+  loadInventory: () => import("./all-labs.js"),
   settings,
   network: { kind: "own", defaultSubnet: "172.28.0.0/24" },
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },

@@ -15,7 +15,7 @@ import { ensureUplink, ensureWire, joining, withMac } from "./wire.js";
 
 const SETTINGS_LABEL = "labwright.settings";
 const PORTS_LABEL = "labwright.ports";
-// How the gateway tells its wire from its way out. Each lab has a wire of its own, so one value serves all labs.
+// How the gateway tells its wire from its uplink. Each lab has a wire of its own, so one value serves all labs.
 const WIRE_MAC = "02:4c:57:00:00:01";
 
 export interface GatewaySpec {

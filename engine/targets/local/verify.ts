@@ -1,33 +1,35 @@
 // Tries what a lab needs of its engine, before anything is built.
 import type Docker from "dockerode";
+import { describeTarget } from "../../catalogue.js";
 import type { Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
 import type { LabLabels } from "../../contracts/target.js";
 import { requireDisk } from "../../workstation/capacity.js";
 import { cacheFolder } from "../../workstation/paths.js";
-import { BUILD_IMAGE, hasImage, pullBuildImage } from "./images/container-builder.js";
 import type { LocalSettings } from "./description.js";
 import { NODE_LABEL, unlessMissing } from "./docker.js";
-import { PRIVATE, privateHost, type Engine } from "./engine/index.js";
+import { type Engine, PRIVATE, privateHost } from "./engine/index.js";
+import type { EngineHost } from "./engine/running-engine.js";
 import { gatewayPorts } from "./gateway.js";
+import { BUILD_IMAGE, hasImage, pullBuildImage } from "./images/container-builder.js";
+import { isBuilt, requireRoomToBuild } from "./images/layers.js";
+import { nodeImageName, systemImageName } from "./images/node-image.js";
+import { KUBERNETES_VERSIONS } from "./images/settings.js";
 import { guestContainers } from "./inventory.js";
 import { factsInContainer, factsOfThisKernel, type KernelFacts } from "./kernel-facts.js";
-import { isBuilt, requireRoomToBuild } from "./images/layers.js";
-import { diskNeeded, requireNeeds, type Demand } from "./needs.js";
-import { nodeImageName, systemImageName } from "./images/node-image.js";
+import { type Demand, diskNeeded, requireNeeds } from "./needs.js";
 import { requireFree } from "./ports.js";
 import { isThisMachine } from "./remedies.js";
-import type { EngineHost } from "./engine/running-engine.js";
 import { withScratchName } from "./scratch.js";
 import { requireFreeSubnet } from "./subnets.js";
-import { KUBERNETES_VERSIONS } from "./images/settings.js";
 import { findWire, wireName } from "./wire.js";
 
 type LocalPlan = Plan<LocalSettings>;
 
 /** Guests without a cluster hold images too, for a student who installs by hand. */
 export function kubernetesOf(plan: LocalPlan): string {
-  return (plan.cluster.kind === "rke" && plan.cluster.version) || String(KUBERNETES_VERSIONS[0]);
+  const bundled = describeTarget(plan)?.images?.distros[plan.cluster.kind]?.versions;
+  return (bundled && plan.cluster.version) || String(KUBERNETES_VERSIONS[0]);
 }
 
 /** For a new lab on the private engine, which takes a build and a start before it can be asked anything. */

@@ -45,7 +45,7 @@ export async function ensureWire(engine: Engine, mark: LabLabels, subnet: string
   return wire;
 }
 
-/** A way out, beside a bare wire. Docker routes and publishes through the network whose name sorts first, as this one's does. */
+/** An uplink, beside a bare wire. Docker routes and publishes through the network whose name sorts first, as this one's does. */
 export async function ensureUplink(docker: Docker, mark: LabLabels, subnet: string, context: Context): Promise<string> {
   const Name = nameOf(mark, "uplink");
   if (!(await unlessMissing(docker.getNetwork(Name).inspect())))

@@ -32,7 +32,7 @@ export function levelOf(evcMode: string): number | undefined {
   return MODES.find(({ modes }) => modes.test(evcMode))?.level;
 }
 
-function isOnStream10(okdVersion = ""): boolean {
-  const [major = 0, minor = 0] = okdVersion.split(".").map(Number);
+function isOnStream10(version = ""): boolean {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
   return major > 4 || (major === 4 && minor >= 20);
 }

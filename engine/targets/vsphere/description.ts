@@ -82,6 +82,8 @@ export type VsphereSettings = z.output<typeof settings>;
 
 export const vsphere = {
   kind: "vsphere" as const,
+  load: () => import("./index.js"),
+  loadInventory: () => import("./all-labs.js"),
   settings,
   network: { kind: "joined" },
   can: { internalAddresses: false, dhcp: true, nodeLogins: false, bootMedia: true },

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { askEtcd } from "../../../engine/kubernetes/etcd.js";
 import { send } from "../../../engine/kubernetes/http.js";
-import { readKubeconfig } from "../../../engine/workstation/kubeconfig.js";
+import { readKubeconfig } from "../../../engine/kubernetes/kubeconfig.js";
 import { KubernetesApi } from "../../../engine/kubernetes/api.js";
 import { expectNonce } from "../../../engine/gates/probe/calls.js";
 

@@ -19,7 +19,6 @@ const DEEPEST_FIRST = [
 export const pendingRequests: Cause = {
   id: "certificates.pending-requests",
   area: "certificates",
-  distros: ["okd"],
   title: "Kubelets wait for their certificates to be approved",
   explanation:
     "A new cluster's kubelet certificates last a day, and later ones a month. A cluster that is off when they are due comes back with kubelets that cannot log in. They ask anew, and the approver is a pod that none of them can start. Nodes and operators may still read healthy. A request that is not from a node of the lab is only a warning.",
@@ -48,7 +47,6 @@ export const pendingRequests: Cause = {
 export const operatorDegraded: Cause = {
   id: "operator.degraded",
   area: "kubernetes",
-  distros: ["okd"],
   title: "An operator is unavailable or degraded",
   explanation:
     "It says so itself, and no deeper cause was found. Of several, the one that the others depend on comes first. Its own message is the evidence. During the install, one that is still progressing does not count.",

@@ -1,22 +1,12 @@
-// Causes that OKD's installs find by themselves, from what only they can see. They stand here for `explain`.
+// Causes that the install finds by itself, from what only it can see. They stand here for `explain`.
 import type { Cause } from "../../../doctor/cause.js";
 
-const told = { area: "installer", proof: "fault", find: () => [] } as const satisfies Partial<Cause>;
+const told = { area: "installer", proof: "fault" } as const satisfies Partial<Cause>;
 
 export const installerCauses: Cause[] = [
   {
     ...told,
-    id: "sources.unreachable",
-    distros: ["okd3"],
-    title: "A node cannot fetch a package source or an image",
-    explanation:
-      "OKD 3.11 comes from archives that nobody promises to keep. Before the first playbook, each node asks for every URL that it needs, and pulls its images. Each can be moved: `cluster.sources`, `mirrors.os` and `registry`.",
-    hint: "Can each node fetch what the install needs?",
-  },
-  {
-    ...told,
     id: "agent.validation",
-    distros: ["okd"],
     title: "A host fails the installer's validation",
     explanation:
       "The agent installer starts only once every host passes, and waits an hour for that. A failure that cannot pass by itself, such as too little memory or a disk without a UUID, ends the wait at once. Any other does after ten minutes.",
@@ -25,7 +15,6 @@ export const installerCauses: Cause[] = [
   {
     ...told,
     id: "agent.host-failed",
-    distros: ["okd"],
     title: "The install has stopped on a host",
     explanation:
       "The installer reports an error there, or waits for a person, as when the host has booted the ISO again in place of its disk.",
@@ -34,7 +23,6 @@ export const installerCauses: Cause[] = [
   {
     ...told,
     id: "agent.media-expired",
-    distros: ["okd"],
     proof: "recording",
     title: "The ISO's certificates have expired",
     explanation:

@@ -1,10 +1,10 @@
 import { uniq } from "es-toolkit";
 import { clusterNodes } from "../../../contracts/plan.js";
-import type { Fleet } from "../../distro.js";
-import { type Lookup, lookUpRecords } from "../records.js";
-import { isFailure } from "../../../kubernetes/observation.js";
-import { fail, listOf, pass } from "../../../gates/verdicts.js";
 import type { Gate } from "../../../gates/gate.js";
+import { fail, listOf, pass } from "../../../gates/verdicts.js";
+import { isFailure } from "../../../kubernetes/observation.js";
+import type { Fleet } from "../../../lab/lab.js";
+import { type Lookup, lookUpRecords } from "../records.js";
 
 /** The Route is fetched at its VIP, so a fault here is DNS's and no router's. */
 export const dnsRecords: Gate<Lookup[]> = {

@@ -1,20 +1,24 @@
 // From an inventory of openshift-ansible to a lab.
 import { isEqual, toMerged, uniq } from "es-toolkit";
 import type { Settings } from "../../../contracts/description.js";
-import { checkSettings, PLANNED, PROVIDERS } from "../check-settings.js";
-import { valueAt } from "../../../spec/paths.js";
-import { exportedVariables } from "../export.js";
-import { sketchPlan } from "../../../lab/load.js";
 import type { Inventory, Variable } from "../../../import/ansible/inventory.js";
-import { CARRIER_VARIABLE, carriedBy } from "../../../import/carrier.js";
-import type { Conversion, Converted } from "../../../import/conversion.js";
-import { placeHosts, stated } from "../../../import/hosts.js";
 import { bastionOf, type Member } from "../../../import/ansible/logins.js";
-import { HOST_VARIABLES, membersOf } from "./hosts.js";
+import { carriedBy, CARRIER_VARIABLE } from "../../../import/carrier.js";
+import type { Conversion, Converted, Importer } from "../../../import/conversion.js";
+import { placeHosts, stated } from "../../../import/hosts.js";
+import { sketchPlan } from "../../../lab/load.js";
+import { valueAt } from "../../../spec/paths.js";
+import { checkSettings, PLANNED, PROVIDERS } from "../check-settings.js";
+import { exportedVariables } from "../export.js";
+import { HOST_VARIABLES, isOfOpenShift, membersOf } from "./hosts.js";
 
 const LOCAL_PROVIDERS = ["HTPasswdPasswordIdentityProvider", "AllowAllPasswordIdentityProvider"];
 
-export function labOfInventory(inventory: Inventory, conversion: Conversion): Converted {
+export const importer: Importer = {
+  fromInventory: (inventory, conversion) => (isOfOpenShift(inventory) ? labOf(inventory, conversion) : undefined),
+};
+
+function labOf(inventory: Inventory, conversion: Conversion): Converted {
   const { notes } = conversion;
   const members = membersOf(inventory, conversion);
   const variables = sharedVariables(members, conversion);

@@ -4,23 +4,23 @@ import { basename } from "node:path";
 import { attempt, cloneDeep, isEqual, isPlainObject, toMerged } from "es-toolkit";
 import { set, unset } from "es-toolkit/compat";
 import type { Path, Settings } from "../../../contracts/description.js";
+import { carriedBy, CARRIER } from "../../../import/carrier.js";
+import type { Conversion, Converted, Importer } from "../../../import/conversion.js";
+import { type FoundHost, placeHosts, stated, toLabel } from "../../../import/hosts.js";
+import { manifestsMayHoldSecret } from "../../../import/secret-signs.js";
+import type { YamlSource } from "../../../import/yaml-source.js";
+import { DEFAULTS } from "../../../plan/network.js";
+import { stateFileOf } from "../../../spec/foreign.js";
+import { isRange } from "../../../spec/ipv4.js";
+import { valueAt } from "../../../spec/paths.js";
+import { readText } from "../../../workstation/user-text.js";
 import { ADDON_JOB_SECONDS, clusterDnsOf, INFRA_LABEL } from "../cluster-file.js";
 import { rangeFlagsIn } from "../flags.js";
 import { builtIn } from "../members.js";
 import { parseRkeState } from "../state.js";
 import { RELEASES } from "../versions.js";
-import { DEFAULTS } from "../../../plan/network.js";
-import { stateFileOf } from "../../../spec/foreign.js";
-import { isRange } from "../../../spec/ipv4.js";
-import { valueAt } from "../../../spec/paths.js";
-import { CARRIER, carriedBy } from "../../../import/carrier.js";
-import type { Conversion, Converted } from "../../../import/conversion.js";
-import { type FoundHost, placeHosts, stated, toLabel } from "../../../import/hosts.js";
 import { NO_CERTIFICATES, RkeHosts } from "./hosts.js";
 import { isEmpty, RkeReader } from "./reader.js";
-import { manifestsMayHoldSecret } from "../../../import/secret-signs.js";
-import type { YamlSource } from "../../../import/yaml-source.js";
-import { readText } from "../../../workstation/user-text.js";
 
 const UNSUPPORTED = {
   prefix_path: "It moves the files that the gates read and `destroy` removes.",
@@ -32,7 +32,9 @@ const UNSUPPORTED = {
 };
 
 /** `root` is where rke's settings lie in the file. */
-export function labOfRkeFile(source: YamlSource, root: Path, conversion: Conversion): Converted {
+export const importer: Importer = { fromYaml: labOfRkeFile };
+
+function labOfRkeFile(source: YamlSource, root: Path, conversion: Conversion): Converted {
   return new RkeConverter(source, root, conversion).convert();
 }
 

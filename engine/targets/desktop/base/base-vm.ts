@@ -2,10 +2,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { home } from "../../../lab/home.js";
 import { WHOLE_TREE } from "../../../workstation/busy-files.js";
 import { withLock } from "../../../workstation/lock.js";
 import { desktopError, type Obstacle, refuseObstacles } from "../errors.js";
-import { type Lab, vmsFolder } from "../lab.js";
+import type { Lab } from "../lab.js";
 import { withSettings } from "../vmware/vmx.js";
 import { conversionObstacles, makeDisk } from "./disk.js";
 import { baseHardware, DISK_FILE } from "./hardware.js";
@@ -27,7 +28,7 @@ export function baseFor({ settings, laptop }: Lab, os: string, sizeGiB: number):
   const image = imageFor(settings, os, laptop.architecture);
   if (!image) return undefined;
   const name = `${os}-${sizeGiB}g-${tagOf(image)}`;
-  const folder = join(vmsFolder(), "bases", name);
+  const folder = join(home.vms(), "bases", name);
   return { name, image, sizeGiB, folder, isReady: () => existsSync(join(folder, READY)) };
 }
 

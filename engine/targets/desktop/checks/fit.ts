@@ -1,5 +1,6 @@
 // Whether a lab suits this machine and its VMware.
 import { maxBy, sumBy } from "es-toolkit";
+import { kubernetesOf } from "../../../catalogue.js";
 import type { Plan } from "../../../contracts/plan.js";
 import type { Obstacle } from "../errors.js";
 import { fittingSize, type Laptop, spareMemory } from "../laptop.js";
@@ -26,12 +27,10 @@ export function architectureObstacles({ cluster }: Sketch, { platform, architect
   ];
   if (architecture === "arm64" && platform !== "darwin")
     return refuse("target", "VMware Workstation does not run on Arm.", "Use an x86-64 machine, or another target.");
-  const guests = `This machine runs only ${architecture} guests`;
-  if (cluster.kind === "okd3" && architecture !== "amd64")
-    return refuse("cluster.kind", `${guests}, and OKD 3.11 is built for x86-64.`, "Use rke2, or another machine.");
-  if (cluster.kind === "rke2" && (cluster.options?.architecture ?? "amd64") !== architecture)
-    return refuse("cluster.architecture", `${guests}.`, `Set cluster.architecture: ${architecture}.`);
-  return [];
+  const misfit = kubernetesOf(cluster.kind)?.onArchitecture?.(cluster, architecture);
+  if (!misfit || "warning" in misfit) return [];
+  const message = `This machine runs only ${architecture} guests${misfit.but ? `, and ${misfit.but}` : ""}.`;
+  return refuse(misfit.path, message, misfit.fix);
 }
 
 export function cpuObstacles({ nodes }: Sketch, { cpus }: Laptop): Obstacle[] {

@@ -1,8 +1,10 @@
 // All that can be known before anything is downloaded.
 import { existsSync } from "node:fs";
 import { compact, sumBy, uniq, uniqBy } from "es-toolkit";
+import { kubernetesOf } from "../../../catalogue.js";
 import { warn } from "../../../contracts/events.js";
 import type { NodePlan, Plan } from "../../../contracts/plan.js";
+import { home } from "../../../lab/home.js";
 import { requireDisk } from "../../../workstation/capacity.js";
 import { cacheFolder } from "../../../workstation/paths.js";
 import { type Base, baseFor, noImage } from "../base/base-vm.js";
@@ -10,7 +12,7 @@ import { conversionObstacles } from "../base/disk.js";
 import { fileOf } from "../base/image.js";
 import type { DesktopSettings } from "../description.js";
 import { type Obstacle, refuseObstacles } from "../errors.js";
-import { type Lab, vmsFolder } from "../lab.js";
+import type { Lab } from "../lab.js";
 import { labNeighboursOf, neighboursOf } from "../machines/neighbours.js";
 import { identityOf, vmOf } from "../machines/vm.js";
 import { releaseOf } from "../vmware/find.js";
@@ -26,8 +28,8 @@ export async function verify(lab: Lab, plan: Plan<DesktopSettings>): Promise<voi
   const { laptop, settings, context, mark } = lab;
   const [release, neighbours] = await Promise.all([releaseOf(lab.vmware), neighboursOf(lab)]);
   if (!release) warn(context, "VMware's version cannot be read, since vmware-vmx is not near vmrun.");
-  if (laptop.architecture === "arm64" && plan.cluster.kind === "rke")
-    warn(context, "RKE on Arm is experimental, and needs the flannel network plugin. RKE2 supports Arm.");
+  const misfit = kubernetesOf(plan.cluster.kind)?.onArchitecture?.(plan.cluster, laptop.architecture);
+  if (misfit && "warning" in misfit) warn(context, misfit.warning);
   const lacking = memoryObstacles(plan, laptop, neighbours);
   if (settings.overcommit) for (const { message } of lacking) warn(context, message);
 
@@ -68,7 +70,7 @@ async function requireRoom(nodes: NodePlan[], bases: Base[]): Promise<void> {
   await requireDisk(cacheFolder(), downloadGiB * GIB, "the cloud image");
   // As a rule, the two folders are on one disk.
   await requireDisk(
-    vmsFolder(),
+    home.vms(),
     (downloadGiB + vmsGiB) * GIB,
     `${nodes.length} VMs of about ${NODE_GIB} GiB and their base`,
   );

@@ -4,10 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, progress, warn } from "../../../contracts/events.js";
 import type { Machine } from "../../../contracts/host.js";
 import { withHosts } from "../../../host/hosts.js";
+import { home } from "../../../lab/home.js";
 import { withLock } from "../../../workstation/lock.js";
 import { patience } from "../../../workstation/patience.js";
 import { desktopError } from "../errors.js";
-import { type Lab, vmsFolder } from "../lab.js";
+import type { Lab } from "../lab.js";
 import { refusal } from "../vmware/vmrun.js";
 import { readVmx } from "../vmware/vmx.js";
 import { ADDRESS_KEY, neighboursOf } from "./neighbours.js";
@@ -23,7 +24,7 @@ const POLL_MS = 500;
 /** Resumes one that is suspended. Labs may have the same addresses, as long as only one of them runs. */
 export async function powerOn(lab: Lab, vm: Vm): Promise<void> {
   const address = readVmx(vm.vmx)[ADDRESS_KEY];
-  await withLock(join(vmsFolder(), `address-${address}`), lab.context, async () => {
+  await withLock(join(home.vms(), `address-${address}`), lab.context, async () => {
     if (await isRunning(lab, vm)) return;
     const holder = (await neighboursOf(lab)).find((other) => address && other.address === address);
     if (holder) {

@@ -1,8 +1,9 @@
 // A checkpoint is one snapshot of each VM, taken while it is off. They are named after the checkpoint's ID.
 import { sideBySide } from "../../../host/side-by-side.js";
+import { home } from "../../../lab/home.js";
 import { requireDisk } from "../../../workstation/capacity.js";
 import { desktopError } from "../errors.js";
-import { type Lab, vmsFolder } from "../lab.js";
+import type { Lab } from "../lab.js";
 import { powerOff } from "./power.js";
 import { isWhole, requireVm, type Vm, vmsOf } from "./vm.js";
 
@@ -12,7 +13,7 @@ const ROOM_PER_NODE = 2 ** 30;
 
 export async function checkRoom({ mark }: Lab, nodes: string[]): Promise<void> {
   for (const node of nodes) requireVm(mark, node);
-  await requireDisk(vmsFolder(), nodes.length * ROOM_PER_NODE, "a checkpoint");
+  await requireDisk(home.vms(), nodes.length * ROOM_PER_NODE, "a checkpoint");
 }
 
 export async function listSnapshots(lab: Lab): Promise<{ id: string; node: string }[]> {

@@ -1,9 +1,10 @@
 // vmrun lists only what runs. A lab's VMs are the folders below its own, each with a record of ours.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type MachineRequest, machineGone, type LabLabels } from "../../../contracts/target.js";
+import { type LabLabels, machineGone, type MachineRequest } from "../../../contracts/target.js";
+import { home } from "../../../lab/home.js";
 import { writePrivate } from "../../../workstation/private-file.js";
-import { folderOf, type Lab, vmsFolder } from "../lab.js";
+import { folderOf, type Lab } from "../lab.js";
 import { comparable } from "../vmware/places.js";
 
 const RECORD = "labwright.json";
@@ -60,8 +61,8 @@ export function vmsOf(mark: LabLabels): Vm[] {
 }
 
 export function vmsBeside(mark: LabLabels): Vm[] {
-  const others = foldersIn(vmsFolder())
-    .map((name) => join(vmsFolder(), name))
+  const others = foldersIn(home.vms())
+    .map((name) => join(home.vms(), name))
     .filter((folder) => folder !== folderOf(mark));
   return others.flatMap((folder) => foldersIn(folder).map((node) => vmIn(folder, node)));
 }

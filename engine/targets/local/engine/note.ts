@@ -1,8 +1,7 @@
 // A lab stays on the engine that it was made on, even if another one has been started since.
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { LabLabels } from "../../../contracts/target.js";
-import { labFolder } from "../../../workstation/paths.js";
+import { home } from "../../../lab/home.js";
 import { writePrivate } from "../../../workstation/private-file.js";
 
 export function noteEngine(mark: LabLabels, address: string): void {
@@ -18,5 +17,5 @@ export function forgetEngine(mark: LabLabels): void {
 }
 
 function noteOf({ lab, labId }: LabLabels): string {
-  return join(labFolder(lab), `engine-${labId}`);
+  return home.engine(lab, labId);
 }

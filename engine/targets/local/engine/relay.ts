@@ -28,7 +28,7 @@ export function relayOf(engine: Engine, mark: LabLabels): Relay | undefined {
     isRunning: () => daemon.pid() !== undefined && isListening(),
     async start(ports, context) {
       await mkdir(folder, { recursive: true });
-      const program = packagePath("dist", "engine", "targets", "local", "relay-process.js");
+      const program = packagePath("dist", "engine", "targets", "local", "engine", "relay-process.js");
       await daemon.start(process.execPath, [program, folder, JSON.stringify(ports)]);
       if (await daemon.waitUntil(isListening, context.signal)) return;
       const message = `The relay from 127.0.0.1 to the lab did not start:\n${daemon.lastOutput()}`;

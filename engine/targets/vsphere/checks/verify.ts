@@ -1,5 +1,5 @@
 import { sumBy } from "es-toolkit";
-import type { Plan } from "../../../contracts/plan.js";
+import { namesOf, type Plan } from "../../../contracts/plan.js";
 import type { Findings } from "../findings.js";
 import { followPath, listFolders } from "../inventory/folders.js";
 import { editsBetween } from "../inventory/lookup.js";
@@ -8,14 +8,7 @@ import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
 import { identityOf, isTrial } from "../machines/labels.js";
 import { listVms } from "../machines/vm.js";
-import {
-  CLONE_VM,
-  CONFIGURE_VAPP,
-  DEPLOY_TEMPLATE,
-  LAB_PRIVILEGES,
-  MEDIA_PRIVILEGES,
-  type Privileges,
-} from "../privileges.js";
+import { CLONE_VM, CONFIGURE_VAPP, DEPLOY_TEMPLATE, LAB_PRIVILEGES, MEDIA_PRIVILEGES, type Privileges } from "../privileges.js";
 import { templateName } from "../templates/name.js";
 import { findTemplate, type Template } from "../templates/template.js";
 import { checkAddresses } from "./addresses.js";
@@ -68,7 +61,7 @@ export async function nearestFolder(lab: Omit<Lab, "mark">, findings: Findings):
 }
 
 function vipsOf({ cluster }: Plan): { name: string; address: string }[] {
-  const vips = cluster.openshift?.vips;
+  const vips = namesOf({ cluster })?.vips;
   if (!vips) return [];
   return [
     { name: "the API", address: vips.api },

@@ -1,9 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import type { Fleet } from "../distros/distro.js";
 import { LabError } from "../contracts/error.js";
-import { urlsOf } from "../contracts/urls.js";
-import { toGoYaml } from "./yaml.js";
+import { toGoYaml } from "../workstation/yaml.js";
 
 /** PEM texts. */
 export interface Credentials {
@@ -19,13 +17,6 @@ export interface ApiAccess {
   credentials: Credentials;
 }
 
-/** OKD's own kubeconfig, pointed at where the workstation reaches the API. */
-export function openShiftKubeconfig(original: string, { plan, endpoints }: Pick<Fleet, "plan" | "endpoints">): string {
-  const server = String(urlsOf(plan, endpoints).api);
-  const apiName = plan.cluster.openshift?.apiName;
-  const servername = new URL(server).hostname === apiName ? undefined : apiName;
-  return renderKubeconfig(plan.name, { server, servername, credentials: readKubeconfig(original).credentials });
-}
 
 /** With the lab's name throughout, so that several can be merged. */
 export function renderKubeconfig(name: string, { server, servername, credentials }: ApiAccess): string {

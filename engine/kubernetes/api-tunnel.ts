@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { pipeline } from "node:stream";
-import type { Fleet } from "../distros/distro.js";
 import { apiPortOf, nodesIn } from "../contracts/plan.js";
+import type { Fleet } from "../lab/lab.js";
 
 /** The API's certificate covers 127.0.0.1 or the API's name, so it is still verified. */
 export async function throughTunnel<T>({ plan, hosts }: Fleet, work: (server: string) => Promise<T>): Promise<T> {

@@ -1,13 +1,10 @@
 // What openshift-ansible takes for granted of a host, and finds out late or never.
-import type { Cause, Finding } from "../../doctor/cause.js";
-import { NO_NODE } from "../../doctor/causes/effects.js";
-
-const distros = ["okd3"];
+import type { Cause, Finding } from "../../../doctor/cause.js";
+import { NO_NODE } from "../../../doctor/causes/effects.js";
 
 export const selinux: Cause = {
   id: "kernel.selinux",
   area: "kernel",
-  distros,
   title: "SELinux does not enforce",
   explanation:
     "OKD 3.11 needs SELinux enforcing, and its playbooks check that only for the commercial edition. Disabled, it stops the install. Permissive is a warning.",
@@ -35,7 +32,6 @@ export const selinux: Cause = {
 export const networkManager: Cause = {
   id: "names.network-manager",
   area: "names",
-  distros,
   title: "NetworkManager does not own the node's DNS",
   explanation:
     "A script that NetworkManager runs for the NIC with the default route writes /etc/origin/node/resolv.conf and sets up dnsmasq. On a NIC that it does not manage, the node never starts, or loses DNS in the middle of the install.",
@@ -57,7 +53,6 @@ export const networkManager: Cause = {
 export const wildcardSearch: Cause = {
   id: "names.wildcard-search",
   area: "names",
-  distros,
   title: "A search domain is a wildcard zone",
   explanation:
     "Pods try their search domains before a name itself, so every outside name resolves to the wildcard's address. A hostname such as master.192.0.2.11.nip.io puts such a zone into the search list.",
@@ -78,7 +73,6 @@ export const wildcardSearch: Cause = {
 export const defaultRoute: Cause = {
   id: "identity.default-route",
   area: "ports",
-  distros,
   title: "The default route leaves by another NIC",
   explanation:
     "openshift-ansible takes the address of the default route for the node's own, and binds etcd to it. With two NICs that is often one which the other nodes cannot reach.",
@@ -104,7 +98,6 @@ export const defaultRoute: Cause = {
 export const ansibleVersion: Cause = {
   id: "ansible.version",
   area: "installer",
-  distros,
   title: "The master's Ansible is too new for the playbooks",
   explanation:
     "openshift-ansible 3.11 is tested up to Ansible 2.9. Later ones fail on missing filters and options. An older one is replaced by the pinned 2.9.",
@@ -130,7 +123,6 @@ export const ansibleVersion: Cause = {
 export const noInfraNode: Cause = {
   id: "ingress.no-infra-node",
   area: "kubernetes",
-  distros,
   title: "No node can take the router",
   explanation:
     "The router and the registry select nodes with the infra label. With none, they stay Pending, and the playbooks wait for them. Upstream's checks do not notice.",
