@@ -36,7 +36,9 @@ type SpecOf<Description> = Description extends { kind: infer Kind; settings: inf
   : never;
 
 type OptionsOf<Entry> = Entry extends DistroEntry<infer Shape> ? z.input<z.ZodObject<Shape>> : never;
-type AllOf<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void ? All : never;
+type AllOf<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
 
 /** A target as a lab's settings give it. */
 export type TargetSpec = SpecOf<(typeof targets)[number]>;

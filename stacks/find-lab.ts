@@ -40,7 +40,6 @@ async function foreignLab(file: string, context: Context): Promise<Lab> {
   return { ...lab, machines: foreign.withKeys(lab.machines), identity };
 }
 
-
 /** Until a cluster is installed, the file says what it should be, as long as it names the same nodes. */
 function ours(deployed: Lab, planned: Plan): Lab {
   const names = ({ nodes }: Plan): string[] => nodes.map(({ name }) => name);

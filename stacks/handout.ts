@@ -32,9 +32,7 @@ export async function handOut(labFile: string, deployed: Lab, context: Context):
     keys.add(path);
     return path;
   };
-  const text = await withFleet(deployed, (fleet) =>
-    byHand.render(fleet, saveKey, context),
-  );
+  const text = await withFleet(deployed, (fleet) => byHand.render(fleet, saveKey, context));
   const [file, ours] = [join(dirname(labFile), byHand.file), home.handout(plan.name, byHand.file)];
   const read = (path: string): string | undefined => (existsSync(path) ? decodeText(readUserBytes(path)) : undefined);
   const isEdited = ![undefined, text, read(ours)].includes(read(file));

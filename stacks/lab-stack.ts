@@ -20,7 +20,6 @@ export interface Extent {
   onlyMachines?: boolean;
 }
 
-
 const MACHINES = ["**::labwright:index:Lab::*", "**labwright:index:Machines**"];
 
 // Each would otherwise run Pulumi to ask its version, once for each seat of a class.

@@ -7,9 +7,7 @@ import type { ConsoleLogin } from "../engine/distros/distro.js";
 import { type Lab, requireCluster } from "../engine/lab/lab.js";
 
 /** `console` is the cluster's or Rancher's, and absent where the lab has neither. */
-export async function consoleLogins(
-  lab: Lab,
-): Promise<{ kind: string; console?: string; logins: ConsoleLogin[] }> {
+export async function consoleLogins(lab: Lab): Promise<{ kind: string; console?: string; logins: ConsoleLogin[] }> {
   const { kind } = lab.plan.cluster;
   const rancher = lab.plan.addons?.rancher;
   if (rancher && lab.baseline) {

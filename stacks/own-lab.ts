@@ -20,11 +20,7 @@ export interface OwnLab {
 }
 
 /** These verbs take turns on a lab, and each reads the state when its turn has come. */
-export async function inTurn<T>(
-  file: string,
-  context: Context,
-  work: (deployed: Lab) => Promise<T>,
-): Promise<T> {
+export async function inTurn<T>(file: string, context: Context, work: (deployed: Lab) => Promise<T>): Promise<T> {
   const lab = loadLab(file);
   const { name, upstream } = lab.plan;
   if (upstream) {
@@ -64,8 +60,6 @@ export async function repairSite({ deployed, target }: OwnLab, context: Context)
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "bastion") };
   return !isEqual(await target.ensureSite({ plan, ...keys }, context), deployed.site);
 }
-
-
 
 function notOurMachines(lab: string, ability: string): LabError {
   return new LabError({

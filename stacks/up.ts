@@ -71,7 +71,10 @@ async function confirmLosses({ plan }: Lab, next: Plan, confirm: Confirm): Promi
 
 function warnOfEarlierNames({ file, plan }: LabFile, context: Context): void {
   for (const name of labsOfFile(resolve(file)).filter((name) => name !== plan.name))
-    warn(context, `The lab ${name}, which ${file} named before, still runs. \`labwright destroy --name ${name}\` removes it.`);
+    warn(
+      context,
+      `The lab ${name}, which ${file} named before, still runs. \`labwright destroy --name ${name}\` removes it.`,
+    );
 }
 
 /** Before the question, to which no answer would help. */

@@ -26,7 +26,6 @@ interface StoredResource {
   outputs?: { plan?: Plan; mark?: { lab: string }; rkeState?: string };
 }
 
-
 export async function readDeployment(
   lab: string,
   context: Context,
@@ -81,9 +80,6 @@ export async function requireDeployment(lab: LabFile, context: Context): Promise
   throw notUp(lab.plan.name, `The lab ${lab.plan.name} is not up.`);
 }
 
-
-
-
 export function deploymentOf(lab: string, exported: unknown): Lab | undefined {
   const resources = resourcesOf(exported);
   const isOurs = ({ urn, type, outputs }: StoredResource): boolean =>
@@ -136,5 +132,3 @@ function installedUpstream(
   const kubeconfig = kubeconfigOf(parseRkeState(state), { plan, endpoints });
   return { plan, machines, endpoints, identity: state, state, kubeconfig };
 }
-
-

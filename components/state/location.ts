@@ -43,9 +43,7 @@ export function locateStack(lab: string): StackLocation {
     return { stack: record.stack, folder: record.folder, isInline: false, env };
   }
 
-  env.PULUMI_BACKEND_URL ??= readableByPulumi(
-    PULUMI_BACKEND_URL || loggedInBackend() || backendAt(home.backend()),
-  );
+  env.PULUMI_BACKEND_URL ??= readableByPulumi(PULUMI_BACKEND_URL || loggedInBackend() || backendAt(home.backend()));
   if (!hasPassphrase) env.PULUMI_CONFIG_PASSPHRASE_FILE ??= home.passphrase();
   return { stack: lab, folder: inlineFolder, isInline: true, env };
 }

@@ -1,6 +1,16 @@
 import { z } from "zod";
 import { sourceUrl } from "../spec/access-schema.js";
-import { dnsLabel, domainName, filePath, flag, HOST_PATTERN, line, secret, textOf, wholeNumber } from "../spec/fields.js";
+import {
+  dnsLabel,
+  domainName,
+  filePath,
+  flag,
+  HOST_PATTERN,
+  line,
+  secret,
+  textOf,
+  wholeNumber,
+} from "../spec/fields.js";
 import { duration } from "../spec/units.js";
 
 // Editors should take `version: 2.10` without quotes, as we do.

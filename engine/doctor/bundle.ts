@@ -67,10 +67,12 @@ export async function readBundle(path: string): Promise<Evidence> {
   if (!gatesSchema.safeParse(files.get("gates.json")).success) files.delete("gates.json");
 
   const { parts, ...head } = index;
-  const shared = parts.filter((name) => /^\w+\.json$/.test(name)).map((name) => [
-    name.replace(".json", ""),
-    files.get(name) ?? unseen("this part of the bundle is cut off or damaged"),
-  ]);
+  const shared = parts
+    .filter((name) => /^\w+\.json$/.test(name))
+    .map((name) => [
+      name.replace(".json", ""),
+      files.get(name) ?? unseen("this part of the bundle is cut off or damaged"),
+    ]);
   const nodes = [...files].flatMap(([name, content]) => {
     const node = /^nodes\/(.+)\.json$/.exec(name)?.[1];
     return node ? [[node, content]] : [];

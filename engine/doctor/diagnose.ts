@@ -55,12 +55,7 @@ export async function examine(lab: Lab, examination: Examination, context: Conte
   });
 }
 
-async function withGates(
-  lab: Lab,
-  inquiry: Inquiry,
-  gates: Examination["gates"],
-  context: Context,
-): Promise<Evidence> {
+async function withGates(lab: Lab, inquiry: Inquiry, gates: Examination["gates"], context: Context): Promise<Evidence> {
   const [{ signal }, { reached }] = [context, inquiry];
   const gathering = gatherEvidence(inquiry, signal);
   if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
@@ -88,12 +83,7 @@ async function withGates(
   return { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
 }
 
-async function credentialsFor(
-  lab: Lab,
-  fleet: Fleet,
-  layout: NodeLayout,
-  signal: AbortSignal,
-): Promise<Credentials> {
+async function credentialsFor(lab: Lab, fleet: Fleet, layout: NodeLayout, signal: AbortSignal): Promise<Credentials> {
   const { reader } = layout;
   const kubeconfig = lab.kubeconfig ?? (lab.identity && layout.kubeconfigIn?.(lab.identity));
   if (kubeconfig) return readKubeconfig(kubeconfig).credentials;

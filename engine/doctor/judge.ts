@@ -99,7 +99,8 @@ function search(cause: Cause, evidence: Evidence, traits: Traits): Search {
   const isSkipped = isBefore && isTurnedOff(cause.id, evidence.lab.skip) && !NEVER_SKIPPED.includes(cause.id);
   const needsBaseline = isBefore && !evidence.lab.prepared && cause.fixedByBaseline;
   const soften = (finding: Finding): Finding => {
-    if (!needsBaseline) return isSkipped || cause.onlyWarns || (isBefore && cause.isSlowness) ? { ...finding, warning: true } : finding;
+    if (!needsBaseline)
+      return isSkipped || cause.onlyWarns || (isBefore && cause.isSlowness) ? { ...finding, warning: true } : finding;
     return { ...finding, warning: true, fix: `\`labwright up\` sets this right. By hand: ${finding.fix}` };
   };
   try {

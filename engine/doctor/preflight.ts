@@ -24,11 +24,7 @@ export function requirePreflight(lab: Lab, context: Context): Promise<void> {
 }
 
 /** What ran out of time is tried again, with deadlines that have learnt from it. */
-export async function lookUntilSeen(
-  lab: Lab,
-  purpose: Evidence["purpose"],
-  context: Context,
-): Promise<Diagnosis> {
+export async function lookUntilSeen(lab: Lab, purpose: Evidence["purpose"], context: Context): Promise<Diagnosis> {
   for (let look = 1; ; look++) {
     const evidence = await examine(lab, { purpose }, context);
     const diagnosis = await diagnosisOf(evidence);

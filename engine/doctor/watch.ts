@@ -107,9 +107,7 @@ function explained(error: LabError, lab: Lab, diagnosis: Diagnosis, context: Con
   const known = diagnosis.causes.filter(({ id }) => !saysNothingNew.includes(id));
   const unknown = {
     id: "unknown",
-    nodes: lab.plan.nodes
-      .map(({ name }) => name)
-      .filter((name) => error.fields.subject?.split(", ").includes(name)),
+    nodes: lab.plan.nodes.map(({ name }) => name).filter((name) => error.fields.subject?.split(", ").includes(name)),
     summary: "No known cause explains this",
     evidence: [],
     fix,
@@ -118,12 +116,7 @@ function explained(error: LabError, lab: Lab, diagnosis: Diagnosis, context: Con
   return failWith({ ...diagnosis, causes: known.length > 0 ? known : [unknown] }, error.fields, context);
 }
 
-async function awaitHopeless(
-  stage: Stage,
-  lab: Lab,
-  news: { at: number },
-  signal: AbortSignal,
-): Promise<Diagnosis> {
+async function awaitHopeless(stage: Stage, lab: Lab, news: { at: number }, signal: AbortSignal): Promise<Diagnosis> {
   const look = async (): Promise<Diagnosis> =>
     diagnosisOf(await examine(lab, { purpose: "doctor" }, { signal, emit() {} }));
   const { slowInstall, causes } = await rulesFor(lab.plan.cluster.kind);

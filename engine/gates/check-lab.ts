@@ -8,11 +8,7 @@ import type { Fleet, Lab } from "../lab/lab.js";
 import { type GatesRequest, requireGates, runGates } from "./run.js";
 
 /** Runs the gates until they pass or the time is up. Zero seconds means once. */
-export function checkLab(
-  lab: Lab,
-  timeoutSeconds: number,
-  context: Context,
-): Promise<CheckResult[]> {
+export function checkLab(lab: Lab, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
   return withFleet(lab, (fleet) => checkFleet(fleet, lab, { wait: { seconds: timeoutSeconds, hard: true } }, context));
 }
 

@@ -20,7 +20,6 @@ export interface World {
 
 export type Gate<Observation = unknown> = Check<World, Observation>;
 
-
 export interface DistroGates {
   /** By the ID of the general gate that they follow. */
   own?: Record<string, Gate[]>;

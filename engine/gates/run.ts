@@ -82,7 +82,11 @@ export function gateError(results: CheckResult[]): LabError | undefined {
   });
 }
 
-async function observeCluster(request: GatesRequest, only: string[] | undefined, context: Context): Promise<CheckResult[]> {
+async function observeCluster(
+  request: GatesRequest,
+  only: string[] | undefined,
+  context: Context,
+): Promise<CheckResult[]> {
   const { fleet, wait, retriesPulls } = request;
   const { connect, gates } = await loadDistro(fleet.plan.cluster.kind);
   const checks = only ? withNeeds(gatesWith(gates), only) : gatesWith(gates);

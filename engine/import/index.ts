@@ -40,7 +40,9 @@ export interface Imported extends Converted {
 }
 
 export async function loadImporters(): Promise<Importer[]> {
-  return (await Promise.all(distros.flatMap((distro) => distro.loadImporter?.() ?? []))).map(({ importer }) => importer);
+  return (await Promise.all(distros.flatMap((distro) => distro.loadImporter?.() ?? []))).map(
+    ({ importer }) => importer,
+  );
 }
 
 export function importLab(request: ImportRequest, importers: Importer[]): Imported {

@@ -5,7 +5,17 @@ import { apiPortOf, hasKubernetes, namesOf, nodesIn } from "../contracts/plan.js
 import { excerpt, listOf } from "../gates/verdicts.js";
 import { abortable } from "../host/deadline.js";
 import type { Fleet } from "../lab/lab.js";
-import { type Credentials, describeReply, DIAL_SECONDS, keptAlive, parseJson, type Reply, type Request, send, type Server } from "./http.js";
+import {
+  type Credentials,
+  describeReply,
+  DIAL_SECONDS,
+  keptAlive,
+  parseJson,
+  type Reply,
+  type Request,
+  send,
+  type Server,
+} from "./http.js";
 import { readKubeconfig } from "./kubeconfig.js";
 
 export interface ApiServer {

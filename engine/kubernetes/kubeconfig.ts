@@ -17,7 +17,6 @@ export interface ApiAccess {
   credentials: Credentials;
 }
 
-
 /** With the lab's name throughout, so that several can be merged. */
 export function renderKubeconfig(name: string, { server, servername, credentials }: ApiAccess): string {
   const base64 = (pem: string): string => Buffer.from(pem).toString("base64");

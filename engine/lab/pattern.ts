@@ -56,7 +56,10 @@ export function readPattern(file: string): Pattern {
     pool: poolIn(plan.network.subnet, plan.network, lock.addresses?.asked.firstAddress || undefined),
     refuseShared() {
       if (namesOf(plan)?.vips)
-        throw refusal("all would have the same floating addresses", `Write a lab file for each cluster of ${plan.cluster.kind}.`);
+        throw refusal(
+          "all would have the same floating addresses",
+          `Write a lab file for each cluster of ${plan.cluster.kind}.`,
+        );
       const shared = SHARED.find((path) => valueAt(written, path) !== undefined)?.join(".");
       if (shared) throw refusal(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
     },

@@ -75,7 +75,6 @@ export function forgetLab(lab: string, urn: string): void {
   if (readRecord(lab)?.keeper === urn) rmSync(home.lab(lab), WHOLE_TREE);
 }
 
-
 /** The nearest one, from that folder up. */
 export function projectFolder(folder: string): string | undefined {
   if (["yaml", "yml", "json"].some((extension) => existsSync(join(folder, `Pulumi.${extension}`)))) return folder;

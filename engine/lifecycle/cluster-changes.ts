@@ -2,7 +2,15 @@
 import { hasGivenMachines, kubernetesOf, loadDistro } from "../catalogue.js";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
-import { clusterNodes, installsCluster, minorOf, type NodeGroup, type NodePlan, nodesIn, type Plan } from "../contracts/plan.js";
+import {
+  clusterNodes,
+  installsCluster,
+  minorOf,
+  type NodeGroup,
+  type NodePlan,
+  nodesIn,
+  type Plan,
+} from "../contracts/plan.js";
 import { observeEtcd } from "../gates/cluster/etcd-members.js";
 import { isFailure } from "../kubernetes/observation.js";
 import { withFleet } from "../lab/fleet.js";

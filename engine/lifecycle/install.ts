@@ -31,14 +31,16 @@ export async function installCluster(
     ...occasion,
     identity,
     previous: previous?.state,
-    release: (node, context) => release((name) => [name, kubeNameOf(before?.plan ?? plan, name)].includes(node), context),
+    release: (node, context) =>
+      release((name) => [name, kubeNameOf(before?.plan ?? plan, name)].includes(node), context),
     dismiss: (members, kubeconfig, departures, context) =>
       dismiss({ members, kubeconfig, etcd: distro.connect.etcd, release: request.release }, departures, context),
     prove: (proof, context) => proveLab(lab, proof, context),
   };
 
   if (before) await requireQuorumAfter({ ...lab, plan: before.plan }, plan, context);
-  if (before && before.plan.cluster.version !== plan.cluster.version) await distro.beforeUpgrade?.(lab, before.plan, context);
+  if (before && before.plan.cluster.version !== plan.cluster.version)
+    await distro.beforeUpgrade?.(lab, before.plan, context);
   const installed = await watched("install", lab, context, (context) =>
     withFleet(lab, (fleet) => distro.install.run(fleet, request, context)),
   );

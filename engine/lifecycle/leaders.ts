@@ -25,12 +25,7 @@ const leaseSchema = z.object({
  * Waits for the API, and frees the leases that nobody has renewed since the machines were started, at `startedAt` on
  * `performance.now`'s scale. It only saves time, so it gives up quietly.
  */
-export function freeDeadLeaders(
-  lab: Lab,
-  kubeconfig: string,
-  startedAt: number,
-  context: Context,
-): Promise<void> {
+export function freeDeadLeaders(lab: Lab, kubeconfig: string, startedAt: number, context: Context): Promise<void> {
   return withFleet(lab, async (fleet) => {
     const api = openApi(fleet, kubeconfig);
     const signal = AbortSignal.any([

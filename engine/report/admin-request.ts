@@ -5,7 +5,14 @@ import { isAddress } from "../spec/ipv4.js";
 import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
 import { cpuNeedOf } from "../targets/vsphere/cpu-level.js";
 import type { VsphereSettings } from "../targets/vsphere/description.js";
-import { CHECKPOINT_PRIVILEGES, IMPORT_PRIVILEGES, LAB_PRIVILEGES, MEDIA_PRIVILEGES, type Place, type Privileges } from "../targets/vsphere/privileges.js";
+import {
+  CHECKPOINT_PRIVILEGES,
+  IMPORT_PRIVILEGES,
+  LAB_PRIVILEGES,
+  MEDIA_PRIVILEGES,
+  type Place,
+  type Privileges,
+} from "../targets/vsphere/privileges.js";
 import { formatTable } from "./format.js";
 
 /** One page that tells a vCenter administrator all that a lab needs. */

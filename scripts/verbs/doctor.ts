@@ -20,10 +20,7 @@ export function register(program: Command): void {
 
 async function ofLab(file: string, run: Run): Promise<Diagnosis> {
   const { findLab } = await import("../../stacks/find-lab.js");
-  const [lab, { diagnose }] = await Promise.all([
-    findLab(file, run),
-    import("../../engine/doctor/diagnose.js"),
-  ]);
+  const [lab, { diagnose }] = await Promise.all([findLab(file, run), import("../../engine/doctor/diagnose.js")]);
   return diagnose(lab, "until-explained", run);
 }
 

@@ -26,7 +26,12 @@ export function slotsFor({ plan, pool }: Pattern, count?: number): string[][] {
 }
 
 /** Waits for as long as it takes. The queue keeps no order. */
-export async function takeSlot(leases: Leases, slots: string[][], holder: LabLabels, context: Context): Promise<string[]> {
+export async function takeSlot(
+  leases: Leases,
+  slots: string[][],
+  holder: LabLabels,
+  context: Context,
+): Promise<string[]> {
   for (;;) {
     const held = await leases.held(context);
     for (const slot of slots.filter((slot) => !slot.some((address) => held.has(address))))

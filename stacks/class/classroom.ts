@@ -2,7 +2,13 @@ import { availableParallelism } from "node:os";
 import { clamp } from "es-toolkit";
 import { describeTarget } from "../../engine/catalogue.js";
 import { chooseSeats } from "../../engine/class/choice.js";
-import { classFileOf, type ClassRecord, readClassRecord, type Seat, writeClassRecord } from "../../engine/class/record.js";
+import {
+  classFileOf,
+  type ClassRecord,
+  readClassRecord,
+  type Seat,
+  writeClassRecord,
+} from "../../engine/class/record.js";
 import type { SeatLabel } from "../../engine/class/seat.js";
 import { dealAddresses } from "../../engine/class/seating.js";
 import { LabError } from "../../engine/contracts/error.js";

@@ -51,7 +51,11 @@ test("up repairs a deleted, a powered-off and a resized VM, and the two that it 
   await up();
   const repaired = await vms();
   expect(repaired).toMatchObject(Array(3).fill({ power: "poweredOn", cpus: 2, memoryMiB: 4096 }));
-  expect(repaired.map(({ uuid }) => uuid)).toEqual([expect.not.stringMatching(deleted.uuid), stopped.uuid, resized.uuid]);
+  expect(repaired.map(({ uuid }) => uuid)).toEqual([
+    expect.not.stringMatching(deleted.uuid),
+    stopped.uuid,
+    resized.uuid,
+  ]);
   expect(await on("course-1", "hostname; ufw status")).toMatch(/^course-1\nStatus: active/);
   expect([await on("course-2", identity), await on("course-3", identity)]).toEqual(before);
 });

@@ -70,7 +70,6 @@ export async function runAddonGates(request: AddonGatesRequest, context: Context
   return results.flat();
 }
 
-
 async function withRancherWorld(
   { fleet, access: { seed }, wait }: AddonGatesRequest,
   api: KubernetesApi | undefined,

@@ -51,7 +51,10 @@ export const rancherAnswers: Check<
       return pass(`Rancher answers with its own certificate, on ${count(answers.length, "node")}`);
     if (container && crash !== undefined) {
       const summary = `${container}: Rancher's container keeps crashing (${crash})`;
-      return { ...fail([container], summary, `Repair what \`docker logs rancher\` names on ${container}.`), final: true };
+      return {
+        ...fail([container], summary, `Repair what \`docker logs rancher\` names on ${container}.`),
+        final: true,
+      };
     }
     if (container)
       return failOn(

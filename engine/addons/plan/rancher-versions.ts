@@ -25,7 +25,6 @@ const PATH = ["rancher", "version"];
 
 const nameOf = ({ version }: Line): string => `2.${minorOf(version)}`;
 
-
 /** `kubernetes` is the version of the cluster that it runs in, if it runs in one. Undefined if it has been refused. */
 export function chooseRancher(
   draft: Draft,

@@ -7,7 +7,15 @@ import { withHosts } from "../../host/hosts.js";
 import { installerLog } from "../../lab/installer-log.js";
 import type { Fleet } from "../../lab/lab.js";
 import { patience } from "../../workstation/patience.js";
-import { type Cluster, clustersSchema, describe, failedValidations, isLasting, stoppageOf, validationCause } from "./assisted.js";
+import {
+  type Cluster,
+  clustersSchema,
+  describe,
+  failedValidations,
+  isLasting,
+  stoppageOf,
+  validationCause,
+} from "./assisted.js";
 import { hoursOld, type Identity } from "./identity.js";
 
 const POLL_MS = 3000;

@@ -14,31 +14,31 @@ import { ensureArchives } from "./programs.js";
 const FRESH_HOURS = 12;
 
 export const distro: Distro = {
-install: {
-  async prepare(plan, context) {
-    // Reads every secret.
-    renderConfigFiles(plan, "");
-    await ensureArchives(plan, context);
+  install: {
+    async prepare(plan, context) {
+      // Reads every secret.
+      renderConfigFiles(plan, "");
+      await ensureArchives(plan, context);
+    },
+    createIdentity() {
+      const message = "A cluster of okd gets its identity with its ISO, before there are machines.";
+      throw new LabError({
+        category: "input",
+        code: "okd.no-media",
+        message,
+        fix: "Give Cluster the `identity` of Machines.",
+      });
+    },
+    run: install,
+    // The operators repair the cluster, and it goes with its machines.
+    inspect: () => Promise.resolve([]),
+    images: (plan) =>
+      Promise.resolve([
+        optionsOf(plan).releaseImage ?? `${plan.registry?.url ?? "quay.io"}/${REPOSITORIES[0]}:${plan.cluster.release}`,
+      ]),
   },
-  createIdentity() {
-    const message = "A cluster of okd gets its identity with its ISO, before there are machines.";
-    throw new LabError({
-      category: "input",
-      code: "okd.no-media",
-      message,
-      fix: "Give Cluster the `identity` of Machines.",
-    });
-  },
-  run: install,
-  // The operators repair the cluster, and it goes with its machines.
-  inspect: () => Promise.resolve([]),
-  images: (plan) =>
-    Promise.resolve([
-      optionsOf(plan).releaseImage ?? `${plan.registry?.url ?? "quay.io"}/${REPOSITORIES[0]}:${plan.cluster.release}`,
-    ]),
-},
   remove: () => Promise.resolve(),
-connect: { etcd: { etcdctl }, layout },
+  connect: { etcd: { etcdctl }, layout },
   media: {
     user: "core",
     build: buildIso,
@@ -47,6 +47,6 @@ connect: { etcd: { etcdctl }, layout },
     isOld: (identity) => hoursOld(parseIdentity(identity)) > FRESH_HOURS,
   },
   logins: (_plan, identity) => [{ user: "kubeadmin", password: parseIdentity(identity).password, admin: true }],
-gates,
-doctor,
+  gates,
+  doctor,
 };

@@ -10,21 +10,21 @@ import { loginsOf, requireUsablePasswords, userDrift } from "./users.js";
 import { variablesOf } from "./variables.js";
 
 export const distro: Distro = {
-install: {
-  prepare(plan) {
-    requireUsablePasswords(plan);
-    // Reads every other secret.
-    variablesOf(plan);
-    return Promise.resolve();
+  install: {
+    prepare(plan) {
+      requireUsablePasswords(plan);
+      // Reads every other secret.
+      variablesOf(plan);
+      return Promise.resolve();
+    },
+    createIdentity: () => Promise.resolve(newIdentity()),
+    run: install,
+    inspect: (fleet, context) =>
+      userDrift(fleet, context).catch((error: unknown) => (isTransient(error) ? [] : Promise.reject(error as Error))),
+    images: (plan) => Promise.resolve(allImages(plan)),
   },
-  createIdentity: () => Promise.resolve(newIdentity()),
-  run: install,
-  inspect: (fleet, context) =>
-    userDrift(fleet, context).catch((error: unknown) => (isTransient(error) ? [] : Promise.reject(error as Error))),
-  images: (plan) => Promise.resolve(allImages(plan)),
-},
   remove,
-connect: { etcd: { etcdctl }, layout },
+  connect: { etcd: { etcdctl }, layout },
   logins: (plan, identity) => loginsOf(plan, parseIdentity(identity)),
-gates: openShiftGates,
+  gates: openShiftGates,
 };

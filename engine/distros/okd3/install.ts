@@ -13,7 +13,15 @@ import { type Identity, parseIdentity } from "./identity.js";
 import { ADMIN_KUBECONFIG } from "./paths.js";
 import { type Phase, phasesFor, SCALE_UP } from "./phases.js";
 import { runPlaybook } from "./playbook.js";
-import { firstMaster, isSameMachine, type Peer, peersOf, type Progress, readProgress, saveProgress } from "./progress.js";
+import {
+  firstMaster,
+  isSameMachine,
+  type Peer,
+  peersOf,
+  type Progress,
+  readProgress,
+  saveProgress,
+} from "./progress.js";
 import { dismiss } from "./remove.js";
 import { probeSources } from "./sources.js";
 import { applyUsers, loginsOf } from "./users.js";

@@ -2,7 +2,13 @@
 import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
-import { allResolve, dnsService, lookupFaults, lookUpFromPods, type PodLookups } from "../../gates/cluster/dns-service.js";
+import {
+  allResolve,
+  dnsService,
+  lookupFaults,
+  lookUpFromPods,
+  type PodLookups,
+} from "../../gates/cluster/dns-service.js";
 import { type IngressAnswer, ingressUrl } from "../../gates/cluster/ingress.js";
 import { type DistroGates, type Gate, isBehindBastion, type World } from "../../gates/gate.js";
 import { expectNonce } from "../../gates/probe/calls.js";
@@ -14,7 +20,6 @@ import { attempt, isFailure } from "../../kubernetes/observation.js";
 const HTTPS_PORT = 443;
 const INGRESS_CA = "/api/v1/namespaces/openshift-config-managed/configmaps/default-ingress-cert";
 const caSchema = z.object({ data: z.object({ "ca-bundle.crt": z.string() }) });
-
 
 /** With a VIP, every node asks it. Without one, each router is asked by the next node. */
 const routeResponse: Gate<{ vip?: string; answers: IngressAnswer[] }> = {

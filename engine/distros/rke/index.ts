@@ -9,26 +9,26 @@ import { CERTIFICATES, layout } from "./node-layout.js";
 import { remove } from "./remove.js";
 
 export const distro: Distro = {
-install: {
-  prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
-  createIdentity,
-  run: install,
-  inspect,
-  images,
-  labelsNodes: true,
-},
-  remove,
-connect: {
-  etcd: {
-    port: 2379,
-    caFile: `${CERTIFICATES}/kube-ca.pem`,
-    certFile: `${CERTIFICATES}/kube-node.pem`,
-    keyFile: `${CERTIFICATES}/kube-node-key.pem`,
+  install: {
+    prepare: async (_plan, context) => void (await ensureProgram("rke", context)),
+    createIdentity,
+    run: install,
+    inspect,
+    images,
+    labelsNodes: true,
   },
-  layout,
-},
+  remove,
+  connect: {
+    etcd: {
+      port: 2379,
+      caFile: `${CERTIFICATES}/kube-ca.pem`,
+      certFile: `${CERTIFICATES}/kube-node.pem`,
+      keyFile: `${CERTIFICATES}/kube-node-key.pem`,
+    },
+    layout,
+  },
   stateToAdopt,
   byHand,
-snapshots,
-certificates,
+  snapshots,
+  certificates,
 };

@@ -15,7 +15,16 @@ import { missingContainers } from "./nodes.js";
 import { runRke } from "./program.js";
 import { CLUSTER_FILE, runOn, STATE_FILE } from "./run.js";
 import { saveSnapshot } from "./snapshots.js";
-import { currentState, digestOf, type Installed, keepOnNodes, newestState, parseInstalled, parseRkeState, type RkeState } from "./state.js";
+import {
+  currentState,
+  digestOf,
+  type Installed,
+  keepOnNodes,
+  newestState,
+  parseInstalled,
+  parseRkeState,
+  type RkeState,
+} from "./state.js";
 
 export function createIdentity(plan: Plan, context: Context): Promise<string> {
   const adopted = stateToAdopt(plan);

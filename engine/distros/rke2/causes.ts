@@ -117,7 +117,10 @@ export const causes: CauseSet = {
     "registry.missing-image": [foreignToken, nameReused],
   },
   lacks: ["docker", "kernel.forwarding-off", "kernel.bridge-filter-off", "registry"],
-  advice: { renewCertificates: "`systemctl restart` of RKE2's unit on each node, servers first", namesSetting: "tls-san" },
+  advice: {
+    renewCertificates: "`systemctl restart` of RKE2's unit on each node, servers first",
+    namesSetting: "tls-san",
+  },
   startsNodesInTurn: true,
   slowInstall: {
     hopeless: {
@@ -138,7 +141,11 @@ export const causes: CauseSet = {
   },
 };
 
-function refused({ nodes }: SeenEvidence, pattern: RegExp, texts: (node: string) => Pick<Finding, "problem" | "fix">): Finding[] {
+function refused(
+  { nodes }: SeenEvidence,
+  pattern: RegExp,
+  texts: (node: string) => Pick<Finding, "problem" | "fix">,
+): Finding[] {
   return nodes
     .filter((node) => node.lines("joining").some((line) => pattern.test(line)))
     .map((node) => ({ nodes: [node.name], evidence: node.quote("joining", pattern, 1), ...texts(node.name) }));

@@ -2,7 +2,15 @@
 import { isEqual, isPlainObject, uniq } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import type { Host, Inventory, Variables } from "../../import/ansible/inventory.js";
-import { bastionOf, dropSharedFacts, firstOf, LOGIN_VARIABLES, loginOf, type Member, type OwnFacts } from "../../import/ansible/logins.js";
+import {
+  bastionOf,
+  dropSharedFacts,
+  firstOf,
+  LOGIN_VARIABLES,
+  loginOf,
+  type Member,
+  type OwnFacts,
+} from "../../import/ansible/logins.js";
 import type { Conversion, Converted, Importer } from "../../import/conversion.js";
 import { labelsOf, placeHosts, stated } from "../../import/hosts.js";
 import { checkSettings } from "./check-settings.js";

@@ -15,31 +15,31 @@ import { remove } from "./remove.js";
 import { snapshotForUpgrade } from "./upgrade.js";
 
 export const distro: Distro = {
-install: {
-  async prepare(plan, context) {
-    revealAll([plan.cluster.settings, plan.proxy, plan.registry]);
-    if (plan.registry?.caFile) readRegistryCa(plan.registry.caFile);
-    const task = { phase: "setup", title: `Get RKE2 ${plan.cluster.release}` } as const;
-    await runTask(context, task, (context) => ensureArtifacts(plan, context));
+  install: {
+    async prepare(plan, context) {
+      revealAll([plan.cluster.settings, plan.proxy, plan.registry]);
+      if (plan.registry?.caFile) readRegistryCa(plan.registry.caFile);
+      const task = { phase: "setup", title: `Get RKE2 ${plan.cluster.release}` } as const;
+      await runTask(context, task, (context) => ensureArtifacts(plan, context));
+    },
+    createIdentity: () => Promise.resolve(newIdentity()),
+    run: install,
+    inspect,
+    images: listImages,
   },
-  createIdentity: () => Promise.resolve(newIdentity()),
-  run: install,
-  inspect,
-  images: listImages,
-},
   remove,
-connect: {
-  // RKE2 keeps 2379 for gRPC, and has etcd serve HTTP on loopback alone.
-  etcd: {
-    address: "127.0.0.1",
-    port: 2382,
-    caFile: `${TLS}/etcd/server-ca.crt`,
-    certFile: `${TLS}/etcd/client.crt`,
-    keyFile: `${TLS}/etcd/client.key`,
+  connect: {
+    // RKE2 keeps 2379 for gRPC, and has etcd serve HTTP on loopback alone.
+    etcd: {
+      address: "127.0.0.1",
+      port: 2382,
+      caFile: `${TLS}/etcd/server-ca.crt`,
+      certFile: `${TLS}/etcd/client.crt`,
+      keyFile: `${TLS}/etcd/client.key`,
+    },
+    layout,
   },
-  layout,
-},
-beforeUpgrade: snapshotForUpgrade,
+  beforeUpgrade: snapshotForUpgrade,
 };
 
 /** A stopped unit is not drift: someone may have stopped it on purpose, and the gates will say so. */

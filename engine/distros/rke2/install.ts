@@ -18,7 +18,14 @@ import { type Identity, parseIdentity } from "./identity.js";
 import { dismiss, labelRoles } from "./membership.js";
 import { nodeFiles } from "./node-files.js";
 import { ADMIN } from "./node-layout.js";
-import { claim, type NodeRecord, type NodeState, readNodeState, requireArchitecture, saveRecord } from "./node-state.js";
+import {
+  claim,
+  type NodeRecord,
+  type NodeState,
+  readNodeState,
+  requireArchitecture,
+  saveRecord,
+} from "./node-state.js";
 import { DATA } from "./paths.js";
 import { isServer } from "./roles.js";
 import { restartWith } from "./service.js";

@@ -11,7 +11,6 @@ const DAY = 86_400_000;
 const LEEWAY = 30_000;
 const UNKNOWN_SIGNER = /unable to verify|self.signed|unknown ca|signature failure|unable to get (local )?issuer/i;
 
-
 export const staleCa = {
   id: "certificates.stale-ca",
   area: "certificates",
@@ -110,7 +109,9 @@ export const missingName: Cause = {
         nodes,
         problem: "the API's certificate does not list the address in use",
         evidence: [summary],
-        fix: advice?.namesSetting ? `Add it to \`${advice.namesSetting}\` in \`cluster.settings\`, and run \`labwright up\`.` : "Reach the API by a name that its certificate lists.",
+        fix: advice?.namesSetting
+          ? `Add it to \`${advice.namesSetting}\` in \`cluster.settings\`, and run \`labwright up\`.`
+          : "Reach the API by a name that its certificate lists.",
       })),
 };
 
@@ -169,7 +170,6 @@ function byDate(
     return [{ nodes: [node.name], evidence, ...texts }];
   });
 }
-
 
 function wipe({ advice }: Traits): string {
   return `If that cluster is of no use, ${advice?.wipe ?? "uninstall it with the tool that installed it"}.`;

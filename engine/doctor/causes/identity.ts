@@ -92,8 +92,7 @@ export const duplicateHostname: Cause = {
   id: "identity.duplicate-hostname",
   area: "identity",
   title: "Nodes share a hostname",
-  explanation:
-    "Where nodes are named by their hostname, they take each other's place.",
+  explanation: "Where nodes are named by their hostname, they take each other's place.",
   hint: "Ask each node for its name.",
   proof: "fault",
   fixedByBaseline: true,

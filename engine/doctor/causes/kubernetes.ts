@@ -142,7 +142,10 @@ export const crashLoop: Cause = {
       })),
 };
 
-function about({ node, namespace, name, labels }: Pod, problem: string): Pick<Finding, "nodes" | "problem" | "leadsTo"> {
+function about(
+  { node, namespace, name, labels }: Pod,
+  problem: string,
+): Pick<Finding, "nodes" | "problem" | "leadsTo"> {
   const app = labels["k8s-app"] ?? labels.app ?? labels["app.kubernetes.io/name"] ?? name;
   const leadsTo = {
     anywhere: /flannel|canal|calico|weave/.test(app)

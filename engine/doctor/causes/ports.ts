@@ -56,7 +56,6 @@ export const portBlocked: Cause = {
   find: (seen) => blockedPorts(seen, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
 };
 
-
 export const overlayBlocked: Cause = {
   id: "network.overlay-blocked",
   area: "ports",

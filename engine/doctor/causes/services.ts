@@ -65,11 +65,7 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
     seen.nodes.flatMap((node) =>
       node.services.flatMap(({ name, state = "missing", ...service }): Finding[] => {
         if (service.part !== part || ["running", "restarting"].includes(state)) return [];
-        if (
-          state === "missing" &&
-          !(startsNodesInTurn ? seen.lab.installed : isInstalled(seen))
-        )
-          return [];
+        if (state === "missing" && !(startsNodesInTurn ? seen.lab.installed : isInstalled(seen))) return [];
         const finding = {
           nodes: [node.name],
           problem: `${name} ${STATES[state] ?? "is stopped"}`,

@@ -70,7 +70,9 @@ export const nodeSlow: Cause = {
       })),
 };
 
-export function isStarved(workstation: SeenEvidence["workstation"]): workstation is NonNullable<SeenEvidence["workstation"]> {
+export function isStarved(
+  workstation: SeenEvidence["workstation"],
+): workstation is NonNullable<SeenEvidence["workstation"]> {
   return workstation !== undefined && workstation.slowdown >= STARVED.perCpu;
 }
 

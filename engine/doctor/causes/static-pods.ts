@@ -2,8 +2,10 @@ import type { Cause, Finding } from "../cause.js";
 import type { SeenNode } from "../evidence/seen.js";
 import { NO_CLUSTER } from "./effects.js";
 
-export const RECREATED = /Pod was deleted and then recreated, skipping status update.* pod="([^"]+)".* podUID="?([\w-]+)/;
-export const RESTART_KUBELET = "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, repaired in later patch releases.";
+export const RECREATED =
+  /Pod was deleted and then recreated, skipping status update.* pod="([^"]+)".* podUID="?([\w-]+)/;
+export const RESTART_KUBELET =
+  "Restart the kubelet on NODES. The bug is Kubernetes issue 107733, repaired in later patch releases.";
 
 export const staticPodStuck: Cause = {
   id: "kubelet.static-pod-stuck",
@@ -23,6 +25,10 @@ export function inKubeletLog(node: SeenNode): Finding | undefined {
   const [, pod, uid] = RECREATED.exec(line ?? "") ?? [];
   if (!line || !uid || node.said("sandboxes").includes(uid)) return undefined;
   const evidence = [`${node.name}: ${line}`, `${node.name} has no sandbox for ${uid}`];
-  return { nodes: [node.name], problem: `the kubelet never started the new static pod ${pod}`, evidence, fix: RESTART_KUBELET };
+  return {
+    nodes: [node.name],
+    problem: `the kubelet never started the new static pod ${pod}`,
+    evidence,
+    fix: RESTART_KUBELET,
+  };
 }
-

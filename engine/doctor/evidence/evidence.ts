@@ -143,7 +143,6 @@ export interface ClusterEvidence {
   ingressClasses: string[];
 }
 
-
 export interface KubernetesNode {
   name: string;
   podRange?: string;

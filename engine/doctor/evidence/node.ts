@@ -48,9 +48,7 @@ export async function examine(
     attempt(stopwatch.time("`printenv` and an SSH tunnel", forwardsPorts(host, signal))),
     pinged,
     pinged?.then((ping) =>
-      isFailure(ping)
-        ? undefined
-        : attempt(askRegistry(host, layout.firstImages?.(plan) ?? [], plan.registry, signal)),
+      isFailure(ping) ? undefined : attempt(askRegistry(host, layout.firstImages?.(plan) ?? [], plan.registry, signal)),
     ),
     node.roles.includes("etcd")
       ? attempt(callAgent<number[]>(host, { call: "sync", folder: layout.etcdData }, signal))

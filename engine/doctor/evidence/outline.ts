@@ -6,7 +6,9 @@ import { rulesFor } from "../rules.js";
 import type { LabOutline } from "./evidence.js";
 
 export async function outlineOf(
-{ plan, awaitsBaseline, identity, kubeconfig }: Lab, layout: NodeLayout): Promise<LabOutline> {
+  { plan, awaitsBaseline, identity, kubeconfig }: Lab,
+  layout: NodeLayout,
+): Promise<LabOutline> {
   const { slowInstall } = await rulesFor(plan.cluster.kind);
   const { name, os, nodes, network, ports, docker, cluster } = plan;
   const kubernetes = kubernetesOf(cluster.kind);
@@ -29,4 +31,3 @@ export async function outlineOf(
     skip: plan.preflight?.skip ?? [],
   };
 }
-

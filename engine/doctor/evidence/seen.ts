@@ -3,7 +3,14 @@ import type { Service } from "../../contracts/node-layout.js";
 import type { NodePlan } from "../../contracts/plan.js";
 import type { EtcdView } from "../../kubernetes/etcd.js";
 import { type Failure, isFailure, isRefusal, isUnseen, type Refusal, unseen } from "../../kubernetes/observation.js";
-import { type ClusterEvidence, type Evidence, examinedNodes, type LabOutline, type MeshEvidence, type NodeEvidence } from "./evidence.js";
+import {
+  type ClusterEvidence,
+  type Evidence,
+  examinedNodes,
+  type LabOutline,
+  type MeshEvidence,
+  type NodeEvidence,
+} from "./evidence.js";
 import * as read from "./readings.js";
 
 export interface BlindSpot {

@@ -19,4 +19,3 @@ export function injectedInto(lab: string): Injected[] {
 export function saveInjected(lab: string, injected: Injected[]): void {
   writePrivate(home.faults(lab), JSON.stringify({ format: 1, injected }, null, 2));
 }
-

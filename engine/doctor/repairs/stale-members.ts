@@ -15,9 +15,7 @@ export function staleMemberRepairs({ lab, distro, evidence, diagnosis }: Case): 
   });
   if (!through || !allAreMembers || !diagnosis.causes.some(({ id }) => id === "etcd.stale-member")) return [];
   // The lab file of someone else's cluster may simply lack a node. A member that never started has no name.
-  const stale = readEvidence(evidence, strangersIn).found.filter(
-    ({ name }) => lab.kubeconfig !== undefined || !name,
-  );
+  const stale = readEvidence(evidence, strangersIn).found.filter(({ name }) => lab.kubeconfig !== undefined || !name);
   return stale.map(({ ID, peerURLs }) => {
     const backup = backupPath(evidence, `etcd-before-${hex(ID)}.db`);
     return {

@@ -28,7 +28,6 @@ export const apiReady: Gate<{ node: string; answer: Answer }[]> = {
   },
 };
 
-
 export function unreadiness(answer: Answer): string | undefined {
   if (isFailure(answer)) return `the API server does not answer (${answer.error})`;
   if (answer.status === 200) return undefined;

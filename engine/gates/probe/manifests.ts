@@ -85,4 +85,3 @@ export function ingressManifest(run: ProbeRun, host: string, ingressClassName: s
   const spec = { ingressClassName, rules };
   return { apiVersion: "networking.k8s.io/v1", kind: "Ingress", metadata: probeMetadata(run), spec };
 }
-

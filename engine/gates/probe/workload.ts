@@ -4,7 +4,18 @@ import { LabError } from "../../contracts/error.js";
 import { clusterNodes, kubeNameOf, namesOf, type Plan } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
-import { COLLECTIONS, ingressManifest, type Manifest, NAMESPACE, podManifest, PROBE_LABEL, probeName, type ProbeRoute, type ProbeRun, serviceManifest } from "./manifests.js";
+import {
+  COLLECTIONS,
+  ingressManifest,
+  type Manifest,
+  NAMESPACE,
+  podManifest,
+  PROBE_LABEL,
+  probeName,
+  type ProbeRoute,
+  type ProbeRun,
+  serviceManifest,
+} from "./manifests.js";
 import { podSchema, type ProbePod, summarisePod } from "./pod-status.js";
 import { sweepLeftovers } from "./sweep.js";
 

@@ -99,4 +99,3 @@ function idsOf(lab: string, extension: string): string[] {
 function pathOf(lab: string, id: string, extension: "json" | "loose"): string {
   return join(home.checkpoints(lab), `${id}.${extension}`);
 }
-

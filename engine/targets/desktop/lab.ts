@@ -22,7 +22,6 @@ export async function openLab(settings: DesktopSettings, mark: LabLabels, contex
   return { settings, mark, context, laptop: thisLaptop(), vmware, vmrun: new Vmrun(vmware.vmrun, context) };
 }
 
-
 /** Its name carries the lab's ID, which makes all in it ours to remove. */
 export function folderOf({ lab, labId }: LabLabels): string {
   return join(home.vms(), `${lab}-${labId}`);

@@ -25,7 +25,11 @@ export async function listParts(docker: Docker, mark: LabLabels): Promise<Part[]
   return parts.filter((part) => images.includes(imageOf(mark, part).name));
 }
 
-export async function removeCheckpoints(docker: Docker, mark: LabLabels, chosen: (id: string) => boolean): Promise<void> {
+export async function removeCheckpoints(
+  docker: Docker,
+  mark: LabLabels,
+  chosen: (id: string) => boolean,
+): Promise<void> {
   const parts = await savedVolumes(docker, mark);
   for (const part of parts.filter(({ id }) => chosen(id))) {
     const volume = volumeOf(mark, part);

@@ -27,7 +27,12 @@ export interface GatewaySpec {
 }
 
 /** Makes the lab's wire and the container through which the workstation reaches it. Returns its ports on 127.0.0.1. */
-export async function ensureGateway(engine: Engine, mark: LabLabels, spec: GatewaySpec, context: Context): Promise<Ports> {
+export async function ensureGateway(
+  engine: Engine,
+  mark: LabLabels,
+  spec: GatewaySpec,
+  context: Context,
+): Promise<Ports> {
   const image = await ensureSystemImage(engine, context);
   const wire = await ensureWire(engine, mark, spec.address, context);
   const container = gatewayOf(engine, mark);

@@ -139,7 +139,12 @@ async function ensureSite(
   };
 }
 
-async function ensureMachine(engine: Engine, mark: LabLabels, request: MachineRequest, context: Context): Promise<Machine> {
+async function ensureMachine(
+  engine: Engine,
+  mark: LabLabels,
+  request: MachineRequest,
+  context: Context,
+): Promise<Machine> {
   const { node, network, site, loginKey, hostKey } = request;
   const [name, kubernetes] = [nameOf(mark, node.name), String(site.details?.kubernetes)];
   const guest = engine.docker.getContainer(name);

@@ -24,7 +24,14 @@ export const causes: CauseSet = {
     },
   },
   // The operators report on everything.
-  alwaysFollow: ["operator.degraded", "api.operators", "api.version", "api.revisions", "etcd.revisions", "ingress.controller"],
+  alwaysFollow: [
+    "operator.degraded",
+    "api.operators",
+    "api.version",
+    "api.revisions",
+    "etcd.revisions",
+    "ingress.controller",
+  ],
   slowInstall: {
     hopeless: {
       install: ["kubelet.static-pod-stuck", "etcd.no-space"],

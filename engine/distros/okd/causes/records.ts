@@ -35,8 +35,8 @@ export const wildcard: Cause = {
     "The installer's hosts look up a made-up name beside the API's, and never start if it resolves. Only the apps domain may have a wildcard. Once the cluster is installed, it is a warning.",
   hint: "Does a name that you make up beside the API's resolve?",
   find: (seen) =>
-    recordsIn(seen).lookups
-      .filter(({ expected, answer }) => !expected && Array.isArray(answer) && answer.length > 0)
+    recordsIn(seen)
+      .lookups.filter(({ expected, answer }) => !expected && Array.isArray(answer) && answer.length > 0)
       .map((lookup) => ({
         nodes: [],
         problem: `every name under ${seen.lab.name}.${seen.lab.network.domain} resolves`,

@@ -3,14 +3,14 @@ import * as hosts from "./hosts.js";
 
 /** The install finds it by itself. */
 const sourceUnreachable: Cause = {
-    area: "installer",
-proof: "fault",
-    id: "sources.unreachable",
-    title: "A node cannot fetch a package source or an image",
-    explanation:
-      "OKD 3.11 comes from archives that nobody promises to keep. Before the first playbook, each node asks for every URL that it needs, and pulls its images. Each can be moved: `cluster.sources`, `mirrors.os` and `registry`.",
-    hint: "Can each node fetch what the install needs?",
-  };
+  area: "installer",
+  proof: "fault",
+  id: "sources.unreachable",
+  title: "A node cannot fetch a package source or an image",
+  explanation:
+    "OKD 3.11 comes from archives that nobody promises to keep. Before the first playbook, each node asks for every URL that it needs, and pulls its images. Each can be moved: `cluster.sources`, `mirrors.os` and `registry`.",
+  hint: "Can each node fetch what the install needs?",
+};
 
 export const causes: CauseSet = {
   own: {

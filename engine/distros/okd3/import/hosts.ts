@@ -3,7 +3,13 @@ import { isPlainObject, mapValues, omitBy } from "es-toolkit";
 import { type Role, ROLES } from "../../../contracts/plan.js";
 import { valueAt } from "../../../spec/paths.js";
 import type { Inventory, Variables } from "../../../import/ansible/inventory.js";
-import { dropSharedFacts, LOGIN_VARIABLES, loginOf, type Member, type OwnFacts } from "../../../import/ansible/logins.js";
+import {
+  dropSharedFacts,
+  LOGIN_VARIABLES,
+  loginOf,
+  type Member,
+  type OwnFacts,
+} from "../../../import/ansible/logins.js";
 import { readLiteral } from "../../../import/ansible/python-literal.js";
 import type { Conversion } from "../../../import/conversion.js";
 import { labelsOf } from "../../../import/hosts.js";

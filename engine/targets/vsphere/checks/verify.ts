@@ -8,7 +8,14 @@ import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
 import { identityOf, isTrial } from "../machines/labels.js";
 import { listVms } from "../machines/vm.js";
-import { CLONE_VM, CONFIGURE_VAPP, DEPLOY_TEMPLATE, LAB_PRIVILEGES, MEDIA_PRIVILEGES, type Privileges } from "../privileges.js";
+import {
+  CLONE_VM,
+  CONFIGURE_VAPP,
+  DEPLOY_TEMPLATE,
+  LAB_PRIVILEGES,
+  MEDIA_PRIVILEGES,
+  type Privileges,
+} from "../privileges.js";
 import { templateName } from "../templates/name.js";
 import { findTemplate, type Template } from "../templates/template.js";
 import { checkAddresses } from "./addresses.js";
