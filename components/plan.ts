@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { cloneDeepWith } from "es-toolkit";
-import { LabError } from "../engine/contracts/error.js";
+import { refusal } from "../engine/contracts/error.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Secret } from "../engine/contracts/secret.js";
-import { planFromArgs, type LabSpec } from "../engine/lab/load.js";
+import { type LabSpec, planFromArgs } from "../engine/lab/load.js";
 import { isSecret } from "../engine/workstation/secrets.js";
 import { orHeldPlan } from "./state/held-plan.js";
 
@@ -42,11 +42,10 @@ export function withPulumiSecrets(plan: Plan, valueOf: (text: string) => unknown
     const [key = "", namespace = "labwright"] = secret.config.split(":").reverse();
     const value = new pulumi.Config(namespace).getSecret(key);
     if (value) return { value };
-    throw new LabError({
-      category: "input",
-      code: "secret.missing",
-      message: `The stack's configuration has no ${namespace}:${key}.`,
-      fix: `In a Pulumi project, run \`pulumi config set --secret ${namespace}:${key}\`. Else use {env: NAME} or {file: PATH}.`,
-    });
+    throw refusal(
+      "secret.missing",
+      `The stack's configuration has no ${namespace}:${key}.`,
+      `In a Pulumi project, run \`pulumi config set --secret ${namespace}:${key}\`. Else use {env: NAME} or {file: PATH}.`,
+    );
   });
 }

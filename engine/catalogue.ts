@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import { systems } from "./baseline/os/descriptions.js";
 import type { Catalogue, KubernetesDescription, TargetDescription } from "./contracts/description.js";
-import { LabError } from "./contracts/error.js";
+import { refusal } from "./contracts/error.js";
 import type { Inventory } from "./contracts/inventory.js";
 import type { Plan } from "./contracts/plan.js";
 import type { LabLabels, Target } from "./contracts/target.js";
@@ -93,5 +93,5 @@ export async function loadFeatureCauses(): Promise<CauseSet[]> {
 function known<Code>(kind: string, code: Code | undefined): Code {
   if (code) return code;
   const message = `This version of Labwright does not know the kind "${kind}".`;
-  throw new LabError({ category: "input", code: "kind.unknown", message, fix: "Use the version that made the lab." });
+  throw refusal("kind.unknown", message, "Use the version that made the lab.");
 }

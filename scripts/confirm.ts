@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { LabError } from "../engine/contracts/error.js";
+import { refusal } from "../engine/contracts/error.js";
 import type { Confirm } from "../stacks/confirm.js";
 
 export const YES_OPTION = ["-y, --yes", "do not ask before data is destroyed"] as const;
@@ -19,6 +19,6 @@ export function confirmation({ yes }: YesOption, signal: AbortSignal): Confirm {
       if (/^y(es)?$/i.test(answer.trim())) return;
     }
     const fix = "Nothing was changed. To agree, run it again with --yes.";
-    throw new LabError({ category: "input", code: "not-confirmed", message: consequence, fix });
+    throw refusal("not-confirmed", consequence, fix);
   };
 }

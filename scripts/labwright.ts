@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { EXIT_CODES, LabError, OWN_FAILURE } from "../engine/contracts/error.js";
+import { EXIT_CODES, OWN_FAILURE, refusal } from "../engine/contracts/error.js";
 import { failOnLostOutput } from "./output.js";
 import { makeProgram } from "./program.js";
 import { reportFailure } from "./verb.js";
@@ -24,5 +24,5 @@ function reportUsageError(error: CommanderError, json: boolean): void {
   const message = helpWasShown ? "A verb is missing." : error.message.replace(/^error: /, "").replace("\n", " ");
   const fix = "See `labwright --help`, or `labwright VERB --help`.";
   if (helpWasShown && !json) process.exitCode = EXIT_CODES.input;
-  else reportFailure(new LabError({ category: "input", code: "usage", message, fix }), { json });
+  else reportFailure(refusal("usage", message, fix), { json });
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { LabError, messageOf } from "../engine/contracts/error.js";
+import { LabError, messageOf, refusal } from "../engine/contracts/error.js";
 import { writePrivate } from "../engine/workstation/private-file.js";
 
 export interface OutputOptions {
@@ -11,7 +11,7 @@ export interface OutputOptions {
 export function writeOutput(file: string, text: string, { force }: OutputOptions): void {
   if (!force && existsSync(file)) {
     const fix = "Name another place with -o FILE, or overwrite with --force.";
-    throw new LabError({ category: "input", code: "output.exists", message: `${file} already exists.`, fix });
+    throw refusal("output.exists", `${file} already exists.`, fix);
   }
   try {
     writePrivate(file, text);

@@ -1,6 +1,6 @@
 // `--seat` points a single lab's verb at one seat of the lab file's class.
 import type { Command } from "commander";
-import { LabError } from "../engine/contracts/error.js";
+import { refusal } from "../engine/contracts/error.js";
 import type { CommonOptions } from "./verb.js";
 
 // The others have a `class` verb, which keeps the list of seats in step.
@@ -34,12 +34,7 @@ async function useSeat(verb: Command): Promise<void> {
   const [seat, other] = room.seats;
   if (!seat || other) {
     const message = `"${only}" names ${room.seats.length} seats, and --seat takes one.`;
-    throw new LabError({
-      category: "input",
-      code: "usage",
-      message,
-      fix: "Give its number. `labwright class` works on many.",
-    });
+    throw refusal("usage", message, "Give its number. `labwright class` works on many.");
   }
   verb.setOptionValue("file", fileOf(room, seat));
 }

@@ -2,7 +2,7 @@ import { deploymentFor, isAbandoned, readDeployment } from "../components/state/
 import { locateStack, type StackLocation, withProject } from "../components/state/location.js";
 import { refuseStranger } from "../components/state/owner.js";
 import { openTarget } from "../engine/catalogue.js";
-import { LabError } from "../engine/contracts/error.js";
+import { LabError, refusal } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Lab } from "../engine/lab/lab.js";
 import { type LabFile, loadLab } from "../engine/lab/load.js";
@@ -87,11 +87,10 @@ function loadOrPointToName(file: string): LabFile {
 
 function refuseForeign({ plan, foreign = [] }: Lab): void {
   if (foreign.length === 0) return;
-  throw new LabError({
-    category: "input",
-    code: "lab.shared-stack",
-    subject: plan.name,
-    message: `The stack of ${plan.name} also holds resources that are not the lab's, such as ${foreign[0]}.`,
-    fix: "Take the lab out of that program and run `pulumi up`, or destroy everything with `pulumi destroy`.",
-  });
+  throw refusal(
+    "lab.shared-stack",
+    `The stack of ${plan.name} also holds resources that are not the lab's, such as ${foreign[0]}.`,
+    "Take the lab out of that program and run `pulumi up`, or destroy everything with `pulumi destroy`.",
+    plan.name,
+  );
 }

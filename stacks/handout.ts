@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadDistro } from "../engine/catalogue.js";
-import { LabError } from "../engine/contracts/error.js";
+import { LabError, refusal } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import { withFleet } from "../engine/lab/fleet.js";
 import { home } from "../engine/lab/home.js";
@@ -42,11 +42,10 @@ export async function handOut(labFile: string, deployed: Lab, context: Context):
 }
 
 function notByHand(lab: string): LabError {
-  return new LabError({
-    category: "input",
-    code: "lab.not-by-hand",
-    subject: lab,
-    message: `The cluster of ${lab} is not left to the student.`,
-    fix: "Set `cluster: {kind: rke, byHand: true}` in the lab file, and run `labwright up`.",
-  });
+  return refusal(
+    "lab.not-by-hand",
+    `The cluster of ${lab} is not left to the student.`,
+    "Set `cluster: {kind: rke, byHand: true}` in the lab file, and run `labwright up`.",
+    lab,
+  );
 }

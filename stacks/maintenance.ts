@@ -1,6 +1,6 @@
 // etcd snapshots and certificates, for a cluster that we installed.
 import { loadDistro } from "../engine/catalogue.js";
-import { LabError } from "../engine/contracts/error.js";
+import { refusal } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
 import { clusterNodes } from "../engine/contracts/plan.js";
@@ -111,8 +111,4 @@ function using<Name extends "snapshots" | "certificates", T>(
 /** The installer would leave out a node that does not answer. */
 async function requireEveryNode({ plan, hosts }: InstalledFleet, context: Context): Promise<void> {
   await sideBySide(clusterNodes(plan), ({ name }) => waitForHost(hosts.get(name), context, 5, { patient: false }));
-}
-
-function refusal(code: string, message: string, fix: string): LabError {
-  return new LabError({ category: "input", code, message, fix });
 }

@@ -2,7 +2,7 @@
 import { isEqual } from "es-toolkit";
 import { requireDeployment } from "../components/state/deployment.js";
 import { openTarget } from "../engine/catalogue.js";
-import { LabError } from "../engine/contracts/error.js";
+import { LabError, refusal } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { CheckpointStore, Power, Target } from "../engine/contracts/target.js";
 import { deriveKeyPair } from "../engine/host/keys.js";
@@ -26,7 +26,7 @@ export async function inTurn<T>(file: string, context: Context, work: (deployed:
   if (upstream) {
     const message = `The lab ${name} uses an upstream provider, whose state this verb would leave behind.`;
     const fix = "Use that provider's own means, or make the lab without `upstream`.";
-    throw new LabError({ category: "input", code: "upstream.unable", subject: name, message, fix });
+    throw refusal("upstream.unable", message, fix, name);
   }
   return inTurnOn(name, context, async () => work(await requireDeployment(lab, context)));
 }
@@ -62,11 +62,10 @@ export async function repairSite({ deployed, target }: OwnLab, context: Context)
 }
 
 function notOurMachines(lab: string, ability: string): LabError {
-  return new LabError({
-    category: "input",
-    code: "target.unable",
-    subject: lab,
-    message: `Labwright cannot ${ability} the machines of ${lab}, because it did not make them.`,
-    fix: "Use the tools of whatever runs them. `labwright etcd snapshot` saves the cluster's own data.",
-  });
+  return refusal(
+    "target.unable",
+    `Labwright cannot ${ability} the machines of ${lab}, because it did not make them.`,
+    "Use the tools of whatever runs them. `labwright etcd snapshot` saves the cluster's own data.",
+    lab,
+  );
 }

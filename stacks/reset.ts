@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { loadDistro } from "../engine/catalogue.js";
-import { LabError } from "../engine/contracts/error.js";
+import { LabError, refusal } from "../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../engine/contracts/events.js";
 import { saveInjected } from "../engine/doctor/exercises/record.js";
 import { sideBySide } from "../engine/host/side-by-side.js";
@@ -112,11 +112,10 @@ async function warnOfLaterState(file: string, { plan, savedAt }: Checkpoint, con
 }
 
 function unusable({ name }: Checkpoint, flaw: string): LabError {
-  return new LabError({
-    category: "input",
-    code: "checkpoint.unusable",
-    subject: name,
-    message: `The lab cannot go back to the checkpoint ${name}: ${flaw}.`,
-    fix: "`labwright checkpoint list` shows the others. `labwright recreate` starts the lab afresh.",
-  });
+  return refusal(
+    "checkpoint.unusable",
+    `The lab cannot go back to the checkpoint ${name}: ${flaw}.`,
+    "`labwright checkpoint list` shows the others. `labwright recreate` starts the lab afresh.",
+    name,
+  );
 }

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { requireDeployment } from "../components/state/deployment.js";
-import { LabError } from "../engine/contracts/error.js";
+import { refusal } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Machine } from "../engine/contracts/host.js";
 import { type Lab, notUp } from "../engine/lab/lab.js";
@@ -20,13 +20,12 @@ export function machineNamed({ plan, machines }: Lab, name: string): Machine {
   const found = named(name) ?? named(`${plan.name}-${name}`);
   if (found) return found;
   const names = machines.map((machine) => machine.name);
-  throw new LabError({
-    category: "input",
-    code: "node.unknown",
-    subject: name,
-    message: `The lab ${plan.name} has no machine called ${name}.`,
-    fix: names.length > 0 ? `Did you mean ${closest(name, names)}? It has ${names.join(", ")}.` : "Run `labwright up`.",
-  });
+  throw refusal(
+    "node.unknown",
+    `The lab ${plan.name} has no machine called ${name}.`,
+    names.length > 0 ? `Did you mean ${closest(name, names)}? It has ${names.join(", ")}.` : "Run `labwright up`.",
+    name,
+  );
 }
 
 /** One machine, or `all`. */

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Machine } from "../../engine/contracts/host.js";
 import type { Plan } from "../../engine/contracts/plan.js";
@@ -65,13 +65,12 @@ export async function deploymentFor({ file, plan }: LabFile, context: Context): 
   const deployment = await readDeployment(plan.name, context);
   if (deployment) requireOwner(plan.name, file);
   if (!deployment || !plan.terms?.class || deployment.plan.terms?.class === plan.terms.class) return deployment;
-  throw new LabError({
-    category: "input",
-    code: "lab.other-class",
-    subject: plan.name,
-    message: `There is a lab ${plan.name} already, and it is no seat of this class.`,
-    fix: `Give this class another name, or use the other's NAME.class.json. Or run \`labwright destroy --name ${plan.name}\`.`,
-  });
+  throw refusal(
+    "lab.other-class",
+    `There is a lab ${plan.name} already, and it is no seat of this class.`,
+    `Give this class another name, or use the other's NAME.class.json. Or run \`labwright destroy --name ${plan.name}\`.`,
+    plan.name,
+  );
 }
 
 export async function requireDeployment(lab: LabFile, context: Context): Promise<Lab> {

@@ -3,18 +3,17 @@
 import { posix, win32 } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { attempt } from "es-toolkit/util";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 
 export function backendAt(folder: string, platform = process.platform): string {
   const url = pathToFileURL(folder, { windows: platform === "win32" });
   if (!url.host) return readableByPulumi(url.href, platform);
-  throw new LabError({
-    category: "input",
-    code: "home.network-path",
-    subject: folder,
-    message: `Pulumi cannot keep its state in ${folder}, which is a network path.`,
-    fix: "Set LABWRIGHT_HOME to a folder on a drive of this machine.",
-  });
+  throw refusal(
+    "home.network-path",
+    `Pulumi cannot keep its state in ${folder}, which is a network path.`,
+    "Set LABWRIGHT_HOME to a folder on a drive of this machine.",
+    folder,
+  );
 }
 
 /** Any other backend's URL stays as it is. */

@@ -3,7 +3,7 @@
 // a variable that the verb hands down, so one that a killed verb has left counts for nothing.
 import { readFileSync, rmSync } from "node:fs";
 import { difference } from "es-toolkit";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { home } from "../../engine/lab/home.js";
 import { refuseWhileUnfinished } from "../../engine/lab/unfinished.js";
@@ -54,13 +54,12 @@ export function orHeldPlan(own: Plan): Plan {
   if (held?.plan.name !== own.name || !held.before) return own;
   const unasked = difference(lossesBetween(held.before, own), lossesBetween(held.before, held.plan));
   if (unasked.length === 0) return own;
-  throw new LabError({
-    category: "input",
-    code: "lab.program-differs",
-    subject: own.name,
-    message: `The Pulumi program ${unasked.join(", ")}, and ${held.file} does not say so.`,
-    fix: "Make the two agree, or run `pulumi up`, which shows what the program does.",
-  });
+  throw refusal(
+    "lab.program-differs",
+    `The Pulumi program ${unasked.join(", ")}, and ${held.file} does not say so.`,
+    "Make the two agree, or run `pulumi up`, which shows what the program does.",
+    own.name,
+  );
 }
 
 /** The values of a held plan's secrets come from the same places in the program's. */
@@ -70,7 +69,7 @@ function withValuesFrom(own: unknown, held: unknown, path: string[]): unknown {
   if (isSecret(held) && "value" in held) {
     if (at("value") !== undefined) return own;
     const message = `The lab had a Pulumi secret at ${path.join(".")}, and its settings no longer have one there.`;
-    throw new LabError({ category: "input", code: "secret.missing", message, fix: "Put it back, and run this again." });
+    throw refusal("secret.missing", message, "Put it back, and run this again.");
   }
   if (Array.isArray(held)) return held.map((item, index) => withValuesFrom(at(index), item, [...path, `${index}`]));
   return Object.fromEntries(

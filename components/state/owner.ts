@@ -1,7 +1,7 @@
 // A home holds one lab of each name, and that lab belongs to the folder of the file that it was last brought up from.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { home } from "../../engine/lab/home.js";
 import { lockFileOf } from "../../engine/lab/lock-file.js";
 import { isPlanFile } from "../../engine/lab/plan-file.js";
@@ -34,28 +34,26 @@ export function requireOwner(lab: string, file: string): void {
   if (own === undefined || isPlanFile(file) || isSameFolder(dirname(own), dirname(file))) return;
   const moved = movedTo(own, file);
   if (moved) return noteLabFile(lab, moved);
-  throw new LabError({
-    category: "input",
-    code: "lab.other-folder",
-    subject: lab,
-    message: isPlanFile(own)
+  throw refusal(
+    "lab.other-folder",
+    isPlanFile(own)
       ? `The name ${lab} is that of a seat or a run, whose plan is in ${dirname(own)}.`
       : `The lab ${lab} belongs to the folder ${dirname(own)}.`,
-    fix: `Change \`name\` in ${file}, or run the command in that folder. \`labwright destroy --name ${lab}\` removes that lab. To take it over here, delete ${home.owner(lab)}.`,
-  });
+    `Change \`name\` in ${file}, or run the command in that folder. \`labwright destroy --name ${lab}\` removes that lab. To take it over here, delete ${home.owner(lab)}.`,
+    lab,
+  );
 }
 
 /** Where no file is noted, the lock file is the only sign that `up` has ever run on this one. */
 export function refuseStranger(lab: string, file: string): void {
   const isUnclaimed = readRecord(lab) && labFileOf(lab) === undefined && locateStack(lab).isInline;
   if (!isUnclaimed || isPlanFile(file) || existsSync(lockFileOf(file))) return;
-  throw new LabError({
-    category: "input",
-    code: "lab.other-folder",
-    subject: lab,
-    message: `A lab ${lab} is up, but ${file} has no lock file beside it, so it may be another folder's.`,
-    fix: `If you mean that lab, run \`labwright destroy --name ${lab}\`.`,
-  });
+  throw refusal(
+    "lab.other-folder",
+    `A lab ${lab} is up, but ${file} has no lock file beside it, so it may be another folder's.`,
+    `If you mean that lab, run \`labwright destroy --name ${lab}\`.`,
+    lab,
+  );
 }
 
 /** Pulumi finds a project's stack from its folder. */

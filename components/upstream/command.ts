@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import type { Login, Machine } from "../../engine/contracts/host.js";
 import { reveal } from "../../engine/workstation/secrets.js";
 import { withoutStackTrace } from "../run-error.js";
@@ -31,13 +31,12 @@ export function connectionOf(machine: pulumi.Input<Machine>): pulumi.Output<Conn
 
 function hopOf(subject: string, { host, port, user, hostKey, privateKey, passphrase }: Login): Hop {
   if (!hostKey) {
-    throw new LabError({
-      category: "input",
-      code: "upstream.unpinned",
+    throw refusal(
+      "upstream.unpinned",
+      `The host key of ${subject} is not known, and @pulumi/command would accept any.`,
+      "Use the machines that Baseline returns, or give the login a hostKey.",
       subject,
-      message: `The host key of ${subject} is not known, and @pulumi/command would accept any.`,
-      fix: "Use the machines that Baseline returns, or give the login a hostKey.",
-    });
+    );
   }
   return {
     ...{ host, port, user, hostKey, dialErrorLimit: DIAL_ERRORS },

@@ -1,13 +1,13 @@
 import { createHmac } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import type { Machine } from "../../engine/contracts/host.js";
 import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
 import type { MachineRequest } from "../../engine/contracts/target.js";
+import { LOGIN_USER } from "../../engine/host/cloud-config.js";
 import { deriveKeyPair } from "../../engine/host/keys.js";
 import { macOf } from "../../engine/plan/addresses.js";
 import type { VsphereSettings } from "../../engine/targets/vsphere/description.js";
-import { LOGIN_USER } from "../../engine/host/cloud-config.js";
 import { guestinfo } from "../../engine/targets/vsphere/machines/cloud-init.js";
 import { identityOf } from "../../engine/targets/vsphere/machines/labels.js";
 import { bastionLogin } from "../../engine/targets/vsphere/site.js";
@@ -151,11 +151,10 @@ function cloudInitId(plan: Plan, node: NodePlan, seed: string): string {
 
 function requireFit({ name, size }: NodePlan, disk: Disk | undefined): true {
   if (size.diskGiB <= (disk?.size ?? 0)) return true;
-  throw new LabError({
-    category: "input",
-    code: "upstream.linked-disk",
-    subject: name,
-    message: `${name} needs a disk of ${size.diskGiB} GiB, and a linked clone keeps the template's ${disk?.size} GiB.`,
-    fix: "Remove target.clone, or lower size.disk.",
-  });
+  throw refusal(
+    "upstream.linked-disk",
+    `${name} needs a disk of ${size.diskGiB} GiB, and a linked clone keeps the template's ${disk?.size} GiB.`,
+    "Remove target.clone, or lower size.disk.",
+    name,
+  );
 }

@@ -5,15 +5,15 @@ import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isPlainObject } from "es-toolkit";
 import type { ChartPlan } from "../contracts/addons.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { type Context, progress } from "../contracts/events.js";
-import { stretch } from "../host/pace.js";
 import { endOf } from "../host/commands.js";
-import { withLock } from "../workstation/lock.js";
-import { cacheFolder } from "../workstation/paths.js";
+import { stretch } from "../host/pace.js";
+import { helmProgram, toolIn } from "../kubernetes/tools.js";
 import { withWorkspace } from "../lab/workspace.js";
 import { moveIntoPlace } from "../workstation/busy-files.js";
-import { helmProgram, toolIn } from "../kubernetes/tools.js";
+import { withLock } from "../workstation/lock.js";
+import { cacheFolder } from "../workstation/paths.js";
 import { badFile, readYamlFile } from "./user-files.js";
 
 const PULL_SECONDS = 90;
@@ -85,13 +85,7 @@ function requireLocalChart(path: string): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isFile() || existsSync(join(path, "Chart.yaml"))) return path;
   const message = found ? `The folder ${path} has no Chart.yaml.` : `There is no chart at ${path}.`;
-  throw new LabError({
-    category: "input",
-    code: "chart.missing",
-    subject: path,
-    message,
-    fix: "Correct its `path`, which starts at the lab file's folder.",
-  });
+  throw refusal("chart.missing", message, "Correct its `path`, which starts at the lab file's folder.", path);
 }
 
 function notFetched(

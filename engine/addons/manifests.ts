@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { type Context, runTask } from "../contracts/events.js";
 import { endOf } from "../host/commands.js";
+import type { Tool } from "../kubernetes/tools.js";
 import { valueAt } from "../spec/paths.js";
 import { retryTransient } from "../workstation/http.js";
-import type { Tool } from "../kubernetes/tools.js";
 import { badFile, readYamlFile } from "./user-files.js";
 
 export interface Manifest {
@@ -74,11 +74,5 @@ function filesAt(path: string): string[] {
   const names = readdirSync(path).filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name));
   if (names.length > 0) return names.sort().map((name) => join(path, name));
   const message = `The folder ${path} has no .yaml, .yml or .json file.`;
-  throw new LabError({
-    category: "input",
-    code: "file.unreadable",
-    subject: path,
-    message,
-    fix: "Name the folder that holds the files themselves.",
-  });
+  throw refusal("file.unreadable", message, "Name the folder that holds the files themselves.", path);
 }

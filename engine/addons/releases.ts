@@ -4,7 +4,7 @@ import { groupBy, maxBy } from "es-toolkit";
 import { z } from "zod";
 import type { ChartPlan } from "../contracts/addons.js";
 import type { Settings } from "../contracts/description.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { type Context, progress } from "../contracts/events.js";
 import type { RunResult } from "../contracts/host.js";
 import { lookAtPods, type Watched } from "../gates/pod-progress.js";
@@ -141,11 +141,10 @@ async function unreadyPods(api: KubernetesApi, namespace: string, signal: AbortS
 }
 
 function foreign(release: Release): LabError {
-  return new LabError({
-    category: "input",
-    code: "chart.foreign",
-    subject: releaseId(release),
-    message: `The cluster has a release ${releaseId(release)} that Labwright did not install.`,
-    fix: "Uninstall it, or take that chart out of the lab file.",
-  });
+  return refusal(
+    "chart.foreign",
+    `The cluster has a release ${releaseId(release)} that Labwright did not install.`,
+    "Uninstall it, or take that chart out of the lab file.",
+    releaseId(release),
+  );
 }

@@ -1,5 +1,5 @@
 import { LineCounter, parseAllDocuments } from "yaml";
-import { LabError, messageOf, type Problem } from "../contracts/error.js";
+import { LabError, messageOf, type Problem, refusal } from "../contracts/error.js";
 import { readText } from "../workstation/user-text.js";
 
 // A bundle of CRDs can be many times the size of any lab file.
@@ -54,12 +54,6 @@ function readOrRefuse(file: string): string {
     return readText(file, MOST_MEGABYTES);
   } catch (error) {
     const fix = "Correct the path, which starts at the lab file's folder.";
-    throw new LabError({
-      category: "input",
-      code: "file.unreadable",
-      subject: file,
-      message: `Cannot read ${file}: ${messageOf(error)}`,
-      fix,
-    });
+    throw refusal("file.unreadable", `Cannot read ${file}: ${messageOf(error)}`, fix, file);
   }
 }

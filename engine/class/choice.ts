@@ -1,4 +1,4 @@
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import type { Seat } from "./record.js";
 
 /** `choice` is a list of numbers, ranges, names and email addresses, such as `1,3-5,Ana Silva`. Without it, all. */
@@ -13,13 +13,12 @@ export function chooseSeats(seats: Seat[], choice: string | undefined): Seat[] {
 function requireMatching(seats: Seat[], part: string): Seat[] {
   const found = matching(seats, part);
   if (found.length > 0) return found;
-  throw new LabError({
-    category: "input",
-    code: "seat.unknown",
-    subject: part,
-    message: `The class has no seat "${part.trim()}".`,
-    fix: "Give numbers, ranges such as 3-5, or the owners' whole names or addresses. `labwright class status` lists them.",
-  });
+  throw refusal(
+    "seat.unknown",
+    `The class has no seat "${part.trim()}".`,
+    "Give numbers, ranges such as 3-5, or the owners' whole names or addresses. `labwright class status` lists them.",
+    part,
+  );
 }
 
 function matching(seats: Seat[], text: string): Seat[] {

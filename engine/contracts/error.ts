@@ -48,6 +48,11 @@ export class LabError extends Error {
   }
 }
 
+/** For what the user has written or asked. */
+export function refusal(code: string, message: string, fix: string, subject?: string): LabError {
+  return new LabError({ category: "input", code, ...(subject !== undefined && { subject }), message, fix });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,5 @@
 // The names of checkpoints and etcd snapshots.
-import { LabError } from "./error.js";
+import { refusal } from "./error.js";
 import type { Plan } from "./plan.js";
 
 /** Such as `20261225-153000`, in UTC. */
@@ -15,10 +15,9 @@ export function snapshotBefore({ cluster }: Pick<Plan, "cluster">): string {
 /** rke passes a snapshot's name to a shell without quotes. Its scheduled ones have colons. */
 export function requirePlainName(name: string, what: string): void {
   if (/^[a-z0-9][\w.:-]{0,63}$/i.test(name)) return;
-  throw new LabError({
-    category: "input",
-    code: "name.invalid",
-    message: `${JSON.stringify(name)} cannot be the name of ${what}.`,
-    fix: "Use up to 64 letters, digits, dots, colons, dashes and underscores, and start with a letter or digit.",
-  });
+  throw refusal(
+    "name.invalid",
+    `${JSON.stringify(name)} cannot be the name of ${what}.`,
+    "Use up to 64 letters, digits, dots, colons, dashes and underscores, and start with a letter or digit.",
+  );
 }

@@ -1,14 +1,14 @@
 // A bundle is a tar.gz with a JSON file for each part of the evidence, so that what is whole of a cut-off one still counts.
-import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { buffer, text } from "node:stream/consumers";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
 import { extract, pack } from "tar-stream";
 import { z } from "zod";
+import { LabError, messageOf, refusal } from "../contracts/error.js";
+import { unseen } from "../kubernetes/observation.js";
+import { writeWhole } from "../workstation/busy-files.js";
 import type { Evidence } from "./evidence/evidence.js";
 import { fromFormat1 } from "./evidence/format-1.js";
-import { unseen } from "../kubernetes/observation.js";
-import { LabError, messageOf } from "../contracts/error.js";
-import { moveIntoPlace } from "../workstation/busy-files.js";
 
 const INDEX = "bundle.json";
 const LARGEST = 256 * 2 ** 20;
@@ -38,20 +38,10 @@ export async function writeBundle(path: string, evidence: Evidence, report: stri
     archive.entry({ name }, JSON.stringify(content, null, 1));
   archive.entry({ name: "report.txt" }, `${report}\n`);
   archive.finalize();
-  const draft = `${path}.${process.pid}`;
   try {
-    await writeFile(draft, gzipSync(await buffer(archive)), { mode: 0o600 });
-    await moveIntoPlace(draft, path);
+    writeWhole(path, gzipSync(await buffer(archive)), 0o600);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
-    const message = `Cannot write ${path}: ${messageOf(error)}`;
-    throw new LabError({
-      category: "input",
-      code: "bundle.unwritable",
-      subject: path,
-      message,
-      fix: "Name another file with -o.",
-    });
+    throw refusal("bundle.unwritable", `Cannot write ${path}: ${messageOf(error)}`, "Name another file with -o.", path);
   }
 }
 
@@ -115,5 +105,5 @@ function unreadable(
   fix = "Make it again with `labwright bundle`, and copy all of it.",
 ): LabError {
   const message = `Cannot read ${path} as a bundle: ${why}.`;
-  return new LabError({ category: "input", code: "bundle.unreadable", subject: path, message, fix });
+  return refusal("bundle.unreadable", message, fix, path);
 }

@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readdirSync, readSync, statSync 
 import { basename, join, posix, resolve, sep } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
-import { LabError, messageOf } from "../contracts/error.js";
+import { LabError, messageOf, refusal } from "../contracts/error.js";
 import type { Host, Machine } from "../contracts/host.js";
 import { withHosts } from "./hosts.js";
 import { sideBySide } from "./side-by-side.js";
@@ -53,13 +53,7 @@ export function filesAt(source: string): LocalFile[] {
     });
   } catch (cause) {
     const message = `Cannot read ${source}: ${messageOf(cause)}`;
-    throw new LabError({
-      category: "input",
-      code: "copy.unreadable",
-      subject: source,
-      message,
-      fix: "Correct the path.",
-    });
+    throw refusal("copy.unreadable", message, "Correct the path.", source);
   }
 }
 

@@ -2,7 +2,7 @@
 import { isPlainObject } from "es-toolkit";
 import { distros } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import { readLabFile } from "../lab/load.js";
 import type { Exported } from "./conversion.js";
@@ -17,7 +17,7 @@ export async function exportLab(file: string, { withSecrets = false } = {}): Pro
     const kinds = distros.filter((distro) => "loadExporter" in distro).map(({ kind }) => kind);
     const message = `A cluster of kind ${plan.cluster.kind} has neither a cluster.yml nor an inventory.`;
     const fix = `Export a lab of ${kinds.join(" or ")}. \`labwright plan --json\` shows any lab as data.`;
-    throw new LabError({ category: "input", code: "export.no-format", subject: plan.name, message, fix });
+    throw refusal("export.no-format", message, fix, plan.name);
   }
   const { lost = [], warnings, ...exported } = loaded.exporter(plan, written, withSecrets);
   return { ...exported, warnings: [...lossesOf(plan, written, lost), ...warnings] };

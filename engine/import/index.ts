@@ -3,7 +3,7 @@ import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { groupBy, isPlainObject } from "es-toolkit";
 import { Document, isScalar, visit } from "yaml";
 import { distros, kubernetesOf } from "../catalogue.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { patternOf } from "../distros/rke/import/reader.js";
 import { sketchPlan } from "../lab/load.js";
 import { foreignFormatOf, type Format, hasKnownKey, isIni, rancherRootOf } from "../spec/foreign.js";
@@ -123,13 +123,12 @@ function readSource(file: string, notes: Notes): Source {
 }
 
 function unknownFormat(file: string, what: string): LabError {
-  return new LabError({
-    category: "input",
-    code: "import.unknown-format",
-    subject: file,
-    message: `${file} ${what}.`,
-    fix: "Name a cluster.yml of RKE, Rancher's YAML of an RKE cluster, or an Ansible inventory of OKD 3.11 or RKE2.",
-  });
+  return refusal(
+    "import.unknown-format",
+    `${file} ${what}.`,
+    "Name a cluster.yml of RKE, Rancher's YAML of an RKE cluster, or an Ansible inventory of OKD 3.11 or RKE2.",
+    file,
+  );
 }
 
 function inventoryOf({ text, yaml }: Source, notes: Notes): Inventory {

@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import { toGoYaml } from "../workstation/yaml.js";
 
 /** PEM texts. */
@@ -57,11 +57,10 @@ export function readKubeconfig(text: string): ApiAccess {
     return { server: cluster.server, servername: cluster["tls-server-name"], credentials };
   } catch {
     // The parser's own message would quote the file, keys included.
-    throw new LabError({
-      category: "input",
-      code: "kubeconfig.invalid",
-      message: "The kubeconfig's current context lacks an https server, or an embedded CA, client certificate or key.",
-      fix: "Give the gates the kubeconfig that the installer wrote.",
-    });
+    throw refusal(
+      "kubeconfig.invalid",
+      "The kubeconfig's current context lacks an https server, or an embedded CA, client certificate or key.",
+      "Give the gates the kubeconfig that the installer wrote.",
+    );
   }
 }

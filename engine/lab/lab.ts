@@ -1,11 +1,11 @@
 import { isEqual } from "es-toolkit";
 import type { AddonAccess } from "../contracts/addons.js";
 import type { CheckResult } from "../contracts/check.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import type { Hosts, Machine } from "../contracts/host.js";
 import { installsCluster, type Plan } from "../contracts/plan.js";
 import type { Endpoints, LabLabels, Site } from "../contracts/target.js";
-import { urlsOf, type Urls } from "../contracts/urls.js";
+import { type Urls, urlsOf } from "../contracts/urls.js";
 
 /**
  * A lab that exists: one of ours at any stage, or someone's own cluster. Parts are absent where `up` has not got that
@@ -61,7 +61,7 @@ export function requireCluster({ plan, installation }: Lab): InstalledLab {
 export function requireDistro({ name, cluster }: Plan, fix = "Set `cluster: rke` in the lab file."): void {
   if (cluster.version !== undefined) return;
   const message = `The lab ${name} has prepared nodes and no cluster.`;
-  throw new LabError({ category: "input", code: "lab.no-cluster", subject: name, message, fix });
+  throw refusal("lab.no-cluster", message, fix, name);
 }
 
 export function hasOnlyRancher({ plan, installation, baseline }: Lab): boolean {
@@ -78,7 +78,7 @@ export function requireSettled(lab: Lab): void {
   if (isSettled(lab)) return;
   const { name } = lab.plan;
   const message = `The last \`up\` of ${name} did not finish.`;
-  throw new LabError({ category: "input", code: "lab.unsettled", subject: name, message, fix: "Run `labwright up`." });
+  throw refusal("lab.unsettled", message, "Run `labwright up`.", name);
 }
 
 export function urlsOfLab({ plan, installation, withAddons }: Lab): Urls {

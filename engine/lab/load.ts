@@ -5,21 +5,21 @@ import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
 import { catalogue, type ClusterOptions, type TargetSpec } from "../catalogue.js";
 import type { Finding, Settings } from "../contracts/description.js";
-import { LabError, type Problem } from "../contracts/error.js";
+import { LabError, type Problem, refusal } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import type { Lock } from "../plan/lock.js";
 import { makePlan, type Planned } from "../plan/make-plan.js";
 import { readDocument } from "../spec/document.js";
 import { readDraft } from "../spec/draft.js";
 import { Findings, invalid } from "../spec/findings.js";
-import { FORMATS, foreignFormatOf, hasKnownKey } from "../spec/foreign.js";
+import { foreignFormatOf, FORMATS, hasKnownKey } from "../spec/foreign.js";
 import type { LabSchema } from "../spec/lab-schema.js";
 import { formatPath } from "../spec/paths.js";
 import type { Reading } from "../spec/salvage.js";
 import { findInlineValues } from "../spec/secrets.js";
 import { userHome } from "../workstation/account.js";
-import { readUserText } from "../workstation/user-text.js";
 import { quoteForUser } from "../workstation/user-shell.js";
+import { readUserText } from "../workstation/user-text.js";
 import { readLock, writeLock } from "./lock-file.js";
 import { isPlanFile, readPlanFile } from "./plan-file.js";
 
@@ -133,19 +133,18 @@ function planLab(settings: Settings, folder: string, lock: Lock | undefined, rea
 function refuseForeign(file: string, text: string, value: unknown): void {
   const format = foreignFormatOf(text, value);
   if (!format) return;
-  throw new LabError({
-    category: "input",
-    code: FOREIGN_FILE,
-    subject: file,
-    message: `${file} is ${FORMATS[format]}, and not a lab file.`,
-    fix: `Make one with \`labwright import ${quoteForUser(file)} -o lab.yaml\`. \`labwright doctor\` takes it as it is.`,
-  });
+  throw refusal(
+    FOREIGN_FILE,
+    `${file} is ${FORMATS[format]}, and not a lab file.`,
+    `Make one with \`labwright import ${quoteForUser(file)} -o lab.yaml\`. \`labwright doctor\` takes it as it is.`,
+    file,
+  );
 }
 
 function noLabFile(file: string): LabError {
   const message = `${file} is no lab file, and no other kind of file that Labwright reads.`;
   const fix = "Name a lab file with -f FILE, or write one with `labwright init`.";
-  return new LabError({ category: "input", code: "lab.invalid", subject: file, message, fix });
+  return refusal("lab.invalid", message, fix, file);
 }
 
 function notAMap(value: unknown): Problem {

@@ -1,9 +1,8 @@
-import { rmSync, writeFileSync } from "node:fs";
 import { format, parse } from "node:path";
 import { isEqual } from "es-toolkit/predicate";
 import { codeOf, LabError, messageOf } from "../contracts/error.js";
 import { type Lock, lockSchema } from "../plan/lock.js";
-import { moveIntoPlaceSync } from "../workstation/busy-files.js";
+import { writeWhole } from "../workstation/busy-files.js";
 import { readText } from "../workstation/user-text.js";
 
 export function lockFileOf(labFile: string): string {
@@ -27,12 +26,9 @@ export function readLock(labFile: string): Lock | undefined {
 export function writeLock(labFile: string, lock: Lock): void {
   if (isEqual(readLock(labFile), lock)) return;
   const file = lockFileOf(labFile);
-  const partial = `${file}.${process.pid}.tmp`;
   try {
-    writeFileSync(partial, `${JSON.stringify(lock, null, 2)}\n`, { flush: true });
-    moveIntoPlaceSync(partial, file);
+    writeWhole(file, `${JSON.stringify(lock, null, 2)}\n`);
   } catch (error) {
-    rmSync(partial, { force: true });
     const message = `Cannot write the lock file ${file}: ${messageOf(error)}`;
     const fix = "Keep the lab file in a folder that you can write to, on a disk with free space.";
     throw new LabError(

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import type { LabLabels } from "../contracts/target.js";
 import { WHOLE_TREE } from "../workstation/busy-files.js";
@@ -45,13 +45,12 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
   // Two projects that `init` wrote for one name differ in nothing else.
   const isTwin = known && known.backend !== backend && existsSync(known.folder) && !isSameFolder(known.folder, folder);
   if (known && (known.project !== project || known.stack !== stack || isTwin)) {
-    throw new LabError({
-      category: "input",
-      code: "lab.name-taken",
-      subject: lab,
-      message: `The lab ${lab} already belongs to the stack ${known.project}/${known.stack}, in ${known.folder}.`,
-      fix: `Give this one another name, or run \`labwright destroy --name ${lab}\`. If that stack is gone, delete ${home.record(lab)}.`,
-    });
+    throw refusal(
+      "lab.name-taken",
+      `The lab ${lab} already belongs to the stack ${known.project}/${known.stack}, in ${known.folder}.`,
+      `Give this one another name, or run \`labwright destroy --name ${lab}\`. If that stack is gone, delete ${home.record(lab)}.`,
+      lab,
+    );
   }
   writeRecord(lab, {
     format: 1,

@@ -1,6 +1,6 @@
 // What an installed cluster must not be asked to do. A lab whose install never finished may still change in any way.
 import { hasGivenMachines, kubernetesOf, loadDistro } from "../catalogue.js";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import {
   clusterNodes,
@@ -28,13 +28,7 @@ export function refuseUnsafeChange(installed: Plan, next: Plan): void {
     addressObstacle(installed, next);
   if (!obstacle) return;
   const message = `The lab ${installed.name} cannot ${obstacle.phrase}.`;
-  throw new LabError({
-    category: "input",
-    code: "lab.cannot-change",
-    subject: installed.name,
-    message,
-    fix: obstacle.fix,
-  });
+  throw refusal("lab.cannot-change", message, obstacle.fix, installed.name);
 }
 
 /** Throws if etcd loses members, and most of those that stay are not in working order. */
@@ -46,13 +40,12 @@ export async function requireQuorumAfter(lab: Lab, next: Plan, { signal }: Conte
   signal.throwIfAborted();
   const down = seen.filter(({ view }) => isFailure(view) || !view.leader).map(({ node }) => node);
   if (nodes.length - down.length > nodes.length / 2) return;
-  throw new LabError({
-    category: "input",
-    code: "lab.would-lose-quorum",
-    subject: down.join(", "),
-    message: `Without ${listNames(members.filter((node) => !nodes.includes(node)))}, etcd would have no quorum: it does not work on ${down.join(", ")}, which ${down.length === 1 ? "stays" : "stay"}.`,
-    fix: "Undo the edit, and repair that first: `labwright doctor` names the cause. Or remove the nodes that are down instead.",
-  });
+  throw refusal(
+    "lab.would-lose-quorum",
+    `Without ${listNames(members.filter((node) => !nodes.includes(node)))}, etcd would have no quorum: it does not work on ${down.join(", ")}, which ${down.length === 1 ? "stays" : "stay"}.`,
+    "Undo the edit, and repair that first: `labwright doctor` names the cause. Or remove the nodes that are down instead.",
+    down.join(", "),
+  );
 }
 
 interface Obstacle {

@@ -1,11 +1,11 @@
 // Takes nodes out of a cluster whose installer would only warn if that went wrong.
-import { setTimeout as sleep } from "node:timers/promises";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, progress, warn } from "../contracts/events.js";
 import type { Departure } from "../distros/distro.js";
 import { observeEtcd, runsOn } from "../gates/cluster/etcd-members.js";
 import { endOf } from "../host/commands.js";
 import { stretch } from "../host/pace.js";
+import { poll } from "../host/poll.js";
 import { sideBySide } from "../host/side-by-side.js";
 import { openApi } from "../kubernetes/api.js";
 import { type EtcdAccess, removeMember } from "../kubernetes/etcd.js";
@@ -81,23 +81,19 @@ async function leaveEtcd({ members, etcd }: Remainder, departures: Departure[], 
 
 async function persevere<T>(subject: string, context: Context, attempt: () => Promise<T>): Promise<T> {
   const { signal } = context;
-  for (
-    const until = performance.now() + PATIENCE_SECONDS * 1000 * stretch();
-    ;
-    await sleep(POLL_MS, undefined, { signal })
-  ) {
+  let problem = "";
+  const done = await poll({ seconds: PATIENCE_SECONDS * stretch(), everyMs: POLL_MS, signal }, async () => {
     try {
-      return await attempt();
+      return { answer: await attempt() };
     } catch (error) {
       signal.throwIfAborted();
-      progress(context, `waiting for ${subject}: ${messageOf(error)}`);
-      if (performance.now() < until) continue;
-      throw new LabError({
-        category: "install",
-        code: "cluster.cannot-dismiss",
-        message: `The nodes could not be taken out, because of ${subject}: ${messageOf(error)}`,
-        fix: "Repair that, and run `labwright up` again. No machine has been removed.",
-      });
+      problem = `${subject}: ${messageOf(error)}`;
+      progress(context, `waiting for ${problem}`);
+      return undefined;
     }
-  }
+  });
+  if (done) return done.answer;
+  const message = `The nodes could not be taken out, because of ${problem}`;
+  const fix = "Repair that, and run `labwright up` again. No machine has been removed.";
+  throw new LabError({ category: "install", code: "cluster.cannot-dismiss", message, fix });
 }

@@ -1,15 +1,15 @@
 // The ISO of a lab whose installer brings its own system.
 import { loadDistro } from "../catalogue.js";
-import type { MediaMaker, MediaRequest } from "../distros/distro.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { type Context, progress, warn } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import type { Plan } from "../contracts/plan.js";
 import type { MediaStore, Site, Target } from "../contracts/target.js";
+import type { MediaMaker, MediaRequest } from "../distros/distro.js";
+import { requireSite } from "../doctor/site-preflight.js";
 import { withHosts } from "../host/hosts.js";
 import { deriveKeyPair } from "../host/keys.js";
 import { waitForHost } from "../host/wait.js";
-import { requireSite } from "../doctor/site-preflight.js";
 
 const HELPER = { name: "iso-helper", roles: [], ingress: false, size: { cpus: 2, memoryMiB: 4096, diskGiB: 20 } };
 
@@ -95,11 +95,5 @@ async function withHelper<T>(
 
 function identityLost({ name }: Plan): LabError {
   const message = `The lab ${name} has machines, and its state does not hold the ISO that they were made from.`;
-  return new LabError({
-    category: "input",
-    code: "media.lost",
-    subject: name,
-    message,
-    fix: "Run `labwright recreate`.",
-  });
+  return refusal("media.lost", message, "Run `labwright recreate`.", name);
 }

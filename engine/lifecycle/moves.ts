@@ -1,7 +1,7 @@
 // A lab file that names another vCenter or datacenter. Either the place has a new name, or the lab's machines would be
 // made again there, and the old ones stranded.
 import { describeTarget, openTarget } from "../catalogue.js";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
 import type { LabLabels } from "../contracts/target.js";
@@ -19,13 +19,12 @@ export async function refuseStranding(old: Plan, next: Plan, mark: LabLabels, co
   const stranded = missing.filter((name) => left.includes(name));
   if (stranded.length === 0) return;
   const changes = keys.map((key) => `target.${key} from ${String(old.target[key])} to ${String(next.target[key])}`);
-  throw new LabError({
-    category: "input",
-    code: "lab.cannot-move",
-    subject: keys.map((key) => `target.${key}`).join(", "),
-    message: `The lab ${old.name} cannot change ${changes.join(" and ")}: ${stranded.join(", ")} ${stranded.length === 1 ? "is" : "are"} not there, and would be left behind.`,
-    fix: "Undo the edit. To move the lab, run `labwright recreate`, which deletes it and its data where it is now.",
-  });
+  throw refusal(
+    "lab.cannot-move",
+    `The lab ${old.name} cannot change ${changes.join(" and ")}: ${stranded.join(", ")} ${stranded.length === 1 ? "is" : "are"} not there, and would be left behind.`,
+    "Undo the edit. To move the lab, run `labwright recreate`, which deletes it and its data where it is now.",
+    keys.map((key) => `target.${key}`).join(", "),
+  );
 }
 
 async function machinesAt({ target: settings }: Plan, mark: LabLabels, context: Context): Promise<string[]> {

@@ -1,5 +1,5 @@
 import { difference, sumBy } from "es-toolkit";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import { namesOf, type Plan, rancherNodes, type Size } from "../contracts/plan.js";
 import { isAddress } from "../spec/ipv4.js";
 import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
@@ -18,12 +18,11 @@ import { formatTable } from "./format.js";
 /** One page that tells a vCenter administrator all that a lab needs. */
 export function formatAdminRequest(plan: Plan): string {
   if (plan.target.kind !== "vsphere") {
-    throw new LabError({
-      category: "input",
-      code: "request.not-vsphere",
-      message: `A request is for a vCenter administrator, and this lab's target is ${plan.target.kind}.`,
-      fix: "Leave out --request, or use a lab file whose target is vsphere.",
-    });
+    throw refusal(
+      "request.not-vsphere",
+      `A request is for a vCenter administrator, and this lab's target is ${plan.target.kind}.`,
+      "Leave out --request, or use a lab file whose target is vsphere.",
+    );
   }
   const settings = plan.target as unknown as VsphereSettings;
   const granted = plan.media ? MEDIA_PRIVILEGES : LAB_PRIVILEGES;

@@ -1,5 +1,7 @@
 // Windows refuses to move, replace or delete what any program has open, and a virus scanner opens each new file.
-import { renameSync } from "node:fs";
+// The `atomically` package does this too, but it ends the process at Ctrl-C, before a verb can wind up.
+import { attempt } from "es-toolkit";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../contracts/error.js";
@@ -26,7 +28,26 @@ export async function moveIntoPlace(draft: string, path: string): Promise<void> 
   }
 }
 
-export function moveIntoPlaceSync(draft: string, path: string): void {
+/** The file appears whole or not at all. `prepare` gets the draft while it is empty. */
+export function writeWhole(
+  path: string,
+  content: string | Buffer,
+  mode?: number,
+  prepare?: (draft: string) => void,
+): void {
+  const draft = `${path}.${process.pid}`;
+  try {
+    writeFileSync(draft, "", { mode });
+    prepare?.(draft);
+    writeFileSync(draft, content, { flush: true });
+    moveIntoPlaceSync(draft, path);
+  } catch (error) {
+    attempt(() => rmSync(draft));
+    throw error;
+  }
+}
+
+function moveIntoPlaceSync(draft: string, path: string): void {
   for (let left = TRIES.sync; ; left--) {
     try {
       return renameSync(draft, path);

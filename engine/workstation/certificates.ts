@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { LabError, messageOf } from "../contracts/error.js";
+import { messageOf, refusal } from "../contracts/error.js";
 import { readText } from "./user-text.js";
 
 /** Only the certificates: a key kept in the same file stays here. */
@@ -11,6 +11,6 @@ export function readRegistryCa(file: string): string {
   } catch (error) {
     const message = `Cannot use ${file} as the registry's CA: ${messageOf(error)}`;
     const fix = "Point `registry.caFile` at the CA's certificate, in PEM form.";
-    throw new LabError({ category: "input", code: "registry.ca", subject: file, message, fix });
+    throw refusal("registry.ca", message, fix, file);
   }
 }

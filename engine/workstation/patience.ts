@@ -1,4 +1,4 @@
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 
 const MOST = 100;
 
@@ -7,11 +7,10 @@ export function patience(): number {
   const text = process.env.LABWRIGHT_PATIENCE?.trim();
   const factor = text ? Number(text) : 1;
   if (factor >= 1 && factor <= MOST) return factor;
-  throw new LabError({
-    category: "input",
-    code: "patience.invalid",
-    subject: "LABWRIGHT_PATIENCE",
-    message: `LABWRIGHT_PATIENCE is "${text}", which is not a number from 1 to ${MOST}.`,
-    fix: "Set it to how many times longer Labwright should wait, such as 3, or unset it.",
-  });
+  throw refusal(
+    "patience.invalid",
+    `LABWRIGHT_PATIENCE is "${text}", which is not a number from 1 to ${MOST}.`,
+    "Set it to how many times longer Labwright should wait, such as 3, or unset it.",
+    "LABWRIGHT_PATIENCE",
+  );
 }

@@ -1,5 +1,5 @@
 import { cloneDeepWith } from "es-toolkit/object";
-import { LabError, messageOf } from "../contracts/error.js";
+import { LabError, messageOf, refusal } from "../contracts/error.js";
 import type { Secret } from "../contracts/secret.js";
 import { readText } from "./user-text.js";
 
@@ -65,5 +65,5 @@ function read(secret: Secret): string {
 }
 
 function missing(message: string, fix: string): LabError {
-  return new LabError({ category: "input", code: "secret.missing", message, fix });
+  return refusal("secret.missing", message, fix);
 }

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { win32 } from "node:path";
-import { LabError, messageOf } from "../contracts/error.js";
+import { LabError, messageOf, refusal } from "../contracts/error.js";
 
 // The system and the administrators, who stand where root does. Their names differ with the language.
 const ALWAYS_ALLOWED = ["S-1-5-18", "S-1-5-32-544"];
@@ -50,11 +50,5 @@ function accessOnlyFor(user: string, kind: "file" | "folder"): string[] {
 export function refuseDeviceName(lab: string, platform = process.platform): void {
   if (platform !== "win32" || !/^(con|prn|aux|nul|com\d|lpt\d)$/i.test(lab)) return;
   const message = `Windows keeps the name ${lab} for a device, so no file can have it.`;
-  throw new LabError({
-    category: "input",
-    code: "name.invalid",
-    subject: lab,
-    message,
-    fix: "Give the lab another name.",
-  });
+  throw refusal("name.invalid", message, "Give the lab another name.", lab);
 }

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { EXIT_CODES, LabError, messageOf } from "../../engine/contracts/error.js";
-import { progress } from "../../engine/contracts/events.js";
 import { type SeatHealth, troubleOf } from "../../engine/class/seat.js";
+import { EXIT_CODES, messageOf, refusal } from "../../engine/contracts/error.js";
+import { progress } from "../../engine/contracts/events.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatTable } from "../../engine/report/format.js";
 import { redactedJson } from "../../engine/workstation/secrets.js";
@@ -82,13 +82,7 @@ function saveReport(path: string, content: string): void {
     writeFileSync(path, content);
   } catch (error) {
     const message = `Cannot write ${path}: ${messageOf(error)}`;
-    throw new LabError({
-      category: "input",
-      code: "file.unwritable",
-      subject: path,
-      message,
-      fix: "Name another file, or close the program that has it open.",
-    });
+    throw refusal("file.unwritable", message, "Name another file, or close the program that has it open.", path);
   }
 }
 

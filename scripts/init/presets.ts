@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { type Document, parseDocument } from "yaml";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { offerChoices } from "../../engine/spec/suggest.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 
@@ -34,5 +34,5 @@ export function findPreset(name: string, others: string[] = []): Preset {
   if (preset) return preset;
   const names = [...presets.map((candidate) => candidate.name), ...others];
   const message = `There is no preset "${name}".`;
-  throw new LabError({ category: "input", code: "preset.unknown", message, fix: offerChoices(name, names) });
+  throw refusal("preset.unknown", message, offerChoices(name, names));
 }

@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isPlainObject } from "es-toolkit/predicate";
 import { attempt } from "es-toolkit/util";
+import { Lab } from "labwright";
 import { Document, isMap, parseDocument } from "yaml";
-import { LabError, messageOf } from "../../engine/contracts/error.js";
+import { LabError, messageOf, refusal } from "../../engine/contracts/error.js";
 import { valueAt } from "../../engine/spec/paths.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { readUserText } from "../../engine/workstation/user-text.js";
@@ -12,7 +13,6 @@ import { readUserText } from "../../engine/workstation/user-text.js";
 const LAB = 'const lab = Lab.fromFile(new Config("labwright").get("file") ?? "lab.yaml");';
 const PROGRAMS = {
   module: `import { Config } from "@pulumi/pulumi";
-import { Lab } from "labwright";
 
 ${LAB}
 
@@ -140,11 +140,10 @@ function requireNode(project: Document, path: string): void {
 }
 
 function unusable(path: string, cause: string): LabError {
-  return new LabError({
-    category: "input",
-    code: "init.project",
-    subject: path,
-    message: `Cannot add the lab to ${path}: ${cause}.`,
-    fix: "Correct that file, or put the lab in a folder of its own with -f FOLDER/lab.yaml. Nothing was written.",
-  });
+  return refusal(
+    "init.project",
+    `Cannot add the lab to ${path}: ${cause}.`,
+    "Correct that file, or put the lab in a folder of its own with -f FOLDER/lab.yaml. Nothing was written.",
+    path,
+  );
 }

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
-import { LabError, messageOf } from "../../engine/contracts/error.js";
+import { LabError, messageOf, refusal } from "../../engine/contracts/error.js";
 import { planFromArgs, planFromFile } from "../../engine/lab/load.js";
 import { listOf } from "../../engine/spec/suggest.js";
 import { thisLaptop } from "../../engine/targets/desktop/laptop.js";
@@ -65,12 +65,7 @@ function choosePreset(request: InitRequest): Preset {
 function refuseCourseFlags({ preset, lab, on }: InitRequest): void {
   if (preset === COURSE.name || (lab ?? on) === undefined) return;
   const message = "--lab and --on are for the course.";
-  throw new LabError({
-    category: "input",
-    code: "usage",
-    message,
-    fix: `Run \`labwright init ${COURSE.name} --lab N\`.`,
-  });
+  throw refusal("usage", message, `Run \`labwright init ${COURSE.name} --lab N\`.`);
 }
 
 function renderLab({ lab }: Preset, file: string): string {
@@ -84,7 +79,7 @@ function refuseToOverwrite(paths: string[]): void {
   if (present.length === 0) return;
   const message = `${listOf(present, "and")} already ${present.length === 1 ? "exists" : "exist"}.`;
   const fix = "Name another place with -f FILE, or overwrite with --force.";
-  throw new LabError({ category: "input", code: "init.exists", message, fix });
+  throw refusal("init.exists", message, fix);
 }
 
 function write(path: string, text: string): void {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { closest } from "fastest-levenshtein";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { formatTable } from "../../engine/report/format.js";
-import { defineVerb, perform, type CommonOptions } from "../verb.js";
+import { type CommonOptions, defineVerb, perform } from "../verb.js";
 
 export function register(program: Command): void {
   defineVerb(program, "explain", "say what a cause is, or list them all")
@@ -26,12 +26,7 @@ export function register(program: Command): void {
           wanted,
           causes.map(({ id }) => id),
         )}? \`labwright explain\` lists them all.`;
-        throw new LabError({
-          category: "input",
-          code: "cause.unknown",
-          message: `There is no cause "${wanted}".`,
-          fix,
-        });
+        throw refusal("cause.unknown", `There is no cause "${wanted}".`, fix);
       }),
     );
 }

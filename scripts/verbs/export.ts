@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { warn } from "../../engine/contracts/events.js";
 import { type OutputOptions, writeOutput } from "../output-file.js";
 import { type CommonOptions, defineVerb, perform } from "../verb.js";
@@ -14,7 +14,7 @@ export function register(program: Command): void {
         const { output } = options;
         if (options.withSecrets && !output) {
           const message = "Secrets are never printed.";
-          throw new LabError({ category: "input", code: "usage", message, fix: "Name a file with -o FILE." });
+          throw refusal("usage", message, "Name a file with -o FILE.");
         }
         const { exportLab } = await import("../../engine/import/export.js");
         const { format, text, warnings } = await exportLab(options.file, options);

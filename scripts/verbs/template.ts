@@ -1,10 +1,10 @@
-import { InvalidArgumentError, type Command } from "commander";
-import { LabError } from "../../engine/contracts/error.js";
+import { type Command, InvalidArgumentError } from "commander";
+import { refusal } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { vsphere, type VsphereSettings } from "../../engine/targets/vsphere/description.js";
 import { accountName } from "../../engine/workstation/account.js";
-import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, perform, type Run } from "../verb.js";
 
 type ImportOptions = CommonOptions & { sha256?: string; disk?: number };
 type CheckOptions = CommonOptions & { boot?: boolean };
@@ -52,12 +52,11 @@ async function vspherePlan(file: string): Promise<Plan<VsphereSettings>> {
   const { planFromFile } = await import("../../engine/lab/load.js");
   const plan = planFromFile(file);
   if (plan.target.kind === "vsphere") return whatIsCloned(plan) as Plan<VsphereSettings>;
-  throw new LabError({
-    category: "input",
-    code: "template.not-vsphere",
-    message: `Templates belong to the vsphere target, and the target of ${file} is ${plan.target.kind}.`,
-    fix: "Name a vSphere lab with -f. `labwright init vsphere-ubuntu` writes one.",
-  });
+  throw refusal(
+    "template.not-vsphere",
+    `Templates belong to the vsphere target, and the target of ${file} is ${plan.target.kind}.`,
+    "Name a vSphere lab with -f. `labwright init vsphere-ubuntu` writes one.",
+  );
 }
 
 /** Where the nodes boot an ISO, the template serves only the machine that builds it. */

@@ -1,6 +1,6 @@
 import { constants, devNull } from "node:os";
 import { execa } from "execa";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { windowsProgram } from "../../engine/workstation/windows.js";
 
 export interface Launch {
@@ -53,11 +53,5 @@ export async function runCommand(
   if (result.signal) return 128 + constants.signals[result.signal];
   if (result.exitCode !== undefined) return result.exitCode;
   const message = `The command ${program} could not be started: ${result.code ?? result.shortMessage}`;
-  throw new LabError({
-    category: "input",
-    code: "run.command",
-    subject: program,
-    message,
-    fix: "Correct its name, or install it.",
-  });
+  throw refusal("run.command", message, "Correct its name, or install it.", program);
 }

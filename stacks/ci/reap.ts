@@ -2,13 +2,13 @@ import pLimit from "p-limit";
 import { readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
 import { hasInventory, openInventory, openTarget } from "../../engine/catalogue.js";
-import { codeOf, LabError, messageOf, toLabError } from "../../engine/contracts/error.js";
-import type { Inventory, LabelledLab } from "../../engine/contracts/inventory.js";
+import { codeOf, LabError, messageOf, refusal, toLabError } from "../../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
+import type { Inventory, LabelledLab } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { LabLabels } from "../../engine/contracts/target.js";
-import { planFromFile } from "../../engine/lab/load.js";
 import { isCopyOf } from "../../engine/lab/copy-names.js";
+import { planFromFile } from "../../engine/lab/load.js";
 import { removePlanFile } from "../../engine/lab/plan-file.js";
 import { turnHolder } from "../../engine/lab/turn.js";
 import { loadStack } from "../update.js";
@@ -100,10 +100,5 @@ async function removeStack({ lab, labId }: LabLabels, context: Context): Promise
 
 function nothingToReap({ target }: Plan): LabError {
   const message = `The ${target.kind} target has no classes and no runs, so none of its labs can expire.`;
-  return new LabError({
-    category: "input",
-    code: "target.unable",
-    message,
-    fix: "Name a lab file of vsphere or local.",
-  });
+  return refusal("target.unable", message, "Name a lab file of vsphere or local.");
 }

@@ -8,6 +8,7 @@ import {
   type LabErrorFields,
   messageOf,
   OWN_FAILURE,
+  refusal,
   toLabError,
 } from "../../engine/contracts/error.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
@@ -220,13 +221,7 @@ function clearOutput(folder: string): void {
     for (const name of Object.values(FILES)) rmSync(join(folder, name), { force: true });
   } catch (cause) {
     const message = `Cannot write to ${folder}: ${messageOf(cause)}`;
-    throw new LabError({
-      category: "input",
-      code: "run.output",
-      subject: folder,
-      message,
-      fix: "Name another folder with --output.",
-    });
+    throw refusal("run.output", message, "Name another folder with --output.", folder);
   }
 }
 

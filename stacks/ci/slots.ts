@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunk, random } from "es-toolkit";
-import { LabError } from "../../engine/contracts/error.js";
-import type { Leases } from "../../engine/contracts/inventory.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { type Context, progress } from "../../engine/contracts/events.js";
+import type { Leases } from "../../engine/contracts/inventory.js";
 import type { LabLabels } from "../../engine/contracts/target.js";
 import type { Pattern } from "../../engine/lab/pattern.js";
 import { slotsOf } from "../../engine/plan/addresses.js";
@@ -16,13 +16,12 @@ export function slotsFor({ plan, pool }: Pattern, count?: number): string[][] {
   const size = plan.nodes.length;
   const slots = chunk(slotsOf(pool, size * (count ?? USUAL_SLOTS)), size).filter((slot) => slot.length === size);
   if (slots.length >= (count ?? 1)) return slots;
-  throw new LabError({
-    category: "input",
-    code: "run.subnet-full",
-    subject: "network.subnet",
-    message: `${plan.network.subnet} has room for ${slots.length} slots of ${size} addresses, and not for ${count}.`,
-    fix: "Lower --slots or network.firstAddress, or use a larger subnet.",
-  });
+  throw refusal(
+    "run.subnet-full",
+    `${plan.network.subnet} has room for ${slots.length} slots of ${size} addresses, and not for ${count}.`,
+    "Lower --slots or network.firstAddress, or use a larger subnet.",
+    "network.subnet",
+  );
 }
 
 /** Waits for as long as it takes. The queue keeps no order. */

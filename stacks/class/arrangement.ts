@@ -1,12 +1,12 @@
 // The class as it is asked for, beside the class as it is. Nothing is changed here.
 import { differenceBy } from "es-toolkit";
-import { LabError } from "../../engine/contracts/error.js";
-import { type Context, warn } from "../../engine/contracts/events.js";
 import { type ClassRecord, readClassRecord, type Seat } from "../../engine/class/record.js";
 import { isSamePerson, readRoster, type RosterOptions } from "../../engine/class/roster.js";
 import { dealAddresses, dealSeats } from "../../engine/class/seating.js";
-import { readPattern } from "../../engine/lab/pattern.js";
+import { refusal } from "../../engine/contracts/error.js";
+import { type Context, warn } from "../../engine/contracts/events.js";
 import { newId } from "../../engine/lab/new-labels.js";
+import { readPattern } from "../../engine/lab/pattern.js";
 import { type Choice, type Classroom, noClass, nodesOf, roomOf } from "./classroom.js";
 
 export interface Request extends Choice, RosterOptions {
@@ -28,7 +28,7 @@ export async function arrange(request: Request, context: Context): Promise<Arran
   const { file, only, parallel, seats: count, roster } = request;
   if (roster === undefined && (request.sheet ?? request.columns)) {
     const message = "--sheet and --columns are for a roster.";
-    throw new LabError({ category: "input", code: "usage", message, fix: "Add --roster FILE." });
+    throw refusal("usage", message, "Add --roster FILE.");
   }
   const pattern = readPattern(file);
   const before = readClassRecord(pattern);

@@ -11,7 +11,7 @@ import {
 } from "../../engine/class/record.js";
 import type { SeatLabel } from "../../engine/class/seat.js";
 import { dealAddresses } from "../../engine/class/seating.js";
-import { LabError } from "../../engine/contracts/error.js";
+import { LabError, refusal } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { seatName } from "../../engine/lab/copy-names.js";
@@ -106,11 +106,10 @@ export function changeRecord(
 }
 
 export function noClass(pattern: Pattern): LabError {
-  return new LabError({
-    category: "input",
-    code: "class.missing",
-    subject: pattern.plan.name,
-    message: `There is no class ${pattern.plan.name}: ${classFileOf(pattern)} does not exist.`,
-    fix: "Run `labwright class up` with --seats N or --roster FILE. To take over a class, copy that file from its instructor.",
-  });
+  return refusal(
+    "class.missing",
+    `There is no class ${pattern.plan.name}: ${classFileOf(pattern)} does not exist.`,
+    "Run `labwright class up` with --seats N or --roster FILE. To take over a class, copy that file from its instructor.",
+    pattern.plan.name,
+  );
 }

@@ -1,5 +1,5 @@
 import { applyBaseline, inspectBaseline } from "../../../engine/baseline/index.js";
-import { LabError } from "../../../engine/contracts/error.js";
+import { refusal } from "../../../engine/contracts/error.js";
 import type { Machine } from "../../../engine/contracts/host.js";
 import type { Plan } from "../../../engine/contracts/plan.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
@@ -29,11 +29,10 @@ export const nodeSetup: ResourceType<"nodeSetup"> = {
 function requireMachines(plan: Plan, machines: Machine[]): void {
   const missing = plan.nodes.map(({ name }) => name).filter((name) => !machines.some((given) => given.name === name));
   if (missing.length === 0) return;
-  throw new LabError({
-    category: "input",
-    code: "machines.missing",
-    subject: missing.join(", "),
-    message: `No machine was given for ${missing.join(", ")}.`,
-    fix: "Give Baseline a machine for each node of the plan, under the node's name.",
-  });
+  throw refusal(
+    "machines.missing",
+    `No machine was given for ${missing.join(", ")}.`,
+    "Give Baseline a machine for each node of the plan, under the node's name.",
+    missing.join(", "),
+  );
 }

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { RancherPlan } from "../../contracts/addons.js";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import { reveal } from "../../workstation/secrets.js";
 
 // Rancher's own rule, which it would enforce only at the first change of password.
@@ -13,10 +13,5 @@ export function rancherPassword({ password }: RancherPlan, seed: string): string
   );
   if (text.length >= SHORTEST && !/[\r\n]/.test(text)) return text;
   const message = `rancher.password must be one line of at least ${SHORTEST} characters.`;
-  throw new LabError({
-    category: "input",
-    code: "rancher.password",
-    message,
-    fix: "Choose a longer one, or remove the key to have one made up.",
-  });
+  throw refusal("rancher.password", message, "Choose a longer one, or remove the key to have one made up.");
 }

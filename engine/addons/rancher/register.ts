@@ -4,7 +4,7 @@ import { z } from "zod";
 import { kubernetesOf } from "../../catalogue.js";
 import type { RancherAccess, Registration } from "../../contracts/addons.js";
 import type { CheckResult } from "../../contracts/check.js";
-import { LabError, messageOf } from "../../contracts/error.js";
+import { LabError, messageOf, refusal } from "../../contracts/error.js";
 import { type Context, progress, runTask, warn } from "../../contracts/events.js";
 import { minorOf } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
@@ -82,13 +82,7 @@ async function requireFit(rancher: RancherSession, { plan }: Lab, { url }: Ranch
   const { value } = await rancher.get("/v3/settings/server-version", z.object({ value: z.string() }));
   if (!/^v?2\.\d+/.test(value) || minorOf(value) <= lastLine) return;
   const message = `${url} is Rancher ${value}, which no longer manages a cluster of ${plan.cluster.kind}.`;
-  throw new LabError({
-    category: "input",
-    code: "register.unfit",
-    subject: url,
-    message,
-    fix: `Use a lab with \`cluster: rke2\`, or Rancher 2.${lastLine}.`,
-  });
+  throw refusal("register.unfit", message, `Use a lab with \`cluster: rke2\`, or Rancher 2.${lastLine}.`, url);
 }
 
 async function ensureCluster(
@@ -101,13 +95,12 @@ async function ensureCluster(
   const present = data.find((cluster) => cluster.name === name);
   if (!present) return rancher.post("/v3/clusters", { type: "cluster", name, labels: { [MARK]: mark } }, clusterSchema);
   if (present.labels?.[MARK] === mark && present.state !== "removing") return present;
-  throw new LabError({
-    category: "input",
-    code: "register.name-taken",
-    subject: url,
-    message: `${url} ${present.state === "removing" ? "is still removing a" : "has another"} cluster called ${name}.`,
-    fix: "Set `register.name`, or run `labwright up` again once that cluster is deleted there.",
-  });
+  throw refusal(
+    "register.name-taken",
+    `${url} ${present.state === "removing" ? "is still removing a" : "has another"} cluster called ${name}.`,
+    "Set `register.name`, or run `labwright up` again once that cluster is deleted there.",
+    url,
+  );
 }
 
 /** Rancher fills a new token in a moment later, and takes none before it has made the cluster's namespace. */

@@ -1,4 +1,4 @@
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import { alma9 } from "./alma-9.js";
 import { centos7 } from "./centos-7.js";
 import { centosStream9 } from "./centos-stream-9.js";
@@ -14,10 +14,5 @@ export function systemNamed(name: string): System {
   const system = SYSTEMS.find((candidate) => candidate.name === name);
   if (system) return system;
   const fix = `Set \`os\` to one of ${SYSTEMS.map((known) => known.name).join(", ")}.`;
-  throw new LabError({
-    category: "input",
-    code: "baseline.unknown-os",
-    message: `There is no baseline for ${name}.`,
-    fix,
-  });
+  throw refusal("baseline.unknown-os", `There is no baseline for ${name}.`, fix);
 }

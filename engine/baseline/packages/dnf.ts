@@ -1,9 +1,9 @@
 import { join } from "shlex";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import type { ProxyPlan } from "../../contracts/plan.js";
+import { proxyUrl } from "../../workstation/proxy.js";
 import { reveal } from "../../workstation/secrets.js";
 import { withBlock, withoutBlock } from "../blocks.js";
-import { proxyUrl } from "../../workstation/proxy.js";
 import { words } from "../shell.js";
 import type { PackageManager, Wanted } from "./manager.js";
 
@@ -80,5 +80,5 @@ function proxySettings(proxy: ProxyPlan): string[] {
   if (!settings.some((line) => /[\r\n]|^\w+=\s|\s$/.test(line))) return settings;
   const message =
     "The proxy's user or password has a line break, or a space at one end, which dnf and yum cannot be given.";
-  throw new LabError({ category: "input", code: "proxy.credentials", message, fix: "Use another." });
+  throw refusal("proxy.credentials", message, "Use another.");
 }

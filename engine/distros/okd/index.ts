@@ -1,4 +1,4 @@
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import type { Distro } from "../distro.js";
 import { buildIso } from "./build-iso.js";
 import { renderConfigFiles, REPOSITORIES } from "./config-files.js";
@@ -22,12 +22,7 @@ export const distro: Distro = {
     },
     createIdentity() {
       const message = "A cluster of okd gets its identity with its ISO, before there are machines.";
-      throw new LabError({
-        category: "input",
-        code: "okd.no-media",
-        message,
-        fix: "Give Cluster the `identity` of Machines.",
-      });
+      throw refusal("okd.no-media", message, "Give Cluster the `identity` of Machines.");
     },
     run: install,
     // The operators repair the cluster, and it goes with its machines.

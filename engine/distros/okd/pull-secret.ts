@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import type { Plan } from "../../contracts/plan.js";
 import { registryAuths } from "../../workstation/registry-auths.js";
 import { reveal } from "../../workstation/secrets.js";
@@ -23,11 +23,10 @@ function parse(text: string): z.output<typeof pullSecretSchema> {
     return pullSecretSchema.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
   } catch {
     // The parser's own message would quote it.
-    throw new LabError({
-      category: "input",
-      code: "okd.pull-secret",
-      message: "cluster.pullSecret is not JSON with an `auth` for each registry.",
-      fix: 'Give it the form {"auths": {"registry.example.test": {"auth": "USER:PASSWORD in base64"}}}, or remove the key.',
-    });
+    throw refusal(
+      "okd.pull-secret",
+      "cluster.pullSecret is not JSON with an `auth` for each registry.",
+      'Give it the form {"auths": {"registry.example.test": {"auth": "USER:PASSWORD in base64"}}}, or remove the key.',
+    );
   }
 }

@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { uniq } from "es-toolkit";
-import { openApi } from "../../kubernetes/api.js";
-import { approveIfOurs, pendingRequests } from "./signing-requests.js";
-import { isFailure } from "../../kubernetes/observation.js";
 import { progress } from "../../contracts/events.js";
-import { stretch } from "../../host/pace.js";
 import type { Case, Repair } from "../../doctor/repairs/repair.js";
+import { stretch } from "../../host/pace.js";
+import { poll } from "../../host/poll.js";
+import { openApi } from "../../kubernetes/api.js";
+import { isFailure } from "../../kubernetes/observation.js";
+import { approveIfOurs, pendingRequests } from "./signing-requests.js";
 
 const SECOND_REQUEST_SECONDS = 45;
 
@@ -29,23 +29,16 @@ export function signingRepairs({ lab: { kubeconfig }, evidence: { cluster } }: C
       const api = openApi(fleet, kubeconfig);
       // A kubelet asks for its serving certificate only once it has the other, and only if that one has expired too.
       const awaited = new Set(ours.filter(({ kind }) => kind === "client").map(({ node }) => node));
-      try {
-        for (
-          const until = performance.now() + SECOND_REQUEST_SECONDS * 1000 * stretch();
-          ;
-          await sleep(1000, undefined, { signal })
-        ) {
-          for (const { name, kind, node = "" } of await pendingRequests(api, fleet.plan, signal)) {
-            if (!nodes.includes(node)) continue;
-            await approveIfOurs(api, fleet.plan, name);
-            if (kind === "serving") awaited.delete(node);
-          }
-          if (awaited.size === 0 || performance.now() > until) return;
-          progress(context, `waiting for ${[...awaited].join(", ")} to ask for a serving certificate`);
+      await poll({ seconds: SECOND_REQUEST_SECONDS * stretch(), everyMs: 1000, signal }, async () => {
+        for (const { name, kind, node = "" } of await pendingRequests(api, fleet.plan, signal)) {
+          if (!nodes.includes(node)) continue;
+          await approveIfOurs(api, fleet.plan, name);
+          if (kind === "serving") awaited.delete(node);
         }
-      } finally {
-        api.close();
-      }
+        if (awaited.size > 0)
+          progress(context, `waiting for ${[...awaited].join(", ")} to ask for a serving certificate`);
+        return awaited.size === 0;
+      }).finally(() => api.close());
     },
   };
   return [repair];

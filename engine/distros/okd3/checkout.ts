@@ -1,5 +1,5 @@
 // The pinned playbooks, on the first master.
-import { LabError } from "../../contracts/error.js";
+import { LabError, refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
@@ -45,11 +45,10 @@ export async function refuseUnreadVariables(
   const names = Object.keys(settings).filter((name) => !name.startsWith("ansible_") && !isUsedByOthers(name));
   const unread = (await runScript(master, UNREAD, names, { signal })).split("\n").filter(Boolean);
   if (unread.length === 0) return;
-  throw new LabError({
-    category: "input",
-    code: "okd3.unknown-variable",
-    subject: unread.join(", "),
-    message: `No playbook reads ${unread.join(", ")}, so none was run.`,
-    fix: "Correct the spelling in cluster.settings, or remove it, and run `labwright up` again.",
-  });
+  throw refusal(
+    "okd3.unknown-variable",
+    `No playbook reads ${unread.join(", ")}, so none was run.`,
+    "Correct the spelling in cluster.settings, or remove it, and run `labwright up` again.",
+    unread.join(", "),
+  );
 }

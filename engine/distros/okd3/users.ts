@@ -1,5 +1,5 @@
 import { compare, hash, truncates } from "bcryptjs";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
@@ -29,7 +29,7 @@ export function requireUsablePasswords(plan: Plan): void {
     const text = password && reveal(password);
     if (text === undefined || (text !== "" && !truncates(text))) continue;
     const message = `The password of ${name} is empty, or longer than the 72 bytes that bcrypt reads.`;
-    throw new LabError({ category: "input", code: "okd3.password", subject: name, message, fix: "Choose another." });
+    throw refusal("okd3.password", message, "Choose another.", name);
   }
 }
 

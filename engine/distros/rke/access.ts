@@ -1,5 +1,5 @@
 import { toMerged } from "es-toolkit";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
 import { kubeNameOf } from "../../contracts/plan.js";
 import { startJumpServer } from "../../host/jump-server.js";
@@ -68,11 +68,10 @@ async function loginOf({ name, login }: Machine, workspace: Workspace): Promise<
   if (!login.passphrase) {
     return { ...account, ssh_key_path: await workspace.write(`${name}.key`, `${reveal(login.privateKey)}\n`) };
   }
-  throw new LabError({
-    category: "input",
-    code: "rke.passphrase",
-    subject: name,
-    message: `The key for ${name} has a passphrase, which rke cannot take.`,
-    fix: "Hand Cluster the machines that Baseline returns, or load the key into ssh-agent and leave privateKey out.",
-  });
+  throw refusal(
+    "rke.passphrase",
+    `The key for ${name} has a passphrase, which rke cannot take.`,
+    "Hand Cluster the machines that Baseline returns, or load the key into ssh-agent and leave privateKey out.",
+    name,
+  );
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { LabError } from "../../contracts/error.js";
+import { refusal } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
 import { checksumOf, sha256Of } from "../../workstation/checksums.js";
@@ -119,7 +119,7 @@ async function fromFolder({ from, release, list }: Source, names: string[], cont
   if (missing.length > 0) {
     const message = `The offline folder ${from} lacks ${missing.join(", ")}.`;
     const fix = `Put ${missing.length > 1 ? "them" : "it"} there from ${origin}`;
-    throw new LabError({ category: "input", code: "offline.missing", subject: from, message, fix });
+    throw refusal("offline.missing", message, fix, from);
   }
   const listing = readUserText(join(from, list));
   const verified = names.map(async (name) => {
@@ -129,7 +129,7 @@ async function fromFolder({ from, release, list }: Source, names: string[], cont
     if (actual === sha256) return { name, path, sha256 };
     const message = `${path} has the SHA-256 ${actual}, and ${list} says ${sha256}.`;
     const fix = `Copy both files again from ${origin}`;
-    throw new LabError({ category: "input", code: "offline.checksum", subject: path, message, fix });
+    throw refusal("offline.checksum", message, fix, path);
   });
   return Promise.all(verified);
 }
@@ -137,11 +137,10 @@ async function fromFolder({ from, release, list }: Source, names: string[], cont
 function expectedChecksum(name: string, listing: string, source: string): string {
   const sha256 = checksumOf(name, listing);
   if (sha256) return sha256.toLowerCase();
-  throw new LabError({
-    category: "input",
-    code: "rke2.unlisted-file",
-    subject: source,
-    message: `${source} has no checksum for ${name}.`,
-    fix: "Check that it is the release's own list. If the release has no such archive, set `cluster.images: pull`.",
-  });
+  throw refusal(
+    "rke2.unlisted-file",
+    `${source} has no checksum for ${name}.`,
+    "Check that it is the release's own list. If the release has no such archive, set `cluster.images: pull`.",
+    source,
+  );
 }

@@ -1,5 +1,5 @@
 // Puts a release on a node, without starting it.
-import { LabError } from "../../contracts/error.js";
+import { LabError, refusal } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
@@ -50,13 +50,12 @@ export async function stage(
 function requireRelease({ cluster }: Plan, file: string, output: string): void {
   const found = /^rke2 version (\S+)/m.exec(output)?.[1];
   if (found === cluster.release) return;
-  throw new LabError({
-    category: "input",
-    code: "rke2.wrong-release",
-    subject: file,
-    message: `${file} holds RKE2 ${found ?? "of no version"}, and the lab asks for ${cluster.release}.`,
-    fix: `Use the files of ${cluster.release}${found ? `, or set cluster.version to ${found}` : ""}.`,
-  });
+  throw refusal(
+    "rke2.wrong-release",
+    `${file} holds RKE2 ${found ?? "of no version"}, and the lab asks for ${cluster.release}.`,
+    `Use the files of ${cluster.release}${found ? `, or set cluster.version to ${found}` : ""}.`,
+    file,
+  );
 }
 
 async function installPolicy(host: Host, context: Context): Promise<void> {

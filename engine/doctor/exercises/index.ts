@@ -1,7 +1,7 @@
 import { sample } from "es-toolkit";
 import { closest } from "fastest-levenshtein";
 import { loadDistro } from "../../catalogue.js";
-import { LabError, messageOf } from "../../contracts/error.js";
+import { LabError, messageOf, refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes, type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import { apiServers, KubernetesApi } from "../../kubernetes/api.js";
@@ -130,8 +130,4 @@ async function onStage<T>(
       api.close();
     }
   });
-}
-
-function refusal(code: string, message: string, fix: string): LabError {
-  return new LabError({ category: "input", code, message, fix });
 }

@@ -1,9 +1,9 @@
-import { delay } from "es-toolkit/promise";
-import { stretch } from "../../host/pace.js";
 import { z } from "zod";
+import { stretch } from "../../host/pace.js";
+import { poll } from "../../host/poll.js";
 import type { Stage } from "./exercise.js";
 
-const GONE_WITHIN_MS = 60_000;
+const GONE_WITHIN_SECONDS = 60;
 
 const podSchema = z.object({ metadata: z.object({ name: z.string(), namespace: z.string() }) });
 
@@ -16,9 +16,7 @@ export async function restartPods({ api, signal }: Stage, labelSelector: string,
     );
   const old = await list();
   await Promise.all(old.map((path) => api.delete(`${path}?gracePeriodSeconds=1`)));
-  const until = performance.now() + GONE_WITHIN_MS * stretch();
-  while ((await list()).some((path) => old.includes(path))) {
-    if (performance.now() > until) throw new Error(`The pods with ${labelSelector} do not end.`);
-    await delay(300, { signal });
-  }
+  const pace = { seconds: GONE_WITHIN_SECONDS * stretch(), everyMs: 300, signal };
+  if (!(await poll(pace, async () => !(await list()).some((path) => old.includes(path)))))
+    throw new Error(`The pods with ${labelSelector} do not end.`);
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:
 import { basename, join } from "node:path";
 import { sortBy, uniqBy } from "es-toolkit/array";
 import { z } from "zod";
-import { LabError } from "../../contracts/error.js";
+import { LabError, refusal } from "../../contracts/error.js";
 import { home } from "../../lab/home.js";
 import { storedPlan } from "../../lab/plan-file.js";
 import { offerChoices } from "../../spec/suggest.js";
@@ -37,16 +37,14 @@ export function findCheckpoint(lab: string, name: string | undefined): Checkpoin
   const found = name === undefined ? all.at(-1) : all.find((checkpoint) => checkpoint.name === name);
   if (found) return found;
   const names = all.map((checkpoint) => checkpoint.name);
-  throw new LabError({
-    category: "input",
-    code: "checkpoint.unknown",
-    subject: name ?? lab,
-    message: `The lab ${lab} has no checkpoint${name === undefined ? "" : ` called ${name}`}.`,
-    fix:
-      names.length > 0
-        ? offerChoices(name ?? "", names)
-        : "`labwright checkpoint save` makes one. `labwright recreate` starts the lab afresh.",
-  });
+  throw refusal(
+    "checkpoint.unknown",
+    `The lab ${lab} has no checkpoint${name === undefined ? "" : ` called ${name}`}.`,
+    names.length > 0
+      ? offerChoices(name ?? "", names)
+      : "`labwright checkpoint save` makes one. `labwright recreate` starts the lab afresh.",
+    name ?? lab,
+  );
 }
 
 /** Before the first part is made, so that a killed save leaves nothing that cannot be found. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, progress, warn } from "../../../contracts/events.js";
 import type { Machine } from "../../../contracts/host.js";
 import { withHosts } from "../../../host/hosts.js";
+import { poll } from "../../../host/poll.js";
 import { home } from "../../../lab/home.js";
 import { withLock } from "../../../workstation/lock.js";
 import { patience } from "../../../workstation/patience.js";
@@ -73,11 +73,6 @@ async function ask(machine: Machine | undefined, { signal }: Context): Promise<b
   );
 }
 
-async function until({ signal }: Context, seconds: number, holds: () => boolean | Promise<boolean>): Promise<boolean> {
-  const deadline = performance.now() + seconds * 1000 * patience();
-  while (!(await holds())) {
-    if (performance.now() >= deadline) return false;
-    await sleep(POLL_MS, undefined, { signal });
-  }
-  return true;
+function until({ signal }: Context, seconds: number, holds: () => boolean | Promise<boolean>): Promise<boolean> {
+  return poll({ seconds: seconds * patience(), everyMs: POLL_MS, signal }, holds);
 }

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Parser, type ReadEntry } from "tar";
-import { LabError, messageOf } from "../../../contracts/error.js";
+import { LabError, messageOf, refusal } from "../../../contracts/error.js";
 import { parseDocument } from "../client/xml.js";
 
 const MANIFEST_LINE = /^(SHA1|SHA256|SHA512) ?\((.+)\) ?= ?([0-9a-f]+)\s*$/gim;
@@ -80,10 +80,5 @@ function openMember(file: string, wanted: (name: string) => boolean): Promise<Me
 
 function badOva(file: string, reason: string): LabError {
   const fix = "Name a whole .ova file, such as a cloud image for VMware. If it was downloaded, fetch it again.";
-  return new LabError({
-    category: "input",
-    code: "template.ova",
-    message: `${file} is not a usable OVA: ${reason}.`,
-    fix,
-  });
+  return refusal("template.ova", `${file} is not a usable OVA: ${reason}.`, fix);
 }

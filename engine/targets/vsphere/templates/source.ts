@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { LabError } from "../../../contracts/error.js";
-import { progress, type Context } from "../../../contracts/events.js";
+import { LabError, refusal } from "../../../contracts/error.js";
+import { type Context, progress } from "../../../contracts/events.js";
 import { download } from "../../../workstation/download.js";
 import { cacheFolder } from "../../../workstation/paths.js";
 import { digestOf, verifyManifest } from "./ova.js";
@@ -57,5 +57,5 @@ function needsChecksum(message: string): LabError {
 }
 
 function badSource(code: string, message: string, fix: string): LabError {
-  return new LabError({ category: "input", code: `template.${code}`, message, fix });
+  return refusal(`template.${code}`, message, fix);
 }
