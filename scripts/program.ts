@@ -1,7 +1,7 @@
-import { Command } from "commander";
 import { packageVersion } from "../engine/workstation/paths.js";
 import { addExamples } from "./examples.js";
 import { addSeatOption } from "./seat-option.js";
+import { Verb } from "./verb.js";
 import * as bundle from "./verbs/bundle.js";
 import * as certificates from "./verbs/certificates.js";
 import * as check from "./verbs/check.js";
@@ -48,8 +48,8 @@ const GROUPS = {
   "Other:": [completion],
 };
 
-export function makeProgram(): Command {
-  const program = new Command("labwright")
+export function makeProgram(): Verb {
+  const program = new Verb("labwright")
     .description("Kubernetes training labs from one file, proven healthy")
     .version(packageVersion())
     .configureOutput({ outputError: () => undefined })

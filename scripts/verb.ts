@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Command } from "commander";
 import { toLabError } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import { formatError } from "../engine/report/format.js";
@@ -29,8 +29,19 @@ export interface Outcome {
 
 export const JSON_OPTION = ["--json", "print one JSON document, failures included"] as const;
 
+export class Verb extends Command {
+  override createCommand(name?: string): Verb {
+    return new Verb(name);
+  }
+
+  /** Like `action`. The work gets the arguments, the options and the run. */
+  perform<Given extends unknown[]>(work: (...given: Given) => Outcome | Promise<Outcome>): this {
+    return this.action(() => perform(this.opts(), (run) => work(...([...this.processedArgs as unknown[], this.opts(), run] as Given))));
+  }
+}
+
 /** Adds a verb with the options that all verbs share. Verbs import heavy code inside their action. */
-export function defineVerb(parent: Command, nameAndArguments: string, description: string): Command {
+export function defineVerb(parent: Verb, nameAndArguments: string, description: string): Verb {
   return parent
     .command(nameAndArguments)
     .description(description)

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { LabError, messageOf } from "../engine/contracts/error.js";
+import { LabError, messageOf, refusal } from "../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
 import { injectedInto } from "../engine/doctor/exercises/record.js";
@@ -113,16 +113,16 @@ async function removeLooseParts({ deployed: { plan }, store }: OwnLab, context: 
 
 async function requireFitToSave({ deployed, target }: OwnLab, context: Context): Promise<void> {
   const { name, nodes } = deployed.plan;
-  const refusal = (code: string, problem: string, fix: string): LabError =>
-    new LabError({ category: "input", code, subject: name, message: `No checkpoint was saved: ${problem}.`, fix });
+  const unfit = (code: string, problem: string, fix: string): LabError =>
+    refusal(code, `No checkpoint was saved: ${problem}.`, fix, name);
   refuseWhileUnfinished(name);
   requireSettled(deployed);
   if (injectedInto(name).length > 0)
-    throw refusal("lab.in-exercise", "an exercise is under way", "Run `labwright fault undo` first.");
+    throw unfit("lab.in-exercise", "an exercise is under way", "Run `labwright fault undo` first.");
   const listed = await target.list(context);
   const off = nodes.map((node) => node.name).filter((node) => !listed.some((one) => one.name === node && one.running));
   if (off.length > 0)
-    throw refusal(
+    throw unfit(
       "lab.stopped",
       `${off.join(", ")} ${off.length === 1 ? "is" : "are"} not running`,
       "Run `labwright start`.",

@@ -2,7 +2,7 @@
 import type { Cause, CauseSet, Finding } from "../doctor/cause.js";
 import type { SeenEvidence } from "../doctor/evidence/seen.js";
 
-const told = { area: "kubernetes", proof: "fault", fromGate: true } as const satisfies Partial<Cause>;
+const told = { area: "kubernetes", fromGate: true } as const satisfies Partial<Cause>;
 
 const nameUnresolved: Cause = {
   ...told,

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { Readable, Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LabError } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
@@ -26,24 +25,13 @@ const SCRIPT_SECONDS = 180;
 const LINES_SHOWN = 12;
 
 /** Stops at the first command that fails. The script travels on standard input, so it may hold secrets. */
-export async function execute(host: Host, script: Script, context: Context): Promise<string> {
-  const options = { input: inputOf(script), signal: context.signal, timeoutSeconds: SCRIPT_SECONDS };
-  return outputOf(host, script, await host.run(SHELL, options));
-}
-
-/** Like `execute`, with no deadline but the signal. */
-export async function executeUntil(host: Host, script: Script, signal: AbortSignal): Promise<string> {
-  const output = { stdout: "", stderr: "" };
-  const sink = (name: keyof typeof output): Writable =>
-    new Writable({
-      write(chunk: Buffer, _encoding, done): void {
-        output[name] += chunk.toString();
-        done();
-      },
-    });
-  const io = { stdin: Readable.from(inputOf(script)), stdout: sink("stdout"), stderr: sink("stderr"), signal };
-  const exitCode = await host.stream(SHELL, io);
-  return outputOf(host, script, { exitCode, ...output });
+export async function execute(
+  host: Host,
+  script: Script,
+  { signal }: Pick<Context, "signal">,
+  timeoutSeconds = SCRIPT_SECONDS,
+): Promise<string> {
+  return outputOf(host, script, await host.run(SHELL, { input: inputOf(script), signal, timeoutSeconds }));
 }
 
 /** The braces make the shell read all of it first, so a dropped connection never runs half a script. */

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { delay } from "es-toolkit";
 import { LabError } from "../contracts/error.js";
-import { progress, warn, type Context } from "../contracts/events.js";
+import { type Context, progress, warn } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import { formatBytes } from "../workstation/capacity.js";
 import { Activity } from "./activity.js";
-import { ask, executeUntil, lines, type Script } from "./shell.js";
+import { ask, execute, lines, type Script } from "./shell.js";
 
 const LOOK_EVERY_MS = 10_000;
 
@@ -42,7 +42,7 @@ export async function executeWhileActive(host: Host, script: Script, context: Co
     throw new LabError({ category: "infrastructure", code: "baseline.busy", subject: host.name, message, fix });
   }
   watch().catch((error: unknown) => ending.abort(error));
-  return executeUntil(host, script, signal).finally(() => ending.abort());
+  return execute(host, script, { signal }, Infinity).finally(() => ending.abort());
 }
 
 /** Waits until the question has no answer, and says whether it had to. */

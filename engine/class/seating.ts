@@ -1,6 +1,6 @@
 // Deals seats to people, and addresses to seats. Nobody who stays is ever moved unasked.
 import { omit, range, sortBy } from "es-toolkit";
-import { LabError } from "../contracts/error.js";
+import { refusal } from "../contracts/error.js";
 import { type AddressPool, slotsOf } from "../plan/addresses.js";
 import { toAddress, toNumber } from "../spec/ipv4.js";
 import type { Seat } from "./record.js";
@@ -32,9 +32,9 @@ export function dealSeats(old: Seat[], { count, roster }: Wish): Seat[] {
 
   const people = roster?.length ?? old.filter(({ owner }) => owner).length;
   if (Math.max(people, count ?? 0) > MOST_SEATS)
-    throw refusal(`A class has at most ${MOST_SEATS} seats.`, "Split it, with a lab file for each part.");
+    throw refusal("class.size", `A class has at most ${MOST_SEATS} seats.`, "Split it, with a lab file for each part.");
   if (count !== undefined && count < people)
-    throw refusal(`${people} people do not fit on ${count} seats.`, "Raise --seats, or take people off the roster.");
+    throw refusal("class.size", `${people} people do not fit on ${count} seats.`, "Raise --seats, or take people off the roster.");
 
   if (roster) {
     const placed = roster.map(({ seat, ...owner }) => ({ owner, number: seat ?? seatOf(old, owner, roster)?.number }));
@@ -67,13 +67,7 @@ export function dealAddresses(seats: Seat[], nodes: string[], pool: AddressPool,
   const needed = kept.flatMap(lacking).length;
   const free = slotsOf(pool, needed + taken.size).filter((address) => !taken.has(address));
   if (free.length < needed)
-    throw new LabError({
-      category: "input",
-      code: "class.subnet-full",
-      subject: "network.subnet",
-      message: `The class needs ${needed} ${taken.size > 0 ? "more " : ""}addresses, and ${toAddress(pool.subnet.first)}/${pool.subnet.prefix} has ${free.length} left.`,
-      fix: "Use a larger network.subnet, a lower network.firstAddress, or fewer seats or nodes.",
-    });
+    throw refusal("class.subnet-full", `The class needs ${needed} ${taken.size > 0 ? "more " : ""}addresses, and ${toAddress(pool.subnet.first)}/${pool.subnet.prefix} has ${free.length} left.`, "Use a larger network.subnet, a lower network.firstAddress, or fewer seats or nodes.", "network.subnet");
   return kept.map((seat) => ({
     ...seat,
     addresses: { ...seat.addresses, ...Object.fromEntries(lacking(seat).map((node) => [node, free.shift() ?? ""])) },
@@ -88,6 +82,3 @@ function seatOf(old: Seat[], person: Entry, roster: Entry[]): Seat | undefined {
   });
 }
 
-function refusal(message: string, fix: string): LabError {
-  return new LabError({ category: "input", code: "class.size", message, fix });
-}

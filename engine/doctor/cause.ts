@@ -47,8 +47,8 @@ export interface Cause {
   explanation: string;
   /** Where a student should look, without the answer. */
   hint: string;
-  /** What the tests find it on: a `fault` made on real guests, or a `recording` of evidence. */
-  proof: "fault" | "recording";
+  /** Present if the tests find it only on edited evidence, and not on a fault made on real guests. */
+  proof?: "recording";
   leadsTo?: Effects;
   /** Waiting cannot cure it, in an install or only in the gates after one, so it ends that wait. */
   hopelessIn?: "install" | "gates";

@@ -2,7 +2,7 @@
 import { isPlainObject } from "es-toolkit";
 import { describeTarget } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
-import { LabError } from "../contracts/error.js";
+import { LabError, refusal } from "../contracts/error.js";
 import { type CopyLabels, namesOf, type Plan } from "../contracts/plan.js";
 import { type AddressPool, poolIn } from "../plan/addresses.js";
 import { valueAt } from "../spec/paths.js";
@@ -25,26 +25,20 @@ const SHARED = [
 ];
 
 export function readPattern(file: string): Pattern {
-  const refusal = (problem: string, fix: string): LabError =>
-    new LabError({
-      category: "input",
-      code: "lab.no-pattern",
-      subject: file,
-      message: `${file} cannot serve for many labs: ${problem}.`,
-      fix,
-    });
-  if (isPlanFile(file)) throw refusal("it is of a seat or of a run already", "Name the lab file with -f FILE.");
+  const unfit = (problem: string, fix: string): LabError =>
+    refusal("lab.no-pattern", `${file} cannot serve for many labs: ${problem}.`, fix, file);
+  if (isPlanFile(file)) throw unfit("it is of a seat or of a run already", "Name the lab file with -f FILE.");
   let written: Settings = {};
   const planWith = readLabFile(file);
   const { plan, lock } = planWith((settings) => (written = settings));
   if (describeTarget(plan)?.network.kind === "given" || !plan.network.subnet)
-    throw refusal(`the ${plan.target.kind} target makes no machines`, "Use the vsphere or the local target.");
+    throw unfit(`the ${plan.target.kind} target makes no machines`, "Use the vsphere or the local target.");
   if (describeTarget(plan)?.network.kind === "found")
-    throw refusal(`the ${plan.target.kind} target is for one person's labs`, "Use the vsphere or the local target.");
-  if (plan.upstream) throw refusal("seats and runs need Labwright's own providers", "Remove upstream.");
+    throw unfit(`the ${plan.target.kind} target is for one person's labs`, "Use the vsphere or the local target.");
+  if (plan.upstream) throw unfit("seats and runs need Labwright's own providers", "Remove upstream.");
   const pinned = plan.nodes.find(({ name, mac }) => mac ?? !(name in (lock.addresses?.nodes ?? {})));
   if (pinned)
-    throw refusal(
+    throw unfit(
       `${pinned.name} has ${pinned.mac ? "a mac" : "an address"} of its own`,
       "Remove it. Each lab is dealt static addresses, from network.firstAddress on.",
     );
@@ -56,12 +50,12 @@ export function readPattern(file: string): Pattern {
     pool: poolIn(plan.network.subnet, plan.network, lock.addresses?.asked.firstAddress || undefined),
     refuseShared() {
       if (namesOf(plan)?.vips)
-        throw refusal(
+        throw unfit(
           "all would have the same floating addresses",
           `Write a lab file for each cluster of ${plan.cluster.kind}.`,
         );
       const shared = SHARED.find((path) => valueAt(written, path) !== undefined)?.join(".");
-      if (shared) throw refusal(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
+      if (shared) throw unfit(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
     },
     copy: (name, addresses, terms) => ({
       ...planWith((settings) => renamed(settings, plan.name, name, addresses)).plan,

@@ -1,11 +1,11 @@
 // What an edit of the lab file destroys, and which edits no lab can follow.
 import { differenceBy } from "es-toolkit/array";
-import { describeTarget, kubernetesOf } from "../catalogue.js";
-import { LabError } from "../contracts/error.js";
-import { installsCluster, kubeNameOf, type NodePlan, type Plan } from "../contracts/plan.js";
-import type { MachineRequest } from "../contracts/target.js";
 import { chartsOf, releaseId } from "../addons/plan/index.js";
 import { rancherObstacle } from "../addons/plan/rancher.js";
+import { describeTarget, kubernetesOf } from "../catalogue.js";
+import { refusal } from "../contracts/error.js";
+import { installsCluster, kubeNameOf, type NodePlan, type Plan } from "../contracts/plan.js";
+import type { MachineRequest } from "../contracts/target.js";
 import { readCheckpoints } from "./checkpoints/records.js";
 
 type MachineSettings = Pick<MachineRequest, "node" | "os" | "network">;
@@ -91,15 +91,9 @@ export function obstacleBetween(old: Plan, next: Plan): string | undefined {
 
 /** Throws if a lab that has been begun cannot follow the next plan. */
 export function refuseImpossibleChange(old: Plan, next: Plan): void {
-  const refusal = { category: "input", subject: old.name } as const;
   if (next.name !== old.name || next.target.kind !== old.target.kind) {
     const message = `The lab ${old.name} runs on ${old.target.kind}, and cannot become ${next.name} on ${next.target.kind}.`;
-    throw new LabError({
-      ...refusal,
-      code: "lab.cannot-move",
-      message,
-      fix: "Undo the edit, or destroy the lab first.",
-    });
+    throw refusal("lab.cannot-move", message, "Undo the edit, or destroy the lab first.", old.name);
   }
   const obstacle = obstacleBetween(old, next);
   if (!obstacle) return;
@@ -107,10 +101,5 @@ export function refuseImpossibleChange(old: Plan, next: Plan): void {
     old.cluster.kind === next.cluster.kind
       ? "Undo the edit, or run `labwright recreate`, which deletes the lab's data."
       : `No cluster can be converted in place. Run \`labwright recreate\`, which deletes the lab's data. To keep that, undo the edit, bring up a second lab with ${next.cluster.kind} under another name, and move the workloads there.`;
-  throw new LabError({
-    ...refusal,
-    code: "lab.cannot-change",
-    message: `The lab ${old.name} cannot ${obstacle}.`,
-    fix,
-  });
+  throw refusal("lab.cannot-change", `The lab ${old.name} cannot ${obstacle}.`, fix, old.name);
 }

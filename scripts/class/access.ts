@@ -1,11 +1,11 @@
-import type { Command } from "commander";
+import { Verb } from "../verb.js";
 import { type ClassOptions, classOutcome, defineClassVerb, inClass, onEachSeat } from "./common.js";
 
 const NODE = ["<node>", "its number in the seat, or `all`"] as const;
 
 const loadLab = (): Promise<typeof import("../../stacks/running-lab.js")> => import("../../stacks/running-lab.js");
 
-export function register(parent: Command): void {
+export function register(parent: Verb): void {
   defineClassVerb(parent, "cards", "write a printable card and a folder of keys for each seat")
     .option("-o, --output <folder>", "by default, NAME-cards")
     .action((options: ClassOptions & { output?: string }) =>

@@ -1,6 +1,5 @@
-import type { Command } from "commander";
-import type { LabError } from "../../engine/contracts/error.js";
 import type { SeatLabel } from "../../engine/class/seat.js";
+import type { LabError } from "../../engine/contracts/error.js";
 import { formatTable } from "../../engine/report/format.js";
 import { printable } from "../../engine/report/text.js";
 import { redactedJson } from "../../engine/workstation/secrets.js";
@@ -8,11 +7,11 @@ import type { Choice, Classroom } from "../../stacks/class/classroom.js";
 import type { SeatResult, SeatWork } from "../../stacks/class/each-seat.js";
 import type { YesOption } from "../confirm.js";
 import { parseCount } from "../options.js";
-import { type CommonOptions, defineVerb, type Outcome, perform, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, perform, type Run, Verb } from "../verb.js";
 
 export type ClassOptions = CommonOptions & Choice & YesOption;
 
-export function defineClassVerb(parent: Command, nameAndArguments: string, description: string): Command {
+export function defineClassVerb(parent: Verb, nameAndArguments: string, description: string): Verb {
   return defineVerb(parent, nameAndArguments, description)
     .option("--only <seats>", "some of the seats: numbers, ranges, names or addresses, such as 1,3-5")
     .option(

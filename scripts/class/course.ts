@@ -1,16 +1,15 @@
 // The verbs of a course's day, each the single lab's on every seat.
-import type { Command } from "commander";
 import { nameOfNow, requirePlainName } from "../../engine/contracts/names.js";
 import type { Classroom } from "../../stacks/class/classroom.js";
 import type { Confirm } from "../../stacks/confirm.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
-import type { Run } from "../verb.js";
+import { type Run, Verb } from "../verb.js";
 import { type ClassOptions, defineClassVerb, inClass, onEachSeat } from "./common.js";
 
 const loadCheckpoints = (): Promise<typeof import("../../stacks/checkpoints.js")> =>
   import("../../stacks/checkpoints.js");
 
-export function register(parent: Command): void {
+export function register(parent: Verb): void {
   defineClassVerb(parent, "stop", "shut the seats down").action((options: ClassOptions) =>
     inClass(options, async (room, run) => {
       const { stop } = await import("../../stacks/power.js");
@@ -53,7 +52,7 @@ export function register(parent: Command): void {
     );
 }
 
-function registerCheckpoints(parent: Command): void {
+function registerCheckpoints(parent: Verb): void {
   defineClassVerb(parent, "save", "save each seat")
     .argument("[name]", "by default, the date and time")
     .option(...YES_OPTION)

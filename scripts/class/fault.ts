@@ -1,12 +1,14 @@
-import type { Command } from "commander";
 import type { Injected } from "../../engine/doctor/exercises/record.js";
+import { Verb } from "../verb.js";
 import { type ClassOptions, defineClassVerb, inClass, onEachSeat, type SeatOutcome } from "./common.js";
 
-const load = (): Promise<
-  [typeof import("../../engine/doctor/exercises/index.js"), typeof import("../../stacks/running-lab.js")]
-> => Promise.all([import("../../engine/doctor/exercises/index.js"), import("../../stacks/running-lab.js")]);
+/** An exercise that does not exist is refused once, and not for each seat. */
+async function load(id: string | undefined): Promise<typeof import("../../stacks/faults.js")> {
+  if (id) (await import("../../engine/doctor/exercises/index.js")).named(id);
+  return import("../../stacks/faults.js");
+}
 
-export function register(parent: Command): void {
+export function register(parent: Verb): void {
   const fault = parent.command("fault").description("break-and-fix exercises; `labwright fault list` shows them");
 
   defineClassVerb(fault, "list", "show what has been injected into each seat").action((options: ClassOptions) =>
@@ -26,16 +28,10 @@ export function register(parent: Command): void {
     .option("--node <node>", "the node to break, by its number in the seat")
     .action((id: string | undefined, options: ClassOptions & { node?: string }) =>
       inClass(options, async (room, run) => {
-        const [faults, { machineNamed, requireCluster, runningLab }] = await load();
-        if (id) faults.named(id);
-        return onEachSeat(room, "Break", run, async (file, context) => {
-          const lab = await runningLab(file, context);
-          const wish = { id, node: options.node && machineNamed(lab, options.node).name };
-          return describe(
-            [await faults.inject({ ...requireCluster(lab), machines: lab.machines }, wish, context)],
-            "injected ",
-          );
-        });
+        const { injectFault } = await load(id);
+        return onEachSeat(room, "Break", run, async (file, context) =>
+          describe([await injectFault(file, { id, node: options.node }, context)], "injected "),
+        );
       }),
     );
 
@@ -43,12 +39,8 @@ export function register(parent: Command): void {
     .argument("[exercise]", "without it, all that are under way")
     .action((id: string | undefined, options: ClassOptions) =>
       inClass(options, async (room, run) => {
-        const [faults, { requireCluster, runningLab }] = await load();
-        if (id) faults.named(id);
-        return onEachSeat(room, "Repair", run, async (file, context) => {
-          const lab = await runningLab(file, context);
-          return describe(await faults.undo({ ...requireCluster(lab), machines: lab.machines }, id, context), "undid ");
-        });
+        const { undoFaults } = await load(id);
+        return onEachSeat(room, "Repair", run, async (file, context) => describe(await undoFaults(file, id, context), "undid "));
       }),
     );
 }

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { type SeatHealth, troubleOf } from "../../engine/class/seat.js";
 import { EXIT_CODES, messageOf, refusal } from "../../engine/contracts/error.js";
 import { progress } from "../../engine/contracts/events.js";
@@ -10,10 +10,10 @@ import type { Listening } from "../../stacks/class/board.js";
 import type { Classroom } from "../../stacks/class/classroom.js";
 import type { Round } from "../../stacks/class/health.js";
 import { parseDeadline, parseSeconds } from "../options.js";
-import type { Outcome, Run } from "../verb.js";
+import { type Outcome, type Run, Verb } from "../verb.js";
 import { type ClassOptions, defineClassVerb, inClass } from "./common.js";
 
-export function register(parent: Command): void {
+export function register(parent: Verb): void {
   defineClassVerb(parent, "check", "run each seat's gates, and name the cause where one fails")
     .option("--timeout <time>", "keep trying for this long", parseSeconds)
     .option("--csv <file>", "also write the results for a spreadsheet")

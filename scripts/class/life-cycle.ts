@@ -1,25 +1,23 @@
-import type { Command } from "commander";
 import { formatTable } from "../../engine/report/format.js";
 import { formatTime } from "../../engine/report/text.js";
 import type { Request } from "../../stacks/class/arrangement.js";
 import type { UpRequest } from "../../stacks/class/up.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
 import { parseColumns, parseCount, parseLifetime } from "../options.js";
-import { type Outcome, perform, type Run } from "../verb.js";
+import { type Outcome, type Run, Verb } from "../verb.js";
 import { type ClassOptions, classOutcome, defineClassVerb, inClass } from "./common.js";
 
-export function register(parent: Command): void {
+export function register(parent: Verb): void {
   withSeating(defineClassVerb(parent, "plan", "show who would sit where, and at which addresses"))
     .option("--request", "print what to ask of a vCenter administrator")
-    .action((options: ClassOptions & Request & { request?: boolean }) => perform(options, (run) => plan(options, run)));
+    .perform((options: ClassOptions & Request & { request?: boolean }, run: Run) => plan(options, run));
 
   withSeating(defineClassVerb(parent, "up", "create the seats that are missing, failed or out of date"))
     .option("--for <time>", "let them expire after this long, such as 5d", parseLifetime)
     .option("--all", "also repair and prove the seats that are up to date")
     .option("--only-machines", "stop when the machines have booted")
     .option(...YES_OPTION)
-    .action((options: ClassOptions & UpRequest) =>
-      perform(options, async (run) => {
+    .perform(async (options: ClassOptions & UpRequest, run: Run) => {
         const { classUp } = await import("../../stacks/class/up.js");
         const { name, results } = await classUp(options, confirmation(options, run.signal), run);
         const outcome = classOutcome(name, results, (result) => ({ json: { result }, text: result }));
@@ -27,8 +25,7 @@ export function register(parent: Command): void {
           ? "`labwright class up` retries the seats that failed, and no other."
           : "Next: labwright class cards, and labwright class board";
         return { ...outcome, text: `${outcome.text}\n\n${next}` };
-      }),
-    );
+      });
 
   defineClassVerb(parent, "status", "show each seat's machines and expiry").action((options: ClassOptions) =>
     inClass(options, async (room, run) => {
@@ -75,7 +72,7 @@ export function register(parent: Command): void {
     );
 }
 
-function withSeating(verb: Command): Command {
+function withSeating(verb: Verb): Verb {
   return verb
     .option("--seats <count>", "how many seats; with a roster, the rest are spares", parseCount)
     .option("--roster <file>", "a CSV or .xlsx file with a row for each student")

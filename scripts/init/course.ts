@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { isMap, parseDocument } from "yaml";
-import { LabError } from "../../engine/contracts/error.js";
+import { refusal } from "../../engine/contracts/error.js";
 import { offerChoices } from "../../engine/spec/suggest.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { COURSE_LABS } from "./course-labs.js";
@@ -21,13 +21,13 @@ export function coursePreset({ lab: number, on, name }: { lab?: string; on?: str
   const lesson = /^\d+$/.test(number ?? "") ? COURSE_LABS[Number(number) - 1] : undefined;
   if (!lesson) {
     const message = number === undefined ? "The course needs the number of a lab." : `The course has no lab ${number}.`;
-    throw refusal(
+    throw refusal("preset.unknown", 
       message,
       `Add --lab with a number from 1 to ${COURSE_LABS.length}. \`labwright init --list\` shows them.`,
     );
   }
   if (on !== undefined && !SITES.includes(on))
-    throw refusal(`The course cannot run on "${on}".`, offerChoices(on, SITES));
+    throw refusal("preset.unknown", `The course cannot run on "${on}".`, offerChoices(on, SITES));
 
   const site = findPreset(on ?? lesson.on);
   const lab = parseDocument(read(`${lesson.state}.yaml`));
@@ -45,6 +45,3 @@ export function coursePreset({ lab: number, on, name }: { lab?: string; on?: str
   return { name: COURSE.name, summary, lab, stack: site.stack, ...(files && { files }) };
 }
 
-function refusal(message: string, fix: string): LabError {
-  return new LabError({ category: "input", code: "preset.unknown", message, fix });
-}

@@ -15,7 +15,7 @@ export async function causesPage(): Promise<string> {
   const rows = causes.map(({ id, title, area, proof, kinds, find }) => {
     const isEarly = id === "unknown" || ([...AREAS.site, ...AREAS.preflight] as string[]).includes(area);
     const foundBy = !find && id !== "unknown" ? "`up`" : isEarly ? "both" : "doctor";
-    return `| [\`${id}\`](#${id.replaceAll(".", "")}) | ${title} | ${kinds?.join(", ") ?? "all"} | ${foundBy} | ${proof === "fault" ? "real fault" : "recording"} |`;
+    return `| [\`${id}\`](#${id.replaceAll(".", "")}) | ${title} | ${kinds?.join(", ") ?? "all"} | ${foundBy} | ${proof ?? "real fault"} |`;
   });
   const table = ["| ID | Cause | Distros | Found by | Proven on |", "| --- | --- | --- | --- | --- |", ...rows].join(
     "\n",

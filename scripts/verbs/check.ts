@@ -1,14 +1,12 @@
-import type { Command } from "commander";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatChecks } from "../../engine/report/format.js";
 import { parseSeconds } from "../options.js";
-import { defineVerb, perform, type CommonOptions } from "../verb.js";
+import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "check", "run the health gates")
     .option("--timeout <time>", "keep trying for this long, such as 90, 90s or 5m", parseSeconds)
-    .action((options: CommonOptions & { timeout?: number }) =>
-      perform(options, async (run) => {
+    .perform(async (options: CommonOptions & { timeout?: number }, run: Run) => {
         const { runningLab } = await import("../../stacks/running-lab.js");
         const [lab, { causesOf, runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
           runningLab(options.file, run),
@@ -29,6 +27,5 @@ export function register(program: Command): void {
           ? formatCauses(causes, process.stdout)
           : "An exercise is under way. `labwright doctor --hint` gives a nudge.";
         return { json, text: `${text}\n\n${more}`, exitCode: failure.exitCode };
-      }),
-    );
+      });
 }

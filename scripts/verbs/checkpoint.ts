@@ -1,30 +1,25 @@
-import type { Command } from "commander";
 import { formatTable } from "../../engine/report/format.js";
 import { confirmation, YES_OPTION, type YesOption } from "../confirm.js";
 import { upOutcome } from "../up-outcome.js";
-import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
 type Options = CommonOptions & YesOption;
 
 const load = (): Promise<typeof import("../../stacks/checkpoints.js")> => import("../../stacks/checkpoints.js");
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   const checkpoint = program.command("checkpoint").description("copies of the whole lab, for `reset`");
   defineVerb(checkpoint, "save", "save every machine, as of one moment")
     .argument("[name]", "by default, the date and time")
     .option(...YES_OPTION)
-    .action((name: string | undefined, options: Options) => perform(options, (run) => save(name, options, run)));
-  defineVerb(checkpoint, "list", "list the checkpoints, oldest first").action((options: CommonOptions) =>
-    perform(options, (run) => list(options.file, run)),
-  );
+    .perform((name: string | undefined, options: Options, run: Run) => save(name, options, run));
+  defineVerb(checkpoint, "list", "list the checkpoints, oldest first").perform((options: CommonOptions, run: Run) => list(options.file, run));
   defineVerb(checkpoint, "delete <name>", "delete a checkpoint")
     .option(...YES_OPTION)
-    .action((name: string, options: Options) =>
-      perform(options, async (run) => {
+    .perform(async (name: string, options: Options, run: Run) => {
         await (await load()).deleteCheckpoint(options.file, name, confirmation(options, run.signal), run);
         return { json: { checkpoint: name }, text: `The checkpoint ${name} is gone.` };
-      }),
-    );
+      });
 }
 
 async function save(name: string | undefined, options: Options, run: Run): Promise<Outcome> {

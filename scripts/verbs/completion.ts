@@ -1,5 +1,6 @@
 import { Argument, type Command } from "commander";
 import { shownBelow, verbNamed } from "../verb-tree.js";
+import { Verb } from "../verb.js";
 
 // Each asks the installed version what may follow the finished words, so it never goes stale. Files are the fallback.
 const SCRIPTS = {
@@ -19,7 +20,7 @@ compdef _labwright labwright`,
 }`,
 };
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   program
     .command("completion")
     .description("print a script that makes a shell complete verbs and flags")

@@ -1,21 +1,18 @@
-import type { Command } from "commander";
-import type { Diagnosis } from "../../engine/doctor/judge.js";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
+import type { Diagnosis } from "../../engine/doctor/judge.js";
 import { diagnosisOutcome } from "../diagnosis-outcome.js";
-import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
 const ALL_IS_WELL = "No fault was found.";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "doctor", "name the node, the cause and the fix")
     .option("--from <bundle>", "judge a bundle, with no lab and no network")
     .option("--hint", "give a nudge, and not the answer")
-    .action((options: CommonOptions & { from?: string; hint?: boolean }) =>
-      perform(options, async (run) => {
+    .perform(async (options: CommonOptions & { from?: string; hint?: boolean }, run: Run) => {
         const diagnosis = await (options.from ? ofBundle(options.from) : ofLab(options.file, run));
         return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, ALL_IS_WELL, run);
-      }),
-    );
+      });
 }
 
 async function ofLab(file: string, run: Run): Promise<Diagnosis> {

@@ -1,16 +1,14 @@
-import type { Command } from "commander";
 import { closest } from "fastest-levenshtein";
 import { refusal } from "../../engine/contracts/error.js";
 import { formatTable } from "../../engine/report/format.js";
-import { type CommonOptions, defineVerb, perform } from "../verb.js";
+import { type CommonOptions, defineVerb, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "explain", "say what a cause is, or list them all")
     .argument("[id]", "the cause's ID, as the doctor prints it")
-    .action((wanted: string | undefined, options: CommonOptions) =>
-      perform(options, async () => {
+    .perform(async (wanted: string | undefined, options: CommonOptions) => {
         const { allCauses } = await import("../../engine/doctor/rules.js");
-        const causes = (await allCauses()).map(({ id, title, explanation, hint, proof }) => ({
+        const causes = (await allCauses()).map(({ id, title, explanation, hint, proof = "fault" }) => ({
           id,
           title,
           explanation,
@@ -27,6 +25,5 @@ export function register(program: Command): void {
           causes.map(({ id }) => id),
         )}? \`labwright explain\` lists them all.`;
         throw refusal("cause.unknown", `There is no cause "${wanted}".`, fix);
-      }),
-    );
+      });
 }

@@ -1,26 +1,21 @@
 import { existsSync } from "node:fs";
-import type { Command } from "commander";
 import { planFromFile } from "../../engine/lab/load.js";
 import { formatTable } from "../../engine/report/format.js";
-import { defineVerb, perform, type CommonOptions, type Outcome, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
 const loadFaults = (): Promise<typeof import("../../engine/doctor/exercises/index.js")> =>
   import("../../engine/doctor/exercises/index.js");
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   const fault = program.command("fault").description("break-and-fix exercises");
-  defineVerb(fault, "list", "list the exercises").action((options: CommonOptions) =>
-    perform(options, () => list(options.file)),
-  );
+  defineVerb(fault, "list", "list the exercises").perform((options: CommonOptions) => list(options.file));
   defineVerb(fault, "inject", "break the lab")
     .argument("[exercise]", "without it, one is drawn at random and not named")
     .option("--node <node>", "the node to break; by default the last that fits")
-    .action((id: string | undefined, options: CommonOptions & { node?: string }) =>
-      perform(options, (run) => inject(id, options, run)),
-    );
+    .perform((id: string | undefined, options: CommonOptions & { node?: string }, run: Run) => inject(id, options, run));
   defineVerb(fault, "undo", "take an exercise back")
     .argument("[exercise]", "without it, all that are under way")
-    .action((id: string | undefined, options: CommonOptions) => perform(options, (run) => undo(id, options.file, run)));
+    .perform((id: string | undefined, options: CommonOptions, run: Run) => undo(id, options.file, run));
 }
 
 async function list(file: string): Promise<Outcome> {
@@ -40,14 +35,8 @@ async function list(file: string): Promise<Outcome> {
 }
 
 async function inject(id: string | undefined, options: CommonOptions & { node?: string }, run: Run): Promise<Outcome> {
-  const [faults, { machineNamed, requireCluster, runningLab }] = await Promise.all([
-    loadFaults(),
-    import("../../stacks/running-lab.js"),
-  ]);
-  if (id) faults.named(id);
-  const lab = await runningLab(options.file, run);
-  const wish = { id, node: options.node && machineNamed(lab, options.node).name };
-  const injected = await faults.inject({ ...requireCluster(lab), machines: lab.machines }, wish, run);
+  const { injectFault } = await import("../../stacks/faults.js");
+  const injected = await injectFault(options.file, { id, node: options.node }, run);
   const next = "Next: labwright check, then labwright doctor --hint";
   if (injected.hidden) return { json: {}, text: `Something is broken now.\n\n${next}` };
   const shown = await describe(injected);
@@ -55,14 +44,8 @@ async function inject(id: string | undefined, options: CommonOptions & { node?: 
 }
 
 async function undo(id: string | undefined, file: string, run: Run): Promise<Outcome> {
-  const [faults, { requireCluster, runningLab }] = await Promise.all([
-    loadFaults(),
-    import("../../stacks/running-lab.js"),
-  ]);
-  const lab = await runningLab(file, run);
-  const undone = await Promise.all(
-    (await faults.undo({ ...requireCluster(lab), machines: lab.machines }, id, run)).map(describe),
-  );
+  const { undoFaults } = await import("../../stacks/faults.js");
+  const undone = await Promise.all((await undoFaults(file, id, run)).map(describe));
   const lines = [...undone.map(({ text }) => `Undid ${text}.`), "", "Next: labwright check --timeout 2m"];
   return {
     json: { undone: undone.map(({ json }) => json) },

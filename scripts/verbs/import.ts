@@ -1,11 +1,10 @@
 import { dirname, extname } from "node:path";
-import type { Command } from "commander";
 import { warn } from "../../engine/contracts/events.js";
 import { quoteForUser } from "../../engine/workstation/user-shell.js";
 import { type OutputOptions, writeOutput } from "../output-file.js";
-import { perform } from "../verb.js";
+import { type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   program
     .command("import")
     .description("turn a cluster.yml, Rancher's YAML or an inventory of OKD or RKE2 into a lab file")
@@ -15,8 +14,7 @@ export function register(program: Command): void {
     .option("--name <name>", "the lab's name")
     .option("--os <system>", "what the nodes run")
     .option("--json", "print one JSON document, failures included")
-    .action((file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }) =>
-      perform(options, async (run) => {
+    .perform(async (file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }, run: Run) => {
         const { importLab, loadImporters, renderLab } = await import("../../engine/import/index.js");
         const { output, name, os } = options;
         const request = { file, folder: output && dirname(output), name, os };
@@ -30,6 +28,5 @@ export function register(program: Command): void {
           json: { format, nodes: lab.nodes, warnings, complete: gaps.length === 0, lab: text },
           text: output ? `Wrote ${output}.\n${next} -f ${quoteForUser(output)}` : text,
         };
-      }),
-    );
+      });
 }

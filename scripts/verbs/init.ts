@@ -1,6 +1,5 @@
-import type { Command } from "commander";
 import { formatTable } from "../../engine/report/format.js";
-import { type CommonOptions, defineVerb, type Outcome, perform } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, Verb } from "../verb.js";
 
 interface Options extends CommonOptions {
   list?: boolean;
@@ -11,7 +10,7 @@ interface Options extends CommonOptions {
   force?: boolean;
 }
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "init [preset]", "write a lab file from a preset, by default local")
     .option("--list", "list the presets, and write nothing")
     .option("--name <name>", "the lab's name")
@@ -19,9 +18,7 @@ export function register(program: Command): void {
     .option("--on <preset>", "with rancher-course: local, vsphere-ubuntu or vsphere-centos")
     .option("--pulumi", "also write a Pulumi project beside the lab file, or add to the one that is there")
     .option("--force", "overwrite the lab file")
-    .action((preset: string | undefined, options: Options) =>
-      perform(options, () => (options.list ? list() : init(preset, options))),
-    );
+    .perform((preset: string | undefined, options: Options) => (options.list ? list() : init(preset, options)));
 }
 
 async function list(): Promise<Outcome> {

@@ -1,10 +1,9 @@
-import type { Command } from "commander";
 import { uniq } from "es-toolkit/array";
 import { formatTable } from "../../engine/report/format.js";
 import { oneLine } from "../../engine/report/text.js";
-import { JSON_OPTION, perform } from "../verb.js";
+import { JSON_OPTION, perform, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   program
     .command("list")
     .description("show every lab, seat and run of this home, from any folder")

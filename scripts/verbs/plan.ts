@@ -1,15 +1,13 @@
-import type { Command } from "commander";
 import { warn } from "../../engine/contracts/events.js";
 import { namesOf, type Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { portRows } from "../../engine/report/ports.js";
-import { type CommonOptions, defineVerb, perform } from "../verb.js";
+import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "plan", "show the nodes, ports and versions that the lab file means")
     .option("--request", "print what to ask of a vCenter administrator")
-    .action((options: CommonOptions & { request?: boolean }) =>
-      perform(options, async (run) => {
+    .perform(async (options: CommonOptions & { request?: boolean }, run: Run) => {
         const { planFromFile } = await import("../../engine/lab/load.js");
         const { kubernetesOf } = await import("../../engine/catalogue.js");
         const plan = planFromFile(options.file);
@@ -18,8 +16,7 @@ export function register(program: Command): void {
         const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
         const request = formatAdminRequest(plan);
         return { json: { ...plan, request }, text: request };
-      }),
-    );
+      });
 }
 
 function formatPlan(plan: Plan, product: string | undefined): string {

@@ -1,11 +1,9 @@
-import type { Command } from "commander";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
 import { diagnosisOutcome } from "../diagnosis-outcome.js";
-import { defineVerb, perform, type CommonOptions } from "../verb.js";
+import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
-  defineVerb(program, "preflight", "check that the installer can work on the nodes").action((options: CommonOptions) =>
-    perform(options, async (run) => {
+export function register(program: Verb): void {
+  defineVerb(program, "preflight", "check that the installer can work on the nodes").perform(async (options: CommonOptions, run: Run) => {
       const { preflightLab } = await import("../../stacks/preflight.js");
       return diagnosisOutcome(
         await preflightLab(options.file, run),
@@ -13,6 +11,5 @@ export function register(program: Command): void {
         "Nothing is in the installer's way.",
         run,
       );
-    }),
-  );
+    });
 }

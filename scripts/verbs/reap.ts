@@ -1,16 +1,14 @@
-import type { Command } from "commander";
 import { formatTable } from "../../engine/report/format.js";
 import { formatTime, oneLine } from "../../engine/report/text.js";
 import type { Reaped } from "../../stacks/ci/reap.js";
 import type { YesOption } from "../confirm.js";
-import { type CommonOptions, defineVerb, perform } from "../verb.js";
+import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "reap", "list the expired runs and seats of this lab file")
     .option("--all", "also those of other lab files and folders, whoever made them")
     .option("-y, --yes", "destroy them")
-    .action((options: CommonOptions & YesOption & { all?: boolean }) =>
-      perform(options, async (run) => {
+    .perform(async (options: CommonOptions & YesOption & { all?: boolean }, run: Run) => {
         const { reap } = await import("../../stacks/ci/reap.js");
         const extent = { remove: Boolean(options.yes), all: Boolean(options.all) };
         const { expired, others, othersExpired, brokenLeases } = await reap(options.file, extent, run);
@@ -33,8 +31,7 @@ export function register(program: Command): void {
           text: lines.filter(Boolean).join("\n\n"),
           exitCode,
         };
-      }),
-    );
+      });
 }
 
 function rowOf({ lab, owner, expires = "", machines, removed, error }: Reaped): string[] {

@@ -1,18 +1,16 @@
-import type { Command } from "commander";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
 import type { Repair } from "../../engine/doctor/repairs/index.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { printable } from "../../engine/report/text.js";
 import { confirmation, type YesOption } from "../confirm.js";
-import { defineVerb, perform, type CommonOptions } from "../verb.js";
+import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "repair", "show the safe fixes, and make them when confirmed")
     .option("-y, --yes", "make them without asking")
     .option("--dry-run", "only show them")
     .option("--leftovers", "back up and remove what an earlier cluster left on the nodes")
-    .action((options: CommonOptions & YesOption & { dryRun?: boolean; leftovers?: boolean }) =>
-      perform(options, async (run) => {
+    .perform(async (options: CommonOptions & YesOption & { dryRun?: boolean; leftovers?: boolean }, run: Run) => {
         const { findLab } = await import("../../stacks/find-lab.js");
         const [lab, { applyRepairs, findRepairs }] = await Promise.all([
           findLab(options.file, run),
@@ -36,8 +34,7 @@ export function register(program: Command): void {
           json: { repairs, applied: true, timings: run.timings() },
           text: `The repairs are made.\n\nNext: ${next}`,
         };
-      }),
-    );
+      });
 }
 
 function describe({ title, details, deletes, nodes }: Repair): string[] {

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { OWN_FAILURE } from "../../engine/contracts/error.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatError } from "../../engine/report/format.js";
@@ -7,9 +6,9 @@ import { redactedJson } from "../../engine/workstation/secrets.js";
 import { quoteForUser } from "../../engine/workstation/user-shell.js";
 import type { RunReport, RunRequest } from "../../stacks/ci/run.js";
 import { parseCount, parseDeadline, parseLifetime } from "../options.js";
-import { defineVerb, perform } from "../verb.js";
+import { defineVerb, perform, Verb } from "../verb.js";
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   defineVerb(program, "run", "make a lab, run a command with it, destroy it, and return the command's exit code")
     .argument("<command...>", "the command and its arguments, after --")
     .option("--timeout <time>", "for all of it, from the queue to the clean-up", parseDeadline, 3600)

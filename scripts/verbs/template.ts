@@ -1,23 +1,23 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { refusal } from "../../engine/contracts/error.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { vsphere, type VsphereSettings } from "../../engine/targets/vsphere/description.js";
 import { accountName } from "../../engine/workstation/account.js";
-import { type CommonOptions, defineVerb, type Outcome, perform, type Run } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
 type ImportOptions = CommonOptions & { sha256?: string; disk?: number };
 type CheckOptions = CommonOptions & { boot?: boolean };
 
-export function register(program: Command): void {
+export function register(program: Verb): void {
   const template = program.command("template").description("import or check the vSphere template of a lab");
   defineVerb(template, "import <ova>", "make the lab's template from a cloud image, given as a file or URL")
     .option("--sha256 <checksum>", "the image's SHA-256; a file with a manifest needs none")
     .option("--disk <GiB>", "grow the disk to this (default: the lab's largest)", wholeNumber)
-    .action((location: string, options: ImportOptions) => perform(options, (run) => importOva(location, options, run)));
+    .perform((location: string, options: ImportOptions, run: Run) => importOva(location, options, run));
   defineVerb(template, "check", "tell whether the lab's template is fit")
     .option("--boot", "also boot a clone, to prove VMware Tools and cloud-init")
-    .action((options: CheckOptions) => perform(options, (run) => check(options, run)));
+    .perform((options: CheckOptions, run: Run) => check(options, run));
 }
 
 async function importOva(location: string, { file, sha256, disk }: ImportOptions, run: Run): Promise<Outcome> {

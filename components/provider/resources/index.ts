@@ -1,17 +1,10 @@
-import { addonFootprint } from "./addon-footprint.js";
-import { addons } from "./addons.js";
-import { footprint } from "./footprint.js";
+import { addonFootprint, addons, registration } from "./addons.js";
 import { gates } from "./gates.js";
-import { identity } from "./identity.js";
-import { installation } from "./installation.js";
-import { keys } from "./keys.js";
+import { footprint, identity, installation } from "./installation.js";
 import { machine } from "./machine.js";
-import { mediaRemoval } from "./media-removal.js";
-import { media } from "./media.js";
+import { media, mediaRemoval } from "./media.js";
 import { nodeSetup } from "./node-setup.js";
-import { registration } from "./registration.js";
-import { scope } from "./scope.js";
-import { site } from "./site.js";
+import { keys, scope, site } from "./scope.js";
 
 export const RESOURCES = {
   scope,

@@ -1,7 +1,10 @@
 import { loadDistro } from "../../../engine/catalogue.js";
+import { clusterNodes } from "../../../engine/contracts/plan.js";
 import { withFleet } from "../../../engine/lab/fleet.js";
+import { removeCluster } from "../../../engine/lifecycle/admission.js";
 import { refuseUnsafeChange } from "../../../engine/lifecycle/cluster-changes.js";
 import { installCluster } from "../../../engine/lifecycle/install.js";
+import type { Inputs } from "../../resource-shapes.js";
 import { isRewinding } from "../../state/held-plan.js";
 import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
@@ -24,3 +27,32 @@ export const installation: ResourceType<"installation"> = {
     if (plan && !isRewinding(installed.name)) refuseUnsafeChange(installed, plan);
   },
 };
+
+export const identity: ResourceType<"identity"> = {
+  apply: async ({ plan }, _previous, call) => ({
+    identity: await (await loadDistro(plan.cluster.kind)).install.createIdentity(plan, call),
+  }),
+
+  updates: () => "never",
+};
+
+/** Saved before the installer runs, so that `destroy` cleans the nodes even if no install ever finished. */
+export const footprint: ResourceType<"footprint"> = {
+  async apply(inputs, previous, call) {
+    // No machine may join the footprint unchecked, or `destroy` could wipe someone else's cluster from it.
+    const known = previous ? machinesOf(previous) : [];
+    // Those that a reset brings back were checked before their checkpoint.
+    const hasNew = !isRewinding(inputs.plan.name) && machinesOf(inputs).some((machine) => !known.includes(machine));
+    if (hasNew) await preflightOnce(inputs, call);
+    return {};
+  },
+
+  remove: removeCluster,
+};
+
+function machinesOf({ plan, machines }: Inputs<"footprint">): string[] {
+  return clusterNodes(plan).map(({ name }) => {
+    const machine = machines.find((found) => found.name === name);
+    return [name, machine?.instanceId, machine?.login.host, machine?.login.hostKey].join();
+  });
+}

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { ensureMedia, mediaFlaws, mediaMakerOf } from "../../../engine/lifecycle/media.js";
+import { runTask } from "../../../engine/contracts/events.js";
+import { ensureMedia, mediaFlaws, mediaMakerOf, storeOf } from "../../../engine/lifecycle/media.js";
 import type { ResourceType } from "../resource-type.js";
 import { targetOf } from "../targets.js";
 
@@ -14,4 +15,13 @@ export const media: ResourceType<"media"> = {
 
   inspect: async (state, call) =>
     mediaFlaws({ ...state, target: await targetOf(state.plan.target, state.mark) }, state.identity, call),
+};
+
+/** Whoever can read the datastore could take the cluster's keys from the ISO. */
+export const mediaRemoval: ResourceType<"mediaRemoval"> = {
+  async apply({ target, mark }, _previous, call) {
+    const store = storeOf(await targetOf(target, mark));
+    await runTask(call, { phase: "install", title: "Remove the ISO" }, (context) => store.remove(context));
+    return {};
+  },
 };

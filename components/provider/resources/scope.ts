@@ -1,15 +1,15 @@
+import { prepareAddons } from "../../../engine/addons/prepare.js";
 import { loadDistro } from "../../../engine/catalogue.js";
 import { runTask, warn } from "../../../engine/contracts/events.js";
 import { installsCluster, type Plan } from "../../../engine/contracts/plan.js";
 import type { LabLabels } from "../../../engine/contracts/target.js";
-import { newSeed } from "../../../engine/host/keys.js";
-import { prepareAddons } from "../../../engine/addons/prepare.js";
+import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
+import { newLabels } from "../../../engine/lab/new-labels.js";
+import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { describeLosses, refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { refuseStranding } from "../../../engine/lifecycle/moves.js";
-import { newLabels } from "../../../engine/lab/new-labels.js";
-import { EVENTS_VARIABLE } from "../../event-channel.js";
-import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { checkWorkstation } from "../../../engine/lifecycle/new-lab.js";
+import { EVENTS_VARIABLE } from "../../event-channel.js";
 import { isRewinding } from "../../state/held-plan.js";
 import { admitNewNodes } from "../admission.js";
 import { checkRancherLab } from "../other-lab.js";
@@ -69,3 +69,31 @@ export async function reviewPlan(
   const losses = describeLosses(old, plan);
   if (losses) warn(call, losses);
 }
+
+/** What is left of a scope where another provider makes the machines. */
+export const keys: ResourceType<"keys"> = {
+  async apply({ plan }, previous, call) {
+    await prepareLab(plan, call);
+    recordLab(plan, call.urn);
+    return { seed: previous?.seed ?? newSeed() };
+  },
+
+  remove: ({ plan }, call) => Promise.resolve(forgetLab(plan.name, call.urn)),
+
+  reviewChange: reviewPlan,
+};
+
+/** The scope's sweep removes it. */
+export const site: ResourceType<"site"> = {
+  async apply({ plan, mark, seed }, _previous, call) {
+    const target = await targetOf(plan.target, mark);
+    const request = { plan, loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, "bastion") };
+    const task = { phase: "machines", title: `Make room for ${plan.name}` } as const;
+    return runTask(call, task, async (context) => {
+      if (mark.expires) await target.setExpiry?.(mark.expires, context);
+      return { site: await target.ensureSite(request, context) };
+    });
+  },
+
+  inspect: async ({ plan, mark, site }, call) => (await targetOf(plan.target, mark)).inspectSite(site, call),
+};

@@ -1,6 +1,6 @@
 // Takes over a cluster that someone built with rke itself.
 import { isEqual, xor } from "es-toolkit";
-import { codeOf, LabError, messageOf } from "../../contracts/error.js";
+import { codeOf, messageOf, refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { nodesIn, type Plan } from "../../contracts/plan.js";
 import type { Fleet } from "../../lab/lab.js";
@@ -70,6 +70,3 @@ function readState(file: string): { state: RkeState; built: NonNullable<ReturnTy
   throw refusal("adopt.no-state", `${file} is of an install that never finished.`, fix);
 }
 
-function refusal(code: string, message: string, fix: string): LabError {
-  return new LabError({ category: "input", code, message, fix });
-}

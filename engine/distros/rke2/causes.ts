@@ -12,7 +12,6 @@ const foreignToken: Cause = {
   explanation:
     "RKE2's token names the cluster's CA by its hash, and holds a password. If either is another cluster's, the node tries for ever and never joins. This comes from a token that was copied before the cluster was made again, and a file in config.yaml.d wins over config.yaml. The node's own log is the evidence, and the token is never shown.",
   hint: "With what does a node prove that it may join? Read its unit's log.",
-  proof: "fault",
   leadsTo: NO_NODE,
   find: (seen) =>
     refused(seen, FOREIGN_TOKEN, () => ({
@@ -28,7 +27,6 @@ const nameReused: Cause = {
   explanation:
     "A node makes a password at its first start, and the cluster holds its name to that. A second machine of that name, or one that has lost /etc/rancher/node, gets `Node password rejected`. `up` frees the name of a machine that it has rebuilt itself.",
   hint: "Has the cluster seen this name before? Read the unit's log on the node.",
-  proof: "fault",
   leadsTo: NO_NODE,
   find: (seen) =>
     refused(seen, NAME_REUSED, (name) => ({
@@ -44,7 +42,6 @@ const noDefaultRoute: Cause = {
   explanation:
     "RKE2 finds its NIC by the default route, and kube-proxy needs one to catch traffic for Services. That holds on a network with no internet access too.",
   hint: "Where would the node send a packet for a Service's address?",
-  proof: "fault",
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
     nodes
@@ -84,7 +81,6 @@ const profileUnmet: Cause = {
   explanation:
     "With `profile` in its settings, RKE2 exits unless the node has four kernel settings, and an etcd node an account called etcd. Labwright sets neither.",
   hint: "What does the hardening guide ask of a host?",
-  proof: "fault",
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
     nodes
@@ -104,7 +100,6 @@ const supervisorBlocked: Cause = {
   explanation:
     "Nodes join through a server's supervisor, on TCP 9345 and not on the API's 6443. Rules that were written for RKE or K3s lack it. The first server works, and every other node logs `failed to get CA certs` for ever. A node that has joined fails at its next start.",
   hint: "The API answers. Is that the port through which a node joins?",
-  proof: "fault",
   hopelessIn: "install",
   find: (seen) => blockedPorts(seen, ({ purpose }) => purpose === SUPERVISOR),
 };

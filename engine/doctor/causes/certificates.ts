@@ -18,7 +18,6 @@ export const staleCa = {
   explanation:
     "rke makes a new CA when `cluster.rkestate` is lost, and replaces neither a node's certificates nor its running containers. The node then never joins: etcd logs `unknown authority`, and rke ends in `TLS handshake timeout` or `bad certificate`. Each node's CA is compared with the installer's, or else with the other nodes'.",
   hint: "Do all nodes trust the same CA? Compare fingerprints.",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER, { here: ["leftovers", "certificates", "network.port-in-use"] }),
   find(seen, traits): Finding[] {
@@ -53,7 +52,6 @@ export const notYetValid: Cause = {
   explanation:
     "They were made on a machine whose clock was ahead. Every port is open and the nodes' clocks agree, but etcd logs `not yet valid`, and rke ends in `TLS handshake timeout`. Setting the clock does not repair certificates that are already made.",
   hint: "Compare the certificates' dates with the nodes' clocks.",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, NO_CLUSTER),
   find: (seen) =>
@@ -122,7 +120,6 @@ export const leftovers: Cause = {
   explanation:
     "It has the files of kubeadm, K3s or RKE2, or etcd data that no certificate goes with. A new etcd member would take the old cluster's identity from that data. Nothing is installed on such a node, and nothing is wiped unless asked.",
   hint: "Were these machines used before?",
-  proof: "fault",
   leadsTo: { here: ["network.port-in-use"] },
   find({ nodes, purpose }, traits) {
     const hasCluster = nodes.some((node) => node.holdsCluster);

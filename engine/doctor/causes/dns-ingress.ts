@@ -11,7 +11,6 @@ export const noDnsPods: Cause = {
   title: "The cluster's DNS has no pods",
   explanation: "Its Deployment is scaled to zero or deleted. Pods reach each other by address, and resolve no name.",
   hint: "Who answers a pod's DNS queries, and how many of them are there?",
-  proof: "fault",
   leadsTo: NO_DNS,
   find({ cluster }) {
     const servers = dnsWorkloads(cluster);
@@ -33,7 +32,6 @@ export const dnsSelector: Cause = {
   explanation:
     "The DNS pods run, but the selector of the Service kube-dns does not match their labels, so it has no endpoints.",
   hint: "The DNS pods run. Does their Service have endpoints?",
-  proof: "fault",
   hopelessIn: "gates",
   leadsTo: NO_DNS,
   find({ cluster, lab: { dnsName = "kube-dns" } }) {
@@ -55,7 +53,6 @@ export const corefile: Cause = {
   explanation:
     "Its Corefile has no `kubernetes` line for the domain that pods search, so it answers that no Service exists.",
   hint: "DNS answers, but knows no Service. Read its settings.",
-  proof: "fault",
   hopelessIn: "gates",
   leadsTo: NO_DNS,
   find(seen) {
@@ -80,7 +77,6 @@ export const noIngressClass: Cause = {
   title: "The cluster has no IngressClass",
   explanation: "The controller runs, and takes only Ingresses of its class, which is gone.",
   hint: "How does an Ingress say which controller should serve it?",
-  proof: "fault",
   leadsTo: NO_INGRESS,
   find({ cluster, lab }) {
     const [controller] = ingressWorkloads(cluster);
@@ -99,7 +95,6 @@ export const ingressNotScheduled: Cause = {
   explanation:
     "The node lacks a label that the controller's DaemonSet selects, or has a taint that it does not tolerate.",
   hint: "On which nodes does the ingress controller run, and what decides that?",
-  proof: "fault",
   leadsTo: NO_INGRESS,
   find({ cluster, lab }) {
     const [controller] = ingressWorkloads(cluster);

@@ -10,7 +10,6 @@ export const down: Cause = {
   explanation:
     "`docker info` fails, even for root. Every part of an RKE cluster is a Docker container, so the whole node is lost with it.",
   hint: "What runs the cluster's services on each node?",
-  proof: "fault",
   fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
@@ -75,7 +74,6 @@ export const socket: Cause = {
   explanation:
     "rke opens Docker's socket as the user who logs in, and never uses sudo. It reports `Can't retrieve Docker Info` or `ssh: rejected`.",
   hint: "Does `docker ps` work without sudo?",
-  proof: "fault",
   fixedByBaseline: true,
   leadsTo: { here: ["ssh.forwarding"], anywhere: ["cluster.not-installed"] },
   find: ({ nodes }) =>
@@ -96,7 +94,6 @@ export const forwarding: Cause = {
   explanation:
     "Logging in works, but rke's tunnels to Docker's socket and to ports do not. A hardened sshd turns them off, and CentOS 7's refuses sockets to root.",
   hint: "Logging in is not all that the installer asks of sshd.",
-  proof: "fault",
   fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>

@@ -43,7 +43,6 @@ export const noSpace: Cause = {
   explanation:
     "A member's database has reached its quota, which has nothing to do with the disk. Reads work, and every write fails with `database space exceeded` until the alarm is disarmed.",
   hint: "Reads work and writes fail. What does `etcdctl alarm list` say?",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: NO_CLUSTER,
   find(seen) {
@@ -70,7 +69,6 @@ export const staleMember: Cause = {
   explanation:
     "A node was deleted without leaving etcd, its address changed, or a join was abandoned. A voting member that is gone still counts towards the quorum.",
   hint: "Compare etcd's member list with the lab's nodes.",
-  proof: "fault",
   hopelessIn: "gates",
   leadsTo: { anywhere: ["etcd.members"] },
   find: (seen) =>
@@ -89,7 +87,6 @@ export const noQuorum: Cause = {
   explanation:
     "The member runs, and reaches no majority. One that never has does not even finish a TLS handshake. This is a symptom: it comes first only when no stopped member, blocked port, MTU, NAT or certificate explains it, and then the log is the evidence.",
   hint: "Ask each etcd member who leads.",
-  proof: "fault",
   leadsTo: NO_CLUSTER,
   find: (seen) =>
     seen.etcd.flatMap(({ node: name, view }): Finding[] => {

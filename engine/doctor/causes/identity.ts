@@ -10,7 +10,6 @@ export const foreignAddress: Cause = {
   explanation:
     "The other nodes are told to reach it at an address that is on none of its NICs, often a sample copied from documentation. rke then fails its port check and blames the firewall. No probe is sent to such an address. Where the node's only address is missing, a NAT device may own it, so that is a warning.",
   hint: "Compare the addresses in the lab file with `ip address` on each node.",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, { here: ["identity"], anywhere: ["network.source-nat"] }),
   find: ({ nodes }) =>
@@ -36,7 +35,6 @@ export const wrongNic: Cause = {
   explanation:
     "The node's route to its peers, or its overlay device, uses another address than its internal one. Peers' firewalls and etcd's certificates know only the internal address. This is common with two NICs, where flannel follows the default route.",
   hint: "Which address does each node send from? Ask `ip route get`.",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_NODE, { anywhere: ["network.port-blocked", "network.overlay-blocked"] }),
   find: ({ nodes, mesh }) =>
@@ -72,7 +70,6 @@ export const duplicateMachine: Cause = {
   explanation:
     "Clones of one image that was not reset. systemd asks DHCP for an address by machine ID, so such nodes take each other's, and Weave names its peers by product UUID. With static addresses it is a warning.",
   hint: "Were the machines cloned? What should differ between clones?",
-  proof: "fault",
   find: ({ nodes }) =>
     Object.entries({ machineId: "machine ID", productUuid: "product UUID" }).flatMap(([question, noun]) =>
       sharing(nodes, question).map(([value, alike]) => ({
@@ -94,7 +91,6 @@ export const duplicateHostname: Cause = {
   title: "Nodes share a hostname",
   explanation: "Where nodes are named by their hostname, they take each other's place.",
   hint: "Ask each node for its name.",
-  proof: "fault",
   fixedByBaseline: true,
   find: ({ nodes }) =>
     sharing(nodes, "hostname").map(([hostname, alike]) => ({

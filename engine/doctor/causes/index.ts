@@ -26,7 +26,6 @@ export const unknown: Cause = {
   explanation:
     "A gate fails and no cause explains it, or part of the evidence could not be gathered. What was seen, and what was not, is listed. This is never a pass.",
   hint: "The doctor does not know either. Start from the gate that fails.",
-  proof: "fault",
 };
 
 /** Deepest first: a cause can only explain those after it. */

@@ -70,7 +70,6 @@ export const bridgeFilterOff: Cause = {
 function switchedOff(setting: string, fix: string): Omit<Cause, "id" | "title" | "explanation" | "hint"> {
   return {
     area: "kernel",
-    proof: "fault",
     fixedByBaseline: true,
     hopelessIn: "gates",
     leadsTo: NO_POD_NETWORK,

@@ -17,7 +17,6 @@ export const controllersNotWorking: Cause = {
   explanation:
     "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`, or still has the blank image that an image trigger should fill in. A working controller acts even when no node fits, so labels and selectors cannot be the cause.",
   hint: "Has any controller ever looked at the workload? See its status.",
-  proof: "fault",
   leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },
   find(seen) {
     const ignored = seen.cluster.workloads.filter(
@@ -49,7 +48,6 @@ export const nodeNotReady: Cause = {
   explanation:
     "It is not registered, or its kubelet reports a problem or has stopped reporting, and no deeper cause was found. Kubernetes's own message and the kubelet's log are the evidence.",
   hint: "What does `kubectl describe node` say under Conditions?",
-  proof: "fault",
   leadsTo: NO_KUBELET,
   find({ nodes, cluster }) {
     return nodes.flatMap((node): Finding[] => {
@@ -75,7 +73,6 @@ export const imagePull: Cause = {
   explanation:
     "The image's name or tag is wrong, or the registry lacks it. Only the cluster's own namespaces are read.",
   hint: "List the pods of all namespaces, and describe one that does not run.",
-  proof: "fault",
   find: ({ cluster }) =>
     cluster.pods
       .filter(({ reason = "", pull }) => CANNOT_PULL.includes(reason) && pull?.state !== "pulling")
@@ -97,7 +94,6 @@ export const pulling: Cause = {
   explanation:
     "A new cluster pulls several hundred MB to each node, which takes a class on one line a long time. `up` waits while bytes arrive, unless `gates.timeout` is set. For a pod that no gate needs, it is a warning.",
   hint: "List the pods of all namespaces, and read the events of one that does not run yet.",
-  proof: "fault",
   find: (seen) =>
     seen.cluster.pods.flatMap((pod): Finding[] => {
       if (pod.pull?.state !== "pulling") return [];
@@ -125,7 +121,6 @@ export const crashLoop: Cause = {
   title: "One of the cluster's own pods keeps crashing",
   explanation: "It exits again and again, and no deeper cause was found. The end of its log is the evidence.",
   hint: "List the pods of all namespaces, and look at their restarts.",
-  proof: "fault",
   find: ({ cluster }) =>
     cluster.pods
       .filter(

@@ -7,7 +7,6 @@ export const wrongAddress: Cause = {
   explanation:
     "Usually a stale line in /etc/hosts, or the 127.0.1.1 that Debian and Ubuntu give a machine's own name. RKE's services use addresses, so this is a warning.",
   hint: "Look each node's name up on each node.",
-  proof: "fault",
   fixedByBaseline: true,
   onlyWarns: true,
   find: ({ nodes, lab }) =>

@@ -8,7 +8,6 @@ export const unreachable: Cause = {
   explanation:
     "SSH is refused, or gets no answer for 13 seconds while this machine is not overloaded. The machine is off, frozen or cut off, or it has another address or host key than before. The other nodes are still examined.",
   hint: "Can you log in to every node?",
-  proof: "fault",
   leadsTo: NO_NODE,
   find: ({ lostNodes }) =>
     lostNodes.map(({ name, error }) => ({

@@ -13,7 +13,6 @@ export const pluginMissing: Cause = {
   explanation:
     "/etc/cni/net.d is empty, so the runtime can give no pod an address, and the node turns NotReady. The plugin's pod writes that file when it starts.",
   hint: "How does a new pod get its address? Look under /etc/cni.",
-  proof: "fault",
   leadsTo: together(NO_KUBELET, NO_POD_NETWORK),
   find: (seen) =>
     members(seen)
@@ -35,7 +34,6 @@ export const overlayDown: Cause = {
   explanation:
     "flannel's device is down, or there is no route through it to another node's pods. NetworkManager can take the device over, and restarting the network removes the routes.",
   hint: "By which device and route would a packet reach a pod on another node?",
-  proof: "fault",
   leadsTo: NO_POD_NETWORK,
   find(seen) {
     const tunnelOf = (node: SeenNode): SeenNode["links"][number] | undefined =>
@@ -95,7 +93,6 @@ export const forwardRejected: Cause = {
   explanation:
     "Every port of the host is open, yet pods on other nodes time out or get `No route to host`. Their packets are forwarded, not received, and meet other rules. firewalld rejects them unless the pod range is in a zone that accepts.",
   hint: "Packets for a pod only pass through its node. Which firewall rules see those?",
-  proof: "fault",
   leadsTo: NO_POD_NETWORK,
   find(seen) {
     const gate = seen.failedGate("network.pods");

@@ -18,7 +18,6 @@ export const portInUse: Cause = {
   explanation:
     "A web server, or Rancher's own container, holds a port that the cluster needs, and the service that should have it crashes. On a node that runs the cluster, its own containers are expected there.",
   hint: "Who listens on the port? Ask `ss -lntup`.",
-  proof: "fault",
   hopelessIn: "install",
   find({ nodes, mesh, lab }) {
     const findings = nodes.flatMap((node) =>
@@ -51,7 +50,6 @@ export const portBlocked: Cause = {
   explanation:
     "A probe between two nodes did not arrive, or its reply did not. This holds whatever drops it: ufw, firewalld, nftables, iptables or the network, in either direction. The node at fault is the one that all failed pairs share. rke's own check misses this, because Docker's published ports bypass the firewall. NodePorts and `firewall.open` only warn. On a node of a cluster, the ingress ports count only once its controller is ready.",
   hint: "Try each port of `labwright plan` from one node to another.",
-  proof: "fault",
   hopelessIn: "install",
   find: (seen) => blockedPorts(seen, (row) => !isOverlay(row) && row.purpose !== SUPERVISOR),
 };
@@ -63,7 +61,6 @@ export const overlayBlocked: Cause = {
   explanation:
     "Pods on different nodes reach each other through UDP 8472, or IP protocol 4. With that blocked, rke succeeds and every node is Ready, but DNS and ingress work only on the node where the pod happens to run. Some NSX and ESXi set-ups drop it with no firewall in the guest.",
   hint: "Do pods on different nodes reach each other? What carries their packets?",
-  proof: "fault",
   hopelessIn: "install",
   find: (seen) => blockedPorts(seen, isOverlay),
 };
@@ -75,7 +72,6 @@ export const narrowPath: Cause = {
   explanation:
     "Small packets pass, so ping, SSH and port checks work, but TLS handshakes and large replies hang. The path is narrower than the NICs' MTU and does not say so, or the overlay's MTU leaves no room for its 50 bytes of headers.",
   hint: "Small things work, and large ones hang. Try `ping -M do -s` with several sizes.",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_CLUSTER, NO_POD_NETWORK, NO_KUBELET),
   find(seen) {
@@ -100,7 +96,6 @@ export const sourceNat: Cause = {
   explanation:
     "A NAT rule or device rewrites the sender's address. Every port is open, but etcd rejects a peer whose address is not in its certificate, and rke ends in `TLS handshake timeout`.",
   hint: "From which address do a node's packets arrive at its peers?",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: together(NO_CLUSTER, { here: ["network.port-blocked", "network.overlay-blocked"] }),
   find(seen) {

@@ -11,7 +11,6 @@ export const rangeOverlap: Cause = {
   explanation:
     "A node has an address, a route or a resolver inside a range that the cluster takes for itself, so one of the two becomes unreachable once the cluster starts. A wider route that merely contains the range is a warning.",
   hint: "Compare the cluster's two ranges with each node's routes.",
-  proof: "fault",
   leadsTo: NO_POD_NETWORK,
   find: ({ nodes, lab }) =>
     (["pods", "services"] as const).flatMap((kind) => {

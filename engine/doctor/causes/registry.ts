@@ -11,7 +11,6 @@ const TROUBLES: Record<Trouble, Texts> = {
     explanation:
       "Asked about an image that it lacks, the node's Docker engine cannot find the registry or connect to it. A registry that is only slow to reply is a warning. Docker uses its own resolver and proxy for this, as it would for a pull. A node that has the first images is not asked.",
     hint: "Can each node pull an image?",
-    proof: "fault",
     problem: "Docker cannot reach the registry",
     fix: "Check DNS and the route out of NODES. In a closed network, set `proxy` or `registry` in the lab file.",
   },

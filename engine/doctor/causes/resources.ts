@@ -69,7 +69,6 @@ export const readOnlyDisk: Cause = {
   explanation:
     "The folder of Docker, kubelet or etcd cannot be written. Linux remounts a file system read-only after an I/O error, as when a datastore was away.",
   hint: "Can each node still write where it keeps its data?",
-  proof: "fault",
   hopelessIn: "install",
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
@@ -92,7 +91,6 @@ export const fullDisk: Cause = {
   explanation:
     "The file system under Docker, kubelet or etcd has less than 1 GiB or 1% of its inodes left, or kubelet reports DiskPressure. Under 15% it is a warning, since kubelet by default evicts pods from there on.",
   hint: "Is there room for images and logs on every node?",
-  proof: "fault",
   leadsTo: { ...NO_KUBELET, anywhere: ["service.crashing", "etcd.no-quorum", "etcd.members", "ingress.response"] },
   find: (seen) =>
     seen.nodes.flatMap((node) => {

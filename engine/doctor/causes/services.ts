@@ -58,7 +58,7 @@ export const stoppedServices: Cause[] = Object.entries(PARTS).map(([part, { noun
   title: `${noun} is stopped`,
   explanation: `It is stopped, frozen or gone. ${without}`,
   hint,
-  proof: part === "api-proxy" ? "recording" : "fault",
+  proof: part === "api-proxy" ? "recording" : undefined,
   hopelessIn: "gates",
   leadsTo,
   find: (seen, { startsNodesInTurn }) =>
@@ -88,7 +88,6 @@ export const crashing: Cause = {
   title: "A service keeps crashing",
   explanation: "It is restarted again and again, and no deeper cause was found. The end of its log is the evidence.",
   hint: "Which container on which node has only just started?",
-  proof: "fault",
   find: ({ nodes }, { advice }) =>
     nodes.flatMap((node) =>
       node.services
@@ -114,7 +113,6 @@ export const notInstalled: Cause = {
   title: "The cluster is not installed",
   explanation: "The nodes have no kubelet yet, and nothing was found that would keep an installer from working.",
   hint: "Has the installer run to its end?",
-  proof: "fault",
   leadsTo: NO_CLUSTER,
   find(seen) {
     const lacking = seen.nodes.flatMap(({ name, services }) => {
@@ -140,7 +138,6 @@ export const unfinished: Cause = {
   explanation:
     "It is under way, or has failed or been interrupted, and nothing was found that would keep it from going on.",
   hint: "Has the installer run to its end?",
-  proof: "fault",
   leadsTo: together(NO_CLUSTER, { anywhere: ["api", "dns"] }),
   find: ({ lab }) =>
     lab.unfinished

@@ -12,7 +12,7 @@ const BY_STARVATION = [
 ];
 const WAIT_LONGER = "`LABWRIGHT_PATIENCE=3` makes Labwright wait three times as long.";
 
-const slowness = { area: "load", isSlowness: true, proof: "fault" } as const satisfies Partial<Cause>;
+const slowness = { area: "load", isSlowness: true } as const satisfies Partial<Cause>;
 
 export const workstationStarved: Cause = {
   ...slowness,

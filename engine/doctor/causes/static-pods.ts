@@ -14,7 +14,6 @@ export const staticPodStuck: Cause = {
   explanation:
     "Kubelets of 1.22 and 1.23, and now and then later ones, can kill the old pod of a replaced manifest and never start the new one, while the API still shows the old containers. It is no fault of etcd, the disk or the network. It shows in the kubelet's log.",
   hint: "The manifest is there. Is there a sandbox for it? What did kubelet log when the file changed?",
-  proof: "fault",
   leadsTo: { here: ["etcd.stopped", "api.stopped"], anywhere: [...(NO_CLUSTER.anywhere ?? []), "pod.crash-loop"] },
   find: (seen) => seen.nodes.flatMap((node) => inKubeletLog(node) ?? []),
 };

@@ -17,7 +17,7 @@ function node({ minutes, bytes = () => 0, says = [] }) {
   const work = (signal, limitSeconds) =>
     new Promise((resolve, reject) => {
       setTimeout(resolve, minutes * MINUTE, says.shift() ?? "");
-      if (limitSeconds) setTimeout(reject, limitSeconds * 1000, new Error("past the deadline"));
+      if (limitSeconds < Infinity) setTimeout(reject, limitSeconds * 1000, new Error("past the deadline"));
       signal.addEventListener("abort", () => reject(signal.reason));
     });
   return {
@@ -25,10 +25,6 @@ function node({ minutes, bytes = () => 0, says = [] }) {
     async run(_command, { input, signal, timeoutSeconds }) {
       if (input.includes("apt-get")) return { exitCode: 0, stdout: await work(signal, timeoutSeconds), stderr: "" };
       return { exitCode: 0, stdout: input.includes("du -") ? `${bytes()}\ttotal\n` : "", stderr: "" };
-    },
-    async stream(_command, { stdout, signal }) {
-      stdout.write(await work(signal));
-      return 0;
     },
   };
 }

@@ -23,7 +23,6 @@ export const pendingRequests: Cause = {
   explanation:
     "A new cluster's kubelet certificates last a day, and later ones a month. A cluster that is off when they are due comes back with kubelets that cannot log in. They ask anew, and the approver is a pod that none of them can start. Nodes and operators may still read healthy. A request that is not from a node of the lab is only a warning.",
   hint: "Was the lab off for long? List the certificate signing requests.",
-  proof: "fault",
   leadsTo: together(NO_KUBELET, {
     here: ["kubelet"],
     anywhere: [...(NO_POD_NETWORK.anywhere ?? []), "controllers.not-working"],
@@ -51,7 +50,6 @@ export const operatorDegraded: Cause = {
   explanation:
     "It says so itself, and no deeper cause was found. Of several, the one that the others depend on comes first. Its own message is the evidence. During the install, one that is still progressing does not count.",
   hint: "List the cluster operators. Which of the failing ones do the others need?",
-  proof: "fault",
   find(seen) {
     const depth = (name: string): number =>
       DEEPEST_FIRST.includes(name) ? DEEPEST_FIRST.indexOf(name) : DEEPEST_FIRST.length;

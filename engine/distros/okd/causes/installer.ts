@@ -1,7 +1,7 @@
 // Causes that the install finds by itself, from what only it can see. They stand here for `explain`.
 import type { Cause } from "../../../doctor/cause.js";
 
-const told = { area: "installer", proof: "fault" } as const satisfies Partial<Cause>;
+const told = { area: "installer" } as const satisfies Partial<Cause>;
 
 export const installerCauses: Cause[] = [
   {

@@ -4,7 +4,7 @@ import { isRefusal } from "../../../kubernetes/observation.js";
 import { createRecords, describeLookup, isWrong } from "../gates/dns-records.js";
 import type { RecordsEvidence } from "../records.js";
 
-const ofOkd = { area: "records", proof: "fault" } as const satisfies Partial<Cause>;
+const ofOkd = { area: "records" } as const satisfies Partial<Cause>;
 
 export const missing: Cause = {
   ...ofOkd,

@@ -36,7 +36,6 @@ export const networkManager: Cause = {
   explanation:
     "A script that NetworkManager runs for the NIC with the default route writes /etc/origin/node/resolv.conf and sets up dnsmasq. On a NIC that it does not manage, the node never starts, or loses DNS in the middle of the install.",
   hint: "What does `nmcli device` say of the NIC with the default route?",
-  proof: "fault",
   fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
@@ -127,7 +126,6 @@ export const noInfraNode: Cause = {
   explanation:
     "The router and the registry select nodes with the infra label. With none, they stay Pending, and the playbooks wait for them. Upstream's checks do not notice.",
   hint: "Which nodes does the router select, and which have that label?",
-  proof: "fault",
   leadsTo: { anywhere: ["ingress.response", "ingress.url"] },
   find({ cluster, lab }) {
     const label = "node-role.kubernetes.io/infra";

@@ -4,7 +4,6 @@ import * as hosts from "./hosts.js";
 /** The install finds it by itself. */
 const sourceUnreachable: Cause = {
   area: "installer",
-  proof: "fault",
   id: "sources.unreachable",
   title: "A node cannot fetch a package source or an image",
   explanation:
