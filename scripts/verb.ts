@@ -36,7 +36,9 @@ export class Verb extends Command {
 
   /** Like `action`. The work gets the arguments, the options and the run. */
   perform<Given extends unknown[]>(work: (...given: Given) => Outcome | Promise<Outcome>): this {
-    return this.action(() => perform(this.opts(), (run) => work(...([...this.processedArgs as unknown[], this.opts(), run] as Given))));
+    return this.action(() =>
+      perform(this.opts(), (run) => work(...([...(this.processedArgs as unknown[]), this.opts(), run] as Given))),
+    );
   }
 }
 

@@ -5,7 +5,11 @@ import { requireCluster } from "../engine/lab/lab.js";
 import { machineNamed, runningLab } from "./running-lab.js";
 
 /** `node` is as the user names it. */
-export async function injectFault(file: string, { id, node }: { id?: string; node?: string }, context: Context): Promise<Injected> {
+export async function injectFault(
+  file: string,
+  { id, node }: { id?: string; node?: string },
+  context: Context,
+): Promise<Injected> {
   if (id) named(id);
   const lab = await runningLab(file, context);
   const wish = { id, node: node && machineNamed(lab, node).name };

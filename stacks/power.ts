@@ -1,4 +1,4 @@
-import { LabError } from "../engine/contracts/error.js";
+import { outage } from "../engine/contracts/error.js";
 import { type Context, runTask } from "../engine/contracts/events.js";
 import { requireHealth } from "../engine/doctor/health.js";
 import { type Lab, requireSettled } from "../engine/lab/lab.js";
@@ -35,13 +35,12 @@ export async function switchOff({ deployed, power, target }: OwnLab, context: Co
   await stopMachines(power, deployed.plan, context, deployed.machines);
   const running = (await target.list(context)).filter((machine) => machine.running).map(({ name }) => name);
   if (running.length === 0) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "machine.still-running",
-    subject: running.join(", "),
-    message: `${running.join(", ")} did not stay off.`,
-    fix: "Run the command again. If the lab file no longer has that node, finish the last `labwright up` first.",
-  });
+  throw outage(
+    "machine.still-running",
+    `${running.join(", ")} did not stay off.`,
+    "Run the command again. If the lab file no longer has that node, finish the last `labwright up` first.",
+    running.join(", "),
+  );
 }
 
 /** For machines that have just been started. */

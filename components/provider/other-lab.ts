@@ -4,7 +4,7 @@ import { checksumOfCa, fetchCa, frontsOf } from "../../engine/addons/rancher/cli
 import { rancherPassword } from "../../engine/addons/rancher/password.js";
 import { describeTarget } from "../../engine/catalogue.js";
 import type { RancherAccess, RancherPlan } from "../../engine/contracts/addons.js";
-import { LabError, messageOf } from "../../engine/contracts/error.js";
+import { LabError, messageOf, outage } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { withFleet } from "../../engine/lab/fleet.js";
@@ -56,5 +56,5 @@ async function readLab(name: string, context: Context): Promise<SeededLab> {
 }
 
 function refusal(subject: string, message: string, fix: string): LabError {
-  return new LabError({ category: "infrastructure", code: "register.no-rancher", subject, message, fix });
+  return outage("register.no-rancher", message, fix, subject);
 }

@@ -1,4 +1,4 @@
-import { LabError } from "../../engine/contracts/error.js";
+import { LabError, outage } from "../../engine/contracts/error.js";
 import { redact } from "../../engine/workstation/secrets.js";
 
 /** For a failure of Pulumi itself, as opposed to one of our resources. */
@@ -6,13 +6,12 @@ export function pulumiFailure(output: string): LabError {
   const errors = [...new Set(output.match(/error: .*/g)?.map((line) => line.slice("error: ".length)))];
   const cause = redact(errors.length > 0 ? errors.join("\n") : output.trim().split("\n").slice(-12).join("\n"));
   const isPassphrase = /passphrase/i.test(cause);
-  return new LabError({
-    category: "infrastructure",
-    code: isPassphrase ? "pulumi.passphrase" : "pulumi.failed",
-    subject: "Pulumi",
-    message: `Pulumi failed: ${cause}`,
-    fix: isPassphrase
+  return outage(
+    isPassphrase ? "pulumi.passphrase" : "pulumi.failed",
+    `Pulumi failed: ${cause}`,
+    isPassphrase
       ? "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the passphrase that the lab was made with."
       : "Repair what Pulumi names, and run the command again.",
-  });
+    "Pulumi",
+  );
 }

@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import { attempt } from "es-toolkit";
-import { LabError, messageOf } from "../../engine/contracts/error.js";
+import { messageOf, outage } from "../../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import { home } from "../../engine/lab/home.js";
 import { userHome } from "../../engine/workstation/account.js";
@@ -139,13 +139,12 @@ async function waitUntilDead(stack: string, holders: Holder[], patience: Patienc
     const isHere = host === hostname();
     while (isHere && isAlive(pid) && Date.now() < deadline) await sleep(100, undefined, { signal });
     if (isHere ? !isAlive(pid) : Date.now() - since > patience.foreignSeconds * 1000) continue;
-    throw new LabError({
-      category: "infrastructure",
-      code: "lab.busy",
-      subject: stack,
-      message: `Another command is changing the stack ${stack}: process ${pid} on ${host}.`,
-      fix: isHere ? "Wait until it has finished." : "Wait until it has finished. If it is dead, run `pulumi cancel`.",
-    });
+    throw outage(
+      "lab.busy",
+      `Another command is changing the stack ${stack}: process ${pid} on ${host}.`,
+      isHere ? "Wait until it has finished." : "Wait until it has finished. If it is dead, run `pulumi cancel`.",
+      stack,
+    );
   }
 }
 

@@ -1,5 +1,5 @@
-import { LabError } from "../contracts/error.js";
-import { progress, type Context } from "../contracts/events.js";
+import { LabError, outage } from "../contracts/error.js";
+import { type Context, progress } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import type { Step } from "../contracts/step.js";
 
@@ -31,11 +31,10 @@ export async function converge(host: Host, steps: Step[], context: Context): Pro
 }
 
 function stillDiffers(host: Host, found: Difference[]): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "baseline.still-differs",
-    subject: host.name,
-    message: `${host.name} still differs from the plan after its set-up: ${found.flatMap(({ drift }) => drift).join("; ")}.`,
-    fix: `Something on ${host.name} overrides or undoes the setting. Remove that, then run \`labwright up\` again.`,
-  });
+  return outage(
+    "baseline.still-differs",
+    `${host.name} still differs from the plan after its set-up: ${found.flatMap(({ drift }) => drift).join("; ")}.`,
+    `Something on ${host.name} overrides or undoes the setting. Remove that, then run \`labwright up\` again.`,
+    host.name,
+  );
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { LabError } from "../contracts/error.js";
+import { outage } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import type { Host, RunResult } from "../contracts/host.js";
 import { redact } from "../workstation/secrets.js";
@@ -41,13 +41,12 @@ function inputOf({ text }: Script): string {
 
 function outputOf(host: Host, script: Script, { exitCode, stdout, stderr }: RunResult): string {
   if (exitCode === 0) return stdout;
-  throw new LabError({
-    category: "infrastructure",
-    code: "baseline.failed",
-    subject: host.name,
-    message: `Could not ${script.purpose} on ${host.name}: ${lastLines(stderr) || lastLines(stdout) || `exit code ${exitCode}`}`,
-    fix: script.fix ?? `Repair what the message names on ${host.name}, then run \`labwright up\` again.`,
-  });
+  throw outage(
+    "baseline.failed",
+    `Could not ${script.purpose} on ${host.name}: ${lastLines(stderr) || lastLines(stdout) || `exit code ${exitCode}`}`,
+    script.fix ?? `Repair what the message names on ${host.name}, then run \`labwright up\` again.`,
+    host.name,
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { delay } from "es-toolkit";
-import { LabError } from "../contracts/error.js";
+import { outage } from "../contracts/error.js";
 import { type Context, progress, warn } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import { formatBytes } from "../workstation/capacity.js";
@@ -39,7 +39,7 @@ export async function executeWhileActive(host: Host, script: Script, context: Co
     }
     const message = `Could not ${script.purpose} on ${host.name}: the package manager ${activity.overrun}.`;
     const fix = script.fix ?? `Check the way from ${host.name} to its repositories, then run \`labwright up\` again.`;
-    throw new LabError({ category: "infrastructure", code: "baseline.busy", subject: host.name, message, fix });
+    throw outage("baseline.busy", message, fix, host.name);
   }
   watch().catch((error: unknown) => ending.abort(error));
   return execute(host, script, { signal }, Infinity).finally(() => ending.abort());
@@ -58,7 +58,7 @@ async function waitWhile(
     await activity.look(context);
     if (activity.isStuck) {
       const message = `${host.name} is still waiting for ${what} (${busy}), which ${activity.overrun}.`;
-      throw new LabError({ category: "infrastructure", code: "baseline.busy", subject: host.name, message, fix });
+      throw outage("baseline.busy", message, fix, host.name);
     }
     progress(context, `waiting for ${what} (${busy})`);
     await sleep(500, undefined, { signal: context.signal });

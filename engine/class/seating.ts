@@ -34,7 +34,11 @@ export function dealSeats(old: Seat[], { count, roster }: Wish): Seat[] {
   if (Math.max(people, count ?? 0) > MOST_SEATS)
     throw refusal("class.size", `A class has at most ${MOST_SEATS} seats.`, "Split it, with a lab file for each part.");
   if (count !== undefined && count < people)
-    throw refusal("class.size", `${people} people do not fit on ${count} seats.`, "Raise --seats, or take people off the roster.");
+    throw refusal(
+      "class.size",
+      `${people} people do not fit on ${count} seats.`,
+      "Raise --seats, or take people off the roster.",
+    );
 
   if (roster) {
     const placed = roster.map(({ seat, ...owner }) => ({ owner, number: seat ?? seatOf(old, owner, roster)?.number }));
@@ -67,7 +71,12 @@ export function dealAddresses(seats: Seat[], nodes: string[], pool: AddressPool,
   const needed = kept.flatMap(lacking).length;
   const free = slotsOf(pool, needed + taken.size).filter((address) => !taken.has(address));
   if (free.length < needed)
-    throw refusal("class.subnet-full", `The class needs ${needed} ${taken.size > 0 ? "more " : ""}addresses, and ${toAddress(pool.subnet.first)}/${pool.subnet.prefix} has ${free.length} left.`, "Use a larger network.subnet, a lower network.firstAddress, or fewer seats or nodes.", "network.subnet");
+    throw refusal(
+      "class.subnet-full",
+      `The class needs ${needed} ${taken.size > 0 ? "more " : ""}addresses, and ${toAddress(pool.subnet.first)}/${pool.subnet.prefix} has ${free.length} left.`,
+      "Use a larger network.subnet, a lower network.firstAddress, or fewer seats or nodes.",
+      "network.subnet",
+    );
   return kept.map((seat) => ({
     ...seat,
     addresses: { ...seat.addresses, ...Object.fromEntries(lacking(seat).map((node) => [node, free.shift() ?? ""])) },
@@ -81,4 +90,3 @@ function seatOf(old: Seat[], person: Entry, roster: Entry[]): Seat | undefined {
     return heir?.name === person.name && heir.email === person.email && !roster.some(({ seat }) => seat === number);
   });
 }
-

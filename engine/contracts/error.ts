@@ -53,6 +53,11 @@ export function refusal(code: string, message: string, fix: string, subject?: st
   return new LabError({ category: "input", code, ...(subject !== undefined && { subject }), message, fix });
 }
 
+/** For a machine, a network or an outside program that does not do its part. */
+export function outage(code: string, message: string, fix: string, subject?: string): LabError {
+  return new LabError({ ...refusal(code, message, fix, subject).fields, category: "infrastructure" });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { LabError } from "./error.js";
+import { LabError, outage } from "./error.js";
 import type { Context } from "./events.js";
 import type { Login, Machine } from "./host.js";
 import type { NetworkPlan, NodePlan, Plan } from "./plan.js";
@@ -132,11 +132,5 @@ export interface Target<Settings = Record<string, unknown>> {
 export type OpenTarget<Settings = Record<string, unknown>> = (settings: Settings, mark: LabLabels) => Target<Settings>;
 
 export function machineGone(node: string): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "machine.gone",
-    subject: node,
-    message: `The machine ${node} is gone.`,
-    fix: "Run `labwright up`, which builds it again.",
-  });
+  return outage("machine.gone", `The machine ${node} is gone.`, "Run `labwright up`, which builds it again.", node);
 }

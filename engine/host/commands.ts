@@ -1,4 +1,4 @@
-import { LabError } from "../contracts/error.js";
+import { LabError, outage } from "../contracts/error.js";
 import type { Host, RunOptions, RunResult } from "../contracts/host.js";
 import { redact } from "../workstation/secrets.js";
 
@@ -36,13 +36,12 @@ export function describeCommand(command: string[]): string {
 
 export function commandFailed(node: string, action: string, result: RunResult): LabError {
   const output = [result.stdout, result.stderr].map(endOf).filter(Boolean).join("\n");
-  return new LabError({
-    category: "infrastructure",
-    code: "command.failed",
-    subject: node,
-    message: `On ${node}, ${action} failed with exit code ${result.exitCode}${output ? `:\n${output}` : "."}`,
-    fix: `Repair the cause on ${node}, then run the command again.`,
-  });
+  return outage(
+    "command.failed",
+    `On ${node}, ${action} failed with exit code ${result.exitCode}${output ? `:\n${output}` : "."}`,
+    `Repair the cause on ${node}, then run the command again.`,
+    node,
+  );
 }
 
 /** The last lines of a command's output, where the cause usually is. */

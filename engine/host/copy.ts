@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readdirSync, readSync, statSync 
 import { basename, join, posix, resolve, sep } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
-import { LabError, messageOf, refusal } from "../contracts/error.js";
+import { messageOf, outage, refusal } from "../contracts/error.js";
 import type { Host, Machine } from "../contracts/host.js";
 import { withHosts } from "./hosts.js";
 import { sideBySide } from "./side-by-side.js";
@@ -93,12 +93,6 @@ async function copyTo(
     });
     if (exitCode === 0) continue;
     const message = `${name} could not be written on ${host.name}: ${(await said).trim() || "it did not arrive whole"}`;
-    throw new LabError({
-      category: "infrastructure",
-      code: "copy.failed",
-      subject: host.name,
-      message,
-      fix: "Repair that, or name another folder.",
-    });
+    throw outage("copy.failed", message, "Repair that, or name another folder.", host.name);
   }
 }

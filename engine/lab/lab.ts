@@ -1,7 +1,7 @@
 import { isEqual } from "es-toolkit";
 import type { AddonAccess } from "../contracts/addons.js";
 import type { CheckResult } from "../contracts/check.js";
-import { LabError, refusal } from "../contracts/error.js";
+import { LabError, outage, refusal } from "../contracts/error.js";
 import type { Hosts, Machine } from "../contracts/host.js";
 import { installsCluster, type Plan } from "../contracts/plan.js";
 import type { Endpoints, LabLabels, Site } from "../contracts/target.js";
@@ -87,5 +87,5 @@ export function urlsOfLab({ plan, installation, withAddons }: Lab): Urls {
 }
 
 export function notUp(lab: string, message: string, fix = "Run `labwright up`."): LabError {
-  return new LabError({ category: "infrastructure", code: "lab.not-up", subject: lab, message, fix });
+  return outage("lab.not-up", message, fix, lab);
 }

@@ -1,6 +1,6 @@
 // Halfway through a reset or a restore, the nodes are of different times. Starting or repairing them would mix those.
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { LabError } from "../contracts/error.js";
+import { outage } from "../contracts/error.js";
 import { writePrivate } from "../workstation/private-file.js";
 import { home } from "./home.js";
 
@@ -18,11 +18,10 @@ export function refuseWhileUnfinished(lab: string, carriesOn?: string): void {
   if (!existsSync(home.unfinished(lab))) return;
   const command = readFileSync(home.unfinished(lab), "utf8");
   if (carriesOn && command.startsWith(carriesOn)) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "lab.unfinished",
-    subject: lab,
-    message: `\`labwright ${command}\` has not finished, so the nodes of ${lab} may not agree.`,
-    fix: `Wait for it, or run it again. To go on with the lab as it is, delete ${home.unfinished(lab)}.`,
-  });
+  throw outage(
+    "lab.unfinished",
+    `\`labwright ${command}\` has not finished, so the nodes of ${lab} may not agree.`,
+    `Wait for it, or run it again. To go on with the lab as it is, delete ${home.unfinished(lab)}.`,
+    lab,
+  );
 }

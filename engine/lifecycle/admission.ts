@@ -1,6 +1,6 @@
 // Machines that were someone's before they were the lab's. A cluster on them that is not ours is never changed or wiped.
 import { hasGivenMachines, loadDistro } from "../catalogue.js";
-import { LabError, messageOf } from "../contracts/error.js";
+import { messageOf, outage } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
 import type { NodeLayout } from "../contracts/node-layout.js";
 import { clusterNodes, type NodePlan } from "../contracts/plan.js";
@@ -68,13 +68,12 @@ async function stillOurs(lab: Lab, layout: NodeLayout, context: Context): Promis
   ]);
   const [unseen] = blindSpots;
   if (unseen)
-    throw new LabError({
-      category: "infrastructure",
-      code: "node.unseen",
-      subject: unseen.node,
-      message: `Nothing was removed, since it could not be seen whose cluster ${unseen.node} holds: ${unseen.why}`,
-      fix: "Run the command again. On slow machines, `LABWRIGHT_PATIENCE=3` makes it wait three times as long.",
-    });
+    throw outage(
+      "node.unseen",
+      `Nothing was removed, since it could not be seen whose cluster ${unseen.node} holds: ${unseen.why}`,
+      "Run the command again. On slow machines, `LABWRIGHT_PATIENCE=3` makes it wait three times as long.",
+      unseen.node,
+    );
   for (const name of new Set(foreign))
     warn(context, `${name} holds a cluster that is not this lab's, so it stays as it is.`);
   return lab.plan.nodes.filter(({ name }) => !foreign.includes(name));

@@ -1,4 +1,5 @@
 // What an installed cluster must not be asked to do. A lab whose install never finished may still change in any way.
+import { compare } from "compare-versions";
 import { hasGivenMachines, kubernetesOf, loadDistro } from "../catalogue.js";
 import { refusal } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
@@ -60,7 +61,7 @@ function staysInstalled(installed: Plan, next: Plan): boolean {
 
 function versionObstacle({ cluster: old }: Plan, { cluster: next }: Plan): Obstacle | undefined {
   const [from = "", to = ""] = [old.version, next.version];
-  if (to.localeCompare(from, "en", { numeric: true }) < 0)
+  if (compare(to, from, "<"))
     return {
       phrase: `go back from Kubernetes ${from} to ${to}`,
       fix: `Undo the edit. To have ${to} again, \`labwright reset\` to a checkpoint from before the upgrade, or ${RECREATE}.`,

@@ -1,3 +1,4 @@
+import stringWidth from "string-width";
 import type { CheckResult } from "../contracts/check.js";
 import type { LabErrorFields, Problem } from "../contracts/error.js";
 import { type Colour, oneLine, type Output, type Paint, painterFor, printable } from "./text.js";
@@ -17,7 +18,8 @@ export function formatTable(rows: string[][]): string {
   const cells = rows.map((row) => row.map(oneLine));
   const columns = Math.max(0, ...cells.map((row) => row.length));
   const widths = Array.from({ length: columns }, (_, column) => widest(cells.map((row) => row[column] ?? "")));
-  const align = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  const align = (row: string[]): string =>
+    row.map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell))).join("  ");
   return cells.map((row) => align(row).trimEnd()).join("\n");
 }
 
@@ -59,5 +61,5 @@ function hang(text: string, margin: string): string {
 }
 
 function widest(texts: string[]): number {
-  return Math.max(0, ...texts.map((text) => text.length));
+  return Math.max(0, ...texts.map((text) => stringWidth(text)));
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { LabError } from "../contracts/error.js";
+import { outage } from "../contracts/error.js";
 
 const MIB = 2 ** 20;
 const GIB = 2 ** 30;
@@ -11,13 +11,12 @@ export async function requireDisk(folder: string, bytes: number, purpose: string
   const { bavail, bsize } = await statfs(nearestExisting(resolve(folder)));
   const free = bavail * bsize;
   if (free >= bytes) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "disk.full",
-    subject: folder,
-    message: `${folder} has ${formatBytes(free)} free, and needs ${formatBytes(bytes)} for ${purpose}.`,
-    fix: `Free ${formatBytes(bytes - free)} there, or point LABWRIGHT_CACHE and LABWRIGHT_HOME at a larger disk.`,
-  });
+  throw outage(
+    "disk.full",
+    `${folder} has ${formatBytes(free)} free, and needs ${formatBytes(bytes)} for ${purpose}.`,
+    `Free ${formatBytes(bytes - free)} there, or point LABWRIGHT_CACHE and LABWRIGHT_HOME at a larger disk.`,
+    folder,
+  );
 }
 
 export function formatBytes(bytes: number): string {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { LabError } from "../contracts/error.js";
+import { outage } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import { download } from "./download.js";
 import { cacheFolder, packagePath } from "./paths.js";
@@ -24,13 +24,12 @@ export function condaPin(name: string, version: string, cpu: string = process.ar
   const pin = pins[version];
   if (pin) return pin;
   const versions = Object.keys(pins).join(", ");
-  throw new LabError({
-    category: "infrastructure",
-    code: "conda.unpinned",
-    subject: name,
-    message: `Labwright has no pin of ${name} ${version} for ${platformOf(cpu)}.`,
-    fix: versions ? `Use one of these versions: ${versions}.` : "Use an x86-64 machine, or another target.",
-  });
+  throw outage(
+    "conda.unpinned",
+    `Labwright has no pin of ${name} ${version} for ${platformOf(cpu)}.`,
+    versions ? `Use one of these versions: ${versions}.` : "Use an x86-64 machine, or another target.",
+    name,
+  );
 }
 
 /** The verified archive in the cache: a `.conda` file, or for an old package a `.tar.bz2`. */

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import { LabError } from "../contracts/error.js";
-import { progress, type Context } from "../contracts/events.js";
+import { outage } from "../contracts/error.js";
+import { type Context, progress } from "../contracts/events.js";
 import { moveIntoPlace } from "./busy-files.js";
 import { formatBytes, requireDisk } from "./capacity.js";
 import { sha256Of } from "./checksums.js";
@@ -37,13 +37,12 @@ export async function download(request: DownloadRequest, context: Context): Prom
     }
     if (actual === expected) return moveIntoPlace(partial, request.to);
     await rm(partial);
-    throw new LabError({
-      category: "infrastructure",
-      code: "download.checksum",
-      subject: publicUrl(request.url),
-      message: `${publicUrl(request.url)} has the SHA-256 ${actual}, not ${expected}.`,
-      fix: "Check the checksum against its publisher's, and whether a proxy answers in the server's place.",
-    });
+    throw outage(
+      "download.checksum",
+      `${publicUrl(request.url)} has the SHA-256 ${actual}, not ${expected}.`,
+      "Check the checksum against its publisher's, and whether a proxy answers in the server's place.",
+      publicUrl(request.url),
+    );
   });
 }
 

@@ -40,7 +40,9 @@ export function register(parent: Verb): void {
     .action((id: string | undefined, options: ClassOptions) =>
       inClass(options, async (room, run) => {
         const { undoFaults } = await load(id);
-        return onEachSeat(room, "Repair", run, async (file, context) => describe(await undoFaults(file, id, context), "undid "));
+        return onEachSeat(room, "Repair", run, async (file, context) =>
+          describe(await undoFaults(file, id, context), "undid "),
+        );
       }),
     );
 }

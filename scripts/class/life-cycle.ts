@@ -18,14 +18,14 @@ export function register(parent: Verb): void {
     .option("--only-machines", "stop when the machines have booted")
     .option(...YES_OPTION)
     .perform(async (options: ClassOptions & UpRequest, run: Run) => {
-        const { classUp } = await import("../../stacks/class/up.js");
-        const { name, results } = await classUp(options, confirmation(options, run.signal), run);
-        const outcome = classOutcome(name, results, (result) => ({ json: { result }, text: result }));
-        const next = outcome.exitCode
-          ? "`labwright class up` retries the seats that failed, and no other."
-          : "Next: labwright class cards, and labwright class board";
-        return { ...outcome, text: `${outcome.text}\n\n${next}` };
-      });
+      const { classUp } = await import("../../stacks/class/up.js");
+      const { name, results } = await classUp(options, confirmation(options, run.signal), run);
+      const outcome = classOutcome(name, results, (result) => ({ json: { result }, text: result }));
+      const next = outcome.exitCode
+        ? "`labwright class up` retries the seats that failed, and no other."
+        : "Next: labwright class cards, and labwright class board";
+      return { ...outcome, text: `${outcome.text}\n\n${next}` };
+    });
 
   defineClassVerb(parent, "status", "show each seat's machines and expiry").action((options: ClassOptions) =>
     inClass(options, async (room, run) => {

@@ -21,7 +21,8 @@ export function coursePreset({ lab: number, on, name }: { lab?: string; on?: str
   const lesson = /^\d+$/.test(number ?? "") ? COURSE_LABS[Number(number) - 1] : undefined;
   if (!lesson) {
     const message = number === undefined ? "The course needs the number of a lab." : `The course has no lab ${number}.`;
-    throw refusal("preset.unknown", 
+    throw refusal(
+      "preset.unknown",
       message,
       `Add --lab with a number from 1 to ${COURSE_LABS.length}. \`labwright init --list\` shows them.`,
     );
@@ -44,4 +45,3 @@ export function coursePreset({ lab: number, on, name }: { lab?: string; on?: str
   const files = lesson.manifest && { [`${lesson.manifest}.yaml`]: read(`${lesson.manifest}.manifest.yaml`) };
   return { name: COURSE.name, summary, lab, stack: site.stack, ...(files && { files }) };
 }
-

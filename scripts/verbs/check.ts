@@ -7,25 +7,25 @@ export function register(program: Verb): void {
   defineVerb(program, "check", "run the health gates")
     .option("--timeout <time>", "keep trying for this long, such as 90, 90s or 5m", parseSeconds)
     .perform(async (options: CommonOptions & { timeout?: number }, run: Run) => {
-        const { runningLab } = await import("../../stacks/running-lab.js");
-        const [lab, { causesOf, runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
-          runningLab(options.file, run),
-          import("../../stacks/check.js"),
-          import("../../engine/gates/run.js"),
-          import("../../engine/doctor/exercises/record.js"),
-        ]);
-        const checks = await runGatesOf(lab, options.timeout ?? 0, run);
-        const failure = gateError(checks);
-        const text = formatChecks(checks, process.stdout);
-        if (!failure) return { json: { checks, causes: [], timings: run.timings() }, text };
+      const { runningLab } = await import("../../stacks/running-lab.js");
+      const [lab, { causesOf, runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
+        runningLab(options.file, run),
+        import("../../stacks/check.js"),
+        import("../../engine/gates/run.js"),
+        import("../../engine/doctor/exercises/record.js"),
+      ]);
+      const checks = await runGatesOf(lab, options.timeout ?? 0, run);
+      const failure = gateError(checks);
+      const text = formatChecks(checks, process.stdout);
+      if (!failure) return { json: { checks, causes: [], timings: run.timings() }, text };
 
-        // The student must ask for the answer to an exercise.
-        const causes = injectedInto(lab.plan.name).length > 0 ? undefined : await causesOf(lab, checks, run);
-        const { code, message, fix } = failure.fields;
-        const json = { ok: false, checks, causes: causes ?? [], timings: run.timings(), error: { code, message, fix } };
-        const more = causes
-          ? formatCauses(causes, process.stdout)
-          : "An exercise is under way. `labwright doctor --hint` gives a nudge.";
-        return { json, text: `${text}\n\n${more}`, exitCode: failure.exitCode };
-      });
+      // The student must ask for the answer to an exercise.
+      const causes = injectedInto(lab.plan.name).length > 0 ? undefined : await causesOf(lab, checks, run);
+      const { code, message, fix } = failure.fields;
+      const json = { ok: false, checks, causes: causes ?? [], timings: run.timings(), error: { code, message, fix } };
+      const more = causes
+        ? formatCauses(causes, process.stdout)
+        : "An exercise is under way. `labwright doctor --hint` gives a nudge.";
+      return { json, text: `${text}\n\n${more}`, exitCode: failure.exitCode };
+    });
 }

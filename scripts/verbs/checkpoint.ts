@@ -13,13 +13,15 @@ export function register(program: Verb): void {
     .argument("[name]", "by default, the date and time")
     .option(...YES_OPTION)
     .perform((name: string | undefined, options: Options, run: Run) => save(name, options, run));
-  defineVerb(checkpoint, "list", "list the checkpoints, oldest first").perform((options: CommonOptions, run: Run) => list(options.file, run));
+  defineVerb(checkpoint, "list", "list the checkpoints, oldest first").perform((options: CommonOptions, run: Run) =>
+    list(options.file, run),
+  );
   defineVerb(checkpoint, "delete <name>", "delete a checkpoint")
     .option(...YES_OPTION)
     .perform(async (name: string, options: Options, run: Run) => {
-        await (await load()).deleteCheckpoint(options.file, name, confirmation(options, run.signal), run);
-        return { json: { checkpoint: name }, text: `The checkpoint ${name} is gone.` };
-      });
+      await (await load()).deleteCheckpoint(options.file, name, confirmation(options, run.signal), run);
+      return { json: { checkpoint: name }, text: `The checkpoint ${name} is gone.` };
+    });
 }
 
 async function save(name: string | undefined, options: Options, run: Run): Promise<Outcome> {

@@ -10,9 +10,9 @@ export function register(program: Verb): void {
     .option("--from <bundle>", "judge a bundle, with no lab and no network")
     .option("--hint", "give a nudge, and not the answer")
     .perform(async (options: CommonOptions & { from?: string; hint?: boolean }, run: Run) => {
-        const diagnosis = await (options.from ? ofBundle(options.from) : ofLab(options.file, run));
-        return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, ALL_IS_WELL, run);
-      });
+      const diagnosis = await (options.from ? ofBundle(options.from) : ofLab(options.file, run));
+      return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, ALL_IS_WELL, run);
+    });
 }
 
 async function ofLab(file: string, run: Run): Promise<Diagnosis> {

@@ -11,20 +11,22 @@ export function register(program: Verb): void {
   defineVerb(etcd, "snapshot", "save a snapshot on every etcd node")
     .argument("[name]", "by default, the date and time")
     .perform(async (name: string | undefined, options: CommonOptions, run: Run) => {
-        const snapshot = await (await load()).saveSnapshot(options.file, name, run);
-        const text = `Saved the snapshot ${snapshot.name} on ${snapshot.nodes.join(", ")}.`;
-        return { json: { snapshot, timings: run.timings() }, text };
-      });
-  defineVerb(etcd, "list", "list the snapshots, oldest first").perform((options: CommonOptions, run: Run) => list(options.file, run));
+      const snapshot = await (await load()).saveSnapshot(options.file, name, run);
+      const text = `Saved the snapshot ${snapshot.name} on ${snapshot.nodes.join(", ")}.`;
+      return { json: { snapshot, timings: run.timings() }, text };
+    });
+  defineVerb(etcd, "list", "list the snapshots, oldest first").perform((options: CommonOptions, run: Run) =>
+    list(options.file, run),
+  );
   defineVerb(etcd, "restore <name>", "take the cluster's objects back to a snapshot, and prove it healthy")
     .option(...YES_OPTION)
     .perform(async (name: string, options: CommonOptions & YesOption, run: Run) => {
-        const { restoreSnapshot } = await load();
-        return upOutcome(options, run, async (context) => ({
-          ...(await restoreSnapshot(options.file, name, confirmation(options, run.signal), context)),
-          headline: `Restored the snapshot ${name}.`,
-        }));
-      });
+      const { restoreSnapshot } = await load();
+      return upOutcome(options, run, async (context) => ({
+        ...(await restoreSnapshot(options.file, name, confirmation(options, run.signal), context)),
+        headline: `Restored the snapshot ${name}.`,
+      }));
+    });
 }
 
 async function list(file: string, run: Run): Promise<Outcome> {

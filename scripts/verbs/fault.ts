@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { planFromFile } from "../../engine/lab/load.js";
 import { formatTable } from "../../engine/report/format.js";
 import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
@@ -12,16 +11,19 @@ export function register(program: Verb): void {
   defineVerb(fault, "inject", "break the lab")
     .argument("[exercise]", "without it, one is drawn at random and not named")
     .option("--node <node>", "the node to break; by default the last that fits")
-    .perform((id: string | undefined, options: CommonOptions & { node?: string }, run: Run) => inject(id, options, run));
+    .perform((id: string | undefined, options: CommonOptions & { node?: string }, run: Run) =>
+      inject(id, options, run),
+    );
   defineVerb(fault, "undo", "take an exercise back")
     .argument("[exercise]", "without it, all that are under way")
     .perform((id: string | undefined, options: CommonOptions, run: Run) => undo(id, options.file, run));
 }
 
 async function list(file: string): Promise<Outcome> {
-  const [{ EXERCISES }, { injectedInto }] = await Promise.all([
+  const [{ EXERCISES }, { injectedInto }, { planFromFile }] = await Promise.all([
     loadFaults(),
     import("../../engine/doctor/exercises/record.js"),
+    import("../../engine/lab/load.js"),
   ]);
   const injected = existsSync(file) ? injectedInto(planFromFile(file).name) : [];
   const isShown = (id: string): boolean => injected.some((one) => one.id === id && !one.hidden);

@@ -14,7 +14,8 @@ export function register(program: Verb): void {
     .option("--name <name>", "the lab's name")
     .option("--os <system>", "what the nodes run")
     .option("--json", "print one JSON document, failures included")
-    .perform(async (file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }, run: Run) => {
+    .perform(
+      async (file: string, options: OutputOptions & { name?: string; os?: string; json?: boolean }, run: Run) => {
         const { importLab, loadImporters, renderLab } = await import("../../engine/import/index.js");
         const { output, name, os } = options;
         const request = { file, folder: output && dirname(output), name, os };
@@ -28,5 +29,6 @@ export function register(program: Verb): void {
           json: { format, nodes: lab.nodes, warnings, complete: gaps.length === 0, lab: text },
           text: output ? `Wrote ${output}.\n${next} -f ${quoteForUser(output)}` : text,
         };
-      });
+      },
+    );
 }

@@ -8,15 +8,15 @@ export function register(program: Verb): void {
   defineVerb(program, "plan", "show the nodes, ports and versions that the lab file means")
     .option("--request", "print what to ask of a vCenter administrator")
     .perform(async (options: CommonOptions & { request?: boolean }, run: Run) => {
-        const { planFromFile } = await import("../../engine/lab/load.js");
-        const { kubernetesOf } = await import("../../engine/catalogue.js");
-        const plan = planFromFile(options.file);
-        for (const warning of plan.warnings) warn(run, warning);
-        if (!options.request) return { json: plan, text: formatPlan(plan, kubernetesOf(plan.cluster.kind)?.product) };
-        const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
-        const request = formatAdminRequest(plan);
-        return { json: { ...plan, request }, text: request };
-      });
+      const { planFromFile } = await import("../../engine/lab/load.js");
+      const { kubernetesOf } = await import("../../engine/catalogue.js");
+      const plan = planFromFile(options.file);
+      for (const warning of plan.warnings) warn(run, warning);
+      if (!options.request) return { json: plan, text: formatPlan(plan, kubernetesOf(plan.cluster.kind)?.product) };
+      const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
+      const request = formatAdminRequest(plan);
+      return { json: { ...plan, request }, text: request };
+    });
 }
 
 function formatPlan(plan: Plan, product: string | undefined): string {

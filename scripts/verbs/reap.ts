@@ -9,29 +9,29 @@ export function register(program: Verb): void {
     .option("--all", "also those of other lab files and folders, whoever made them")
     .option("-y, --yes", "destroy them")
     .perform(async (options: CommonOptions & YesOption & { all?: boolean }, run: Run) => {
-        const { reap } = await import("../../stacks/ci/reap.js");
-        const extent = { remove: Boolean(options.yes), all: Boolean(options.all) };
-        const { expired, others, othersExpired, brokenLeases } = await reap(options.file, extent, run);
-        const exitCode = expired.find(({ error }) => error)?.error?.exitCode ?? 0;
-        const labs = expired.map(({ error, ...lab }) => ({
-          ...lab,
-          ...(error && { error: { code: error.code, message: oneLine(error.message), fix: error.fields.fix } }),
-        }));
-        const lines = [
-          expired.length > 0
-            ? formatTable([["LAB", "OWNER", "EXPIRED", "MACHINES", ""], ...expired.map(rowOf)])
-            : `No lab ${options.all ? "" : "of this file "}has expired.`,
-          othersExpired > 0 && `Expired labs of other files or folders, which --all takes too: ${othersExpired}`,
-          others > 0 && `Labs that have not expired: ${others}`,
-          brokenLeases.length > 0 && `Freed the abandoned leases on ${brokenLeases.join(", ")}.`,
-          !options.yes && expired.length > 0 && "Nothing was removed. To destroy these, run it again with --yes.",
-        ];
-        return {
-          json: { ok: exitCode === 0, labs, others, othersExpired, brokenLeases },
-          text: lines.filter(Boolean).join("\n\n"),
-          exitCode,
-        };
-      });
+      const { reap } = await import("../../stacks/ci/reap.js");
+      const extent = { remove: Boolean(options.yes), all: Boolean(options.all) };
+      const { expired, others, othersExpired, brokenLeases } = await reap(options.file, extent, run);
+      const exitCode = expired.find(({ error }) => error)?.error?.exitCode ?? 0;
+      const labs = expired.map(({ error, ...lab }) => ({
+        ...lab,
+        ...(error && { error: { code: error.code, message: oneLine(error.message), fix: error.fields.fix } }),
+      }));
+      const lines = [
+        expired.length > 0
+          ? formatTable([["LAB", "OWNER", "EXPIRED", "MACHINES", ""], ...expired.map(rowOf)])
+          : `No lab ${options.all ? "" : "of this file "}has expired.`,
+        othersExpired > 0 && `Expired labs of other files or folders, which --all takes too: ${othersExpired}`,
+        others > 0 && `Labs that have not expired: ${others}`,
+        brokenLeases.length > 0 && `Freed the abandoned leases on ${brokenLeases.join(", ")}.`,
+        !options.yes && expired.length > 0 && "Nothing was removed. To destroy these, run it again with --yes.",
+      ];
+      return {
+        json: { ok: exitCode === 0, labs, others, othersExpired, brokenLeases },
+        text: lines.filter(Boolean).join("\n\n"),
+        exitCode,
+      };
+    });
 }
 
 function rowOf({ lab, owner, expires = "", machines, removed, error }: Reaped): string[] {

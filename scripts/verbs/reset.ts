@@ -7,10 +7,10 @@ export function register(program: Verb): void {
     .argument("[name]", "by default, the latest")
     .option(...YES_OPTION)
     .perform(async (name: string | undefined, options: CommonOptions & YesOption, run: Run) => {
-        const { reset } = await import("../../stacks/reset.js");
-        return upOutcome(options, run, async (context) => {
-          const lab = await reset(options.file, name, confirmation(options, run.signal), context);
-          return { ...lab, headline: `The lab ${lab.plan.name} is back at the checkpoint ${lab.checkpoint}.` };
-        });
+      const { reset } = await import("../../stacks/reset.js");
+      return upOutcome(options, run, async (context) => {
+        const lab = await reset(options.file, name, confirmation(options, run.signal), context);
+        return { ...lab, headline: `The lab ${lab.plan.name} is back at the checkpoint ${lab.checkpoint}.` };
       });
+    });
 }

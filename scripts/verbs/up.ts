@@ -6,7 +6,7 @@ export function register(program: Verb): void {
   defineVerb(program, "up", "create or repair the lab, and prove it healthy")
     .option(...YES_OPTION)
     .perform(async (options: CommonOptions & YesOption, run: Run) => {
-        const { up } = await import("../../stacks/up.js");
-        return upOutcome(options, run, (context) => up(options.file, confirmation(options, run.signal), context));
-      });
+      const { up } = await import("../../stacks/up.js");
+      return upOutcome(options, run, (context) => up(options.file, confirmation(options, run.signal), context));
+    });
 }

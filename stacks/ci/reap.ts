@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
 import { hasInventory, openInventory, openTarget } from "../../engine/catalogue.js";
-import { codeOf, LabError, messageOf, refusal, toLabError } from "../../engine/contracts/error.js";
+import { codeOf, LabError, messageOf, outage, refusal, toLabError } from "../../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import type { Inventory, LabelledLab } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
@@ -86,13 +86,7 @@ async function removeStack({ lab, labId }: LabLabels, context: Context): Promise
   const holder = await turnHolder(lab);
   if (holder !== undefined) {
     const message = `Another command is at work on ${lab}: process ${holder}.`;
-    throw new LabError({
-      category: "infrastructure",
-      code: "lab.busy",
-      subject: lab,
-      message,
-      fix: "Wait until it has finished.",
-    });
+    throw outage("lab.busy", message, "Wait until it has finished.", lab);
   }
   await (await loadStack(context)).destroyStack(location, context, PATIENCE);
   removePlanFile(lab);

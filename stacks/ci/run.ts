@@ -7,6 +7,7 @@ import {
   LabError,
   type LabErrorFields,
   messageOf,
+  outage,
   OWN_FAILURE,
   refusal,
   toLabError,
@@ -227,20 +228,15 @@ function clearOutput(folder: string): void {
 
 function timedOut(seconds: number, reserveMs: number): LabError {
   const message = `The run was stopped ${Math.round(reserveMs / 1000)} s before its timeout of ${seconds} s, to clean up.`;
-  return new LabError({ category: "infrastructure", code: "run.timeout", message, fix: "Raise --timeout." });
+  return outage("run.timeout", message, "Raise --timeout.");
 }
 
 function interrupted(): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "interrupted",
-    message: "The run was interrupted.",
-    fix: "Run it again.",
-  });
+  return outage("interrupted", "The run was interrupted.", "Run it again.");
 }
 
 function leftBehind(lab: string, cause: unknown): LabError {
   const message = `The lab ${lab} could not be removed: ${messageOf(cause)}`;
   const fix = "`labwright reap --yes` removes it once it has expired.";
-  return new LabError({ category: "infrastructure", code: "run.left-behind", subject: lab, message, fix });
+  return outage("run.left-behind", message, fix, lab);
 }

@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { type AddressInfo, isIP } from "node:net";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LabError, messageOf } from "../../engine/contracts/error.js";
-import type { Context } from "../../engine/contracts/events.js";
-import type { SeatHealth } from "../../engine/class/seat.js";
 import { type Board, renderBoard } from "../../engine/class/board-page.js";
+import type { SeatHealth } from "../../engine/class/seat.js";
+import { messageOf, outage } from "../../engine/contracts/error.js";
+import type { Context } from "../../engine/contracts/events.js";
 import { CONTENT_POLICY } from "../../engine/report/html.js";
 import { type Choice, type Classroom, labelOf, openClass } from "./classroom.js";
 import { classHealth } from "./health.js";
@@ -55,12 +55,7 @@ export async function serveBoard(
   const server = createServer((request, response) => answer(request, response, host, current));
   await once(server.listen(port, host), "listening").catch((cause: unknown) => {
     const message = `The board cannot listen on ${host}:${port}: ${messageOf(cause)}`;
-    throw new LabError({
-      category: "infrastructure",
-      code: "board.listen",
-      message,
-      fix: "Choose another --port or --host.",
-    });
+    throw outage("board.listen", message, "Choose another --port or --host.");
   });
   return {
     url: `http://${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`,

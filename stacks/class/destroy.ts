@@ -1,4 +1,4 @@
-import { codeOf, LabError } from "../../engine/contracts/error.js";
+import { codeOf, LabError, outage } from "../../engine/contracts/error.js";
 import { type Context, warn } from "../../engine/contracts/events.js";
 import { planFromFile } from "../../engine/lab/load.js";
 import { removePlanFile } from "../../engine/lab/plan-file.js";
@@ -37,11 +37,10 @@ export async function destroySeats(room: Classroom, context: Context): Promise<S
 }
 
 function leftBehind(machines: string[]): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "seat.left-behind",
-    subject: machines.join(", "),
-    message: `No state here knows of ${machines.join(", ")}, which still ${machines.length === 1 ? "exists" : "exist"}.`,
-    fix: "Set PULUMI_BACKEND_URL to the class's backend. If its state is lost, run `labwright class extend 1s --from-now --yes`, then `labwright reap --yes`.",
-  });
+  return outage(
+    "seat.left-behind",
+    `No state here knows of ${machines.join(", ")}, which still ${machines.length === 1 ? "exists" : "exist"}.`,
+    "Set PULUMI_BACKEND_URL to the class's backend. If its state is lost, run `labwright class extend 1s --from-now --yes`, then `labwright reap --yes`.",
+    machines.join(", "),
+  );
 }

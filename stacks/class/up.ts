@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { difference, isEqual, omit, sortBy, uniqBy } from "es-toolkit";
 import { openTarget } from "../../engine/catalogue.js";
 import { classFileOf } from "../../engine/class/record.js";
-import { LabError } from "../../engine/contracts/error.js";
+import { LabError, outage } from "../../engine/contracts/error.js";
 import { type Context, runTask } from "../../engine/contracts/events.js";
 import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
 import { home } from "../../engine/lab/home.js";
@@ -139,5 +139,5 @@ function digestOf(plan: Plan): string {
 
 function changedMeanwhile({ pattern }: Classroom): LabError {
   const message = `Another command has changed ${classFileOf(pattern)} meanwhile.`;
-  return new LabError({ category: "infrastructure", code: "class.busy", message, fix: "Run this one again." });
+  return outage("class.busy", message, "Run this one again.");
 }

@@ -3,11 +3,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "es-toolkit";
 import { stringify } from "yaml";
-import { importLab } from "../../dist/engine/import/index.js";
+import { loadImporters, importLab } from "../../dist/engine/import/index.js";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { makeLab } from "../support/lab.js";
 import { medianSecondsOf } from "./measure.js";
 
+const importers = await loadImporters();
 const SIZES = [500, 5000];
 const hostsOf = (count) =>
   range(count).map((index) => [`n${index}`, `198.18.${Math.floor(index / 250)}.${(index % 250) + 1}`]);
@@ -42,11 +43,11 @@ export default async function measureImport() {
       const [whole, inner] = [[], []];
       for (const count of SIZES) {
         writeFileSync(file, render(hostsOf(count)));
-        const { lab: imported, gaps } = importLab({ file });
+        const { lab: imported, gaps } = importLab({ file }, importers);
         if (imported.nodes.length !== count || gaps.length > 0)
           throw new Error(`${name} was not imported whole. ${gaps}`);
         whole.push(await medianSecondsOf(() => lab.labwright(["import", name], { reject: true })));
-        inner.push(await medianSecondsOf(() => importLab({ file })));
+        inner.push(await medianSecondsOf(() => importLab({ file }, importers)));
       }
       const cells = ([few, many]) => [`${few.toFixed(2)} s`, `${many.toFixed(2)} s`, (many / few).toFixed(1)];
       rows.push([`${name}, the command`, ...cells(whole)], [`${name}, without start-up`, ...cells(inner)]);

@@ -19,8 +19,8 @@ export function distroContract(kind, getLab) {
     const onFleet = (work) => withFleet(installed, work);
     const onEachNode = (work) =>
       onFleet((fleet) => Promise.all(clusterNodes(fleet.plan).map((node) => work(fleet.hosts.get(node.name), node))));
-    const inspect = (fleet) => distro.inspect({ ...fleet, state: installed.state }, testContext());
-    const listServices = () => onEachNode((host) => runScript(host, distro.layout.listServices));
+    const inspect = (fleet) => distro.install.inspect({ ...fleet, state: installed.state }, testContext());
+    const listServices = () => onEachNode((host) => runScript(host, distro.connect.layout.listServices));
 
     beforeAll(async () => {
       const { stdout } = expectExit(await getLab().pulumi(["stack", "export", "--show-secrets"]));
@@ -50,16 +50,18 @@ export function distroContract(kind, getLab) {
     test("its port table has the API's port and etcd's, and it names its images", async () => {
       const ports = installed.plan.ports.map(({ port }) => port);
       expect(ports).toEqual(expect.arrayContaining([apiPortOf(installed.plan), 2379, 2380, 10250, 443]));
-      expect(await distro.images(installed.plan, testContext())).toContainEqual(expect.stringMatching(/\/.+:.+/));
+      expect(await distro.install.images(installed.plan, testContext())).toContainEqual(
+        expect.stringMatching(/\/.+:.+/),
+      );
     });
 
     test("each node runs the services that its layout names, and each has a log", async () => {
       await onEachNode(async (host, node) => {
-        const listed = await runScript(host, distro.layout.listServices);
-        expect(distro.layout.servicesOn(node).map(({ part }) => part)).toContain("kubelet");
-        for (const { name } of distro.layout.servicesOn(node)) {
+        const listed = await runScript(host, distro.connect.layout.listServices);
+        expect(distro.connect.layout.servicesOn(node).map(({ part }) => part)).toContain("kubelet");
+        for (const { name } of distro.connect.layout.servicesOn(node)) {
           expect(listed).toMatch(new RegExp(`^${name} running \\d+ \\d+ \\S+$`, "m"));
-          await runScript(host, `${distro.layout.showLog(name)} >/dev/null 2>&1`);
+          await runScript(host, `${distro.connect.layout.showLog(name)} >/dev/null 2>&1`);
         }
       });
     });
@@ -68,23 +70,19 @@ export function distroContract(kind, getLab) {
       const members = nodesIn(installed.plan, "etcd");
       await onFleet(async ({ hosts }) => {
         for (const { name, internalAddress } of members) {
-          const view = await askEtcd(hosts.get(name), internalAddress, distro.etcd, testContext().signal);
+          const view = await askEtcd(hosts.get(name), internalAddress, distro.connect.etcd, testContext().signal);
           expect(view).toMatchObject({ health: { health: "true" }, alarms: [], members: { length: members.length } });
           expect(view.members.map(({ ID }) => ID)).toContain(view.leader);
         }
         const [{ name, internalAddress }] = members;
-        const save = `{ ${distro.layout.snapshotEtcd("/root/etcd.db", internalAddress)}; } >&2 && stat -c %s /root/etcd.db && rm /root/etcd.db`;
+        const save = `{ ${distro.connect.layout.snapshotEtcd("/root/etcd.db", internalAddress)}; } >&2 && stat -c %s /root/etcd.db && rm /root/etcd.db`;
         expect(Number(await runScript(hosts.get(name), save))).toBeGreaterThan(100_000);
       });
     });
 
     test("it has no drift, and the doctor sees everything and finds nothing", async () => {
       expect(await onFleet(inspect)).toEqual([]);
-      const { causes, checks } = await diagnose(
-        { ...installed, state: installed.identity, prepared: true },
-        undefined,
-        testContext(),
-      );
+      const { causes, checks } = await diagnose(installed, undefined, testContext());
       expect(causes).toEqual([]);
       expect(checks.filter(({ status }) => !["pass", "warn"].includes(status))).toEqual([]);
     });
@@ -92,7 +90,7 @@ export function distroContract(kind, getLab) {
     test("a second install runs no installer, restarts nothing, and returns the same kubeconfig", async () => {
       const before = await listServices();
       const request = { identity: installed.identity, previous: installed.state, preflight: vi.fn(), prove: vi.fn() };
-      const again = await onFleet((fleet) => distro.install(fleet, request, testContext()));
+      const again = await onFleet((fleet) => distro.install.run(fleet, request, testContext()));
       expect(again.kubeconfig === installed.kubeconfig).toBe(true);
       expect([request.preflight.mock.calls, request.prove.mock.calls]).toEqual([[], []]);
       expect(await listServices()).toEqual(before);

@@ -47,7 +47,7 @@ test("a wrong verb or flag would be noticed", () => {
   ]);
 });
 
-test.for(Object.entries(generatedFiles()))("%s is current: `npm run generate` rewrites it", ([path, text]) => {
+test.for(Object.entries(await generatedFiles()))("%s is current: `npm run generate` rewrites it", ([path, text]) => {
   expect(read(path)).toBe(text);
 });
 

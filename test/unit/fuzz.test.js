@@ -8,7 +8,7 @@ import { parseLogLine } from "../../engine/distros/rke/log.js";
 import { readRoster } from "../../engine/class/roster.js";
 import { expandHosts } from "../../engine/import/ansible/host-pattern.js";
 import { readLiteral } from "../../engine/import/ansible/python-literal.js";
-import { importLab, renderLab } from "../../engine/import/index.js";
+import { renderLab } from "../../engine/import/index.js";
 import { planFromFile } from "../../engine/lab/load.js";
 import { readNat } from "../../engine/targets/desktop/vmware/nat.js";
 import { complaintsIn } from "../../engine/targets/desktop/vmware/vmrun.js";
@@ -17,6 +17,7 @@ import { parseXml } from "../../engine/targets/vsphere/client/xml.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { dhcpdConf } from "../support/desktop/dhcpd.js";
 import { scratchFolder } from "./spec/labs.js";
+import { importLab } from "./import/files.js";
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 150);
 const read = (path) => readFileSync(packagePath(path), "utf8");

@@ -1,3 +1,4 @@
+import { compare } from "compare-versions";
 import type { RancherPlan } from "../../contracts/addons.js";
 import { type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
 import type { Draft } from "../../spec/draft.js";
@@ -104,6 +105,6 @@ function containerNode({ docker }: Draft, { nodes, cluster }: Plan, spec: Spec, 
 /** Rancher migrates its data only forwards. As a phrase that follows "cannot". */
 export function rancherObstacle({ addons: old }: Plan, { addons: next }: Plan): string | undefined {
   const [from, to] = [old?.rancher?.version, next?.rancher?.version];
-  const isBack = from && to && to.localeCompare(from, "en", { numeric: true }) < 0;
+  const isBack = from && to && compare(to, from, "<");
   return isBack ? `go back from Rancher ${from} to ${to}` : undefined;
 }

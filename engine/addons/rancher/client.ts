@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { RANCHER_ADMIN, type RancherAccess, type RancherPlan } from "../../contracts/addons.js";
-import { LabError, messageOf } from "../../contracts/error.js";
+import { LabError, messageOf, outage } from "../../contracts/error.js";
 import { clusterNodes, rancherNodes } from "../../contracts/plan.js";
 import { describeReply, parseJson, type Reply, type Request, send, type Server } from "../../kubernetes/http.js";
 import type { Fleet } from "../../lab/lab.js";
@@ -185,5 +185,5 @@ async function logIn(
 }
 
 function failure(code: string, message: string, fix: string): LabError {
-  return new LabError({ category: "infrastructure", code: `rancher.${code}`, message, fix });
+  return outage(`rancher.${code}`, message, fix);
 }

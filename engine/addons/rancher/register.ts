@@ -4,7 +4,7 @@ import { z } from "zod";
 import { kubernetesOf } from "../../catalogue.js";
 import type { RancherAccess, Registration } from "../../contracts/addons.js";
 import type { CheckResult } from "../../contracts/check.js";
-import { LabError, messageOf, refusal } from "../../contracts/error.js";
+import { messageOf, outage, refusal } from "../../contracts/error.js";
 import { type Context, progress, runTask, warn } from "../../contracts/events.js";
 import { minorOf } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
@@ -123,10 +123,5 @@ async function agentManifest(rancher: RancherSession, clusterId: string, context
     await sleep(500, undefined, { signal: context.signal });
   }
   const message = `Rancher gives no manifest for the cluster ${clusterId}: ${problem}`;
-  throw new LabError({
-    category: "infrastructure",
-    code: "rancher.refused",
-    message,
-    fix: "Check that Rancher's setting server-url is set.",
-  });
+  throw outage("rancher.refused", message, "Check that Rancher's setting server-url is set.");
 }

@@ -1,9 +1,9 @@
 import { quote } from "shlex";
-import { LabError } from "../../contracts/error.js";
+import { LabError, outage } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
-import { writeScript } from "../files.js";
 import { bypassesProxy, proxyUrl } from "../../workstation/proxy.js";
+import { writeScript } from "../files.js";
 import { ask, execute, words } from "../shell.js";
 import type { Subject } from "../subject.js";
 import { installMissing, REACH_REPOSITORIES } from "./operations.js";
@@ -57,11 +57,10 @@ async function fingerprints(host: Host, key: string, context: Context): Promise<
 
 function wrongKey(host: Host, url: string, found: string[], expected: string): LabError {
   const what = found.length === 0 ? "no signing key" : `the key ${found.join(" and ")}, not Docker's key ${expected}`;
-  return new LabError({
-    category: "infrastructure",
-    code: "baseline.docker-key",
-    subject: host.name,
-    message: `${url} gave ${host.name} ${what}.`,
-    fix: "Find out what answers for that address: a proxy may be in the way. To use a mirror, set `mirrors.docker` to the URL above its `linux` folder.",
-  });
+  return outage(
+    "baseline.docker-key",
+    `${url} gave ${host.name} ${what}.`,
+    "Find out what answers for that address: a proxy may be in the way. To use a mirror, set `mirrors.docker` to the URL above its `linux` folder.",
+    host.name,
+  );
 }

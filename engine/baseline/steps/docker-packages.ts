@@ -1,5 +1,5 @@
-import { LabError } from "../../contracts/error.js";
-import { progress, type Context } from "../../contracts/events.js";
+import { LabError, outage } from "../../contracts/error.js";
+import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Step } from "../../contracts/step.js";
 import { addDockerRepository } from "../packages/docker-repository.js";
@@ -86,11 +86,10 @@ async function refuseSnap(host: Host, context: Context): Promise<void> {
 function notOffered(host: Host, wanted: string, offers: string[], complaints: string): LabError {
   const versions = [...new Set(offers.map(upstreamVersion))].slice(-12);
   const instead = versions.length > 0 ? ` They offer ${versions.join(", ")}.` : "";
-  return new LabError({
-    category: "infrastructure",
-    code: "baseline.docker-unavailable",
-    subject: host.name,
-    message: `The repositories of ${host.name} do not offer ${wanted}.${instead}${complaints && `\n${complaints}`}`,
-    fix: "Set `docker` to a version on offer, or check `proxy`, `mirrors` and the node's way to the repositories.",
-  });
+  return outage(
+    "baseline.docker-unavailable",
+    `The repositories of ${host.name} do not offer ${wanted}.${instead}${complaints && `\n${complaints}`}`,
+    "Set `docker` to a version on offer, or check `proxy`, `mirrors` and the node's way to the repositories.",
+    host.name,
+  );
 }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { LabError } from "../../contracts/error.js";
+import { outage } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
+import { checksumOf } from "../../workstation/checksums.js";
 import { download } from "../../workstation/download.js";
 import { getText } from "../../workstation/http.js";
 import { cacheFolder } from "../../workstation/paths.js";
-import { checksumOf } from "../../workstation/checksums.js";
 import { optionsOf } from "./options.js";
 
 const RELEASES = "https://github.com/okd-project/okd/releases/download";
@@ -26,7 +26,7 @@ export async function ensureArchives(plan: Plan, context: Context): Promise<Reco
         `${release}/sha256sum.txt has no checksum for ${asset}.`,
         "Check cluster.version and cluster.releaseUrl.",
       ];
-      throw new LabError({ category: "infrastructure", code: "program.source", subject: program, message, fix });
+      throw outage("program.source", message, fix, program);
     }
     await download({ url: `${release}/${asset}`, sha256, to }, context);
   }

@@ -1,5 +1,5 @@
 // The pinned playbooks, on the first master.
-import { LabError, refusal } from "../../contracts/error.js";
+import { outage, refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
@@ -26,13 +26,12 @@ export async function ensurePlaybooks(master: Host, plan: Plan, { signal }: Cont
   const options = { input: curlSettings(plan, playbooks), signal, timeoutSeconds: 900 };
   const found = (await runScript(master, FETCH, [playbooksDigest], options)).trim();
   if (found === playbooksDigest) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "download.checksum",
-    subject: playbooks,
-    message: `The files of ${playbooks} have the digest ${found}, not ${playbooksDigest}.`,
-    fix: "If you chose other playbooks on purpose, set cluster.sources.playbooksDigest. Else check who answers at that URL.",
-  });
+  throw outage(
+    "download.checksum",
+    `The files of ${playbooks} have the digest ${found}, not ${playbooksDigest}.`,
+    "If you chose other playbooks on purpose, set cluster.sources.playbooksDigest. Else check who answers at that URL.",
+    playbooks,
+  );
 }
 
 /** Ansible passes over a misspelt variable in silence, and so do upstream's checks. */

@@ -69,4 +69,3 @@ function readState(file: string): { state: RkeState; built: NonNullable<ReturnTy
   if (built) return { state, built };
   throw refusal("adopt.no-state", `${file} is of an install that never finished.`, fix);
 }
-

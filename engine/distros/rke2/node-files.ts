@@ -16,7 +16,7 @@ import { isServer, unitOf } from "./roles.js";
 import { AGENT_KEYS, ingressesOf, mergeSettings, pluginsOf } from "./settings.js";
 
 const INFRA_LABEL = "node-role.kubernetes.io/infra";
-const CONFIG = `${SETTINGS}/config.yaml`;
+export const CONFIG = `${SETTINGS}/config.yaml`;
 const REGISTRY_CA = `${SETTINGS}/registry-ca.crt`;
 
 export interface NodeSubject {

@@ -1,5 +1,5 @@
 // Puts a release on a node, without starting it.
-import { LabError, refusal } from "../../contracts/error.js";
+import { outage, refusal } from "../../contracts/error.js";
 import { type Context, progress } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
@@ -65,11 +65,10 @@ async function installPolicy(host: Host, context: Context): Promise<void> {
     timeoutSeconds: LONG,
   });
   if (exitCode === 0) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "rke2.selinux-policy",
-    subject: host.name,
-    message: `SELinux enforces on ${host.name}, and RKE2's policy cannot be installed there:\n${endOf(stderr)}`,
-    fix: "Let the node reach rpm.rancher.io, or install the package rke2-selinux on it or in its template.",
-  });
+  throw outage(
+    "rke2.selinux-policy",
+    `SELinux enforces on ${host.name}, and RKE2's policy cannot be installed there:\n${endOf(stderr)}`,
+    "Let the node reach rpm.rancher.io, or install the package rke2-selinux on it or in its template.",
+    host.name,
+  );
 }

@@ -1,7 +1,7 @@
-import { LabError, type Problem } from "../../contracts/error.js";
+import { LabError, outage, type Problem } from "../../contracts/error.js";
 
 export function desktopError(code: string, message: string, fix: string, subject?: string): LabError {
-  return new LabError({ category: "infrastructure", code: `desktop.${code}`, subject, message, fix });
+  return outage(`desktop.${code}`, message, fix, subject);
 }
 
 export interface Obstacle extends Problem {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { codeOf, LabError } from "../../contracts/error.js";
+import { codeOf, outage } from "../../contracts/error.js";
 import type { NodePlan } from "../../contracts/plan.js";
 import type { LabLabels } from "../../contracts/target.js";
 import { home } from "../../lab/home.js";
@@ -66,13 +66,12 @@ async function load<T extends Pin>(file: string): Promise<T | undefined> {
   try {
     return text === undefined ? undefined : (JSON.parse(text) as T);
   } catch {
-    throw new LabError({
-      category: "infrastructure",
-      code: "existing.pin-damaged",
-      subject: file,
-      message: `The pinned host key in ${file} cannot be read.`,
-      fix: "Delete the file. The key that the host presents next is then pinned.",
-    });
+    throw outage(
+      "existing.pin-damaged",
+      `The pinned host key in ${file} cannot be read.`,
+      "Delete the file. The key that the host presents next is then pinned.",
+      file,
+    );
   }
 }
 

@@ -1,5 +1,5 @@
 import { uniq, uniqBy } from "es-toolkit";
-import { LabError } from "../../contracts/error.js";
+import { LabError, outage } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
 import { mustRun } from "../../host/commands.js";
@@ -22,13 +22,12 @@ export async function verifyLogins(machines: Machine[], context: Context): Promi
   const [first, second] = causes;
   if (!first) return;
   if (!second) throw first;
-  throw new LabError({
-    category: "infrastructure",
-    code: "existing.unusable",
-    subject: uniq(failures.flatMap((error) => error.fields.subject ?? [])).join(", "),
-    message: [`${failures.length} of ${machines.length} hosts cannot be used:`, ...causes.map(listItem)].join("\n"),
-    fix: uniq(causes.map((error) => error.fields.fix)).join("\n"),
-  });
+  throw outage(
+    "existing.unusable",
+    [`${failures.length} of ${machines.length} hosts cannot be used:`, ...causes.map(listItem)].join("\n"),
+    uniq(causes.map((error) => error.fields.fix)).join("\n"),
+    uniq(failures.flatMap((error) => error.fields.subject ?? [])).join(", "),
+  );
 }
 
 function listItem(error: LabError): string {

@@ -1,13 +1,21 @@
 // Saves and reverts guests through the engine's API alone, so that it works wherever the engine runs.
 import { sumBy } from "es-toolkit";
-import { LabError } from "../../contracts/error.js";
+import { outage } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import type { LabLabels } from "../../contracts/target.js";
 import { sideBySide } from "../../host/side-by-side.js";
 import { formatBytes } from "../../workstation/capacity.js";
 import { CHECKPOINT_LABEL, imageOf, type Part, volumeOf } from "./checkpoint-parts.js";
-import { engineError, execute, INSTANCE_LABEL, labelsOf, lastOutput, nameOf, NODE_LABEL } from "./docker.js";
-import { removeContainer } from "./docker.js";
+import {
+  engineError,
+  execute,
+  INSTANCE_LABEL,
+  labelsOf,
+  lastOutput,
+  nameOf,
+  NODE_LABEL,
+  removeContainer,
+} from "./docker.js";
 import type { Engine } from "./engine/index.js";
 import { guestHardware, startGuest } from "./guest.js";
 import { ensureSystemImage } from "./images/node-image.js";
@@ -51,13 +59,12 @@ export async function requireRoom(lab: Lab, nodes: string[]): Promise<void> {
 export function checkRoom(bytes: number, free: number): void {
   const needed = 2 * bytes + SPARE_BYTES;
   if (free >= needed) return;
-  throw new LabError({
-    category: "infrastructure",
-    code: "disk.full",
-    subject: "Docker",
-    message: `The Docker engine has ${formatBytes(free)} free, and needs ${formatBytes(needed)} to save a checkpoint and go back to it.`,
-    fix: "Free some space, or delete a checkpoint.",
-  });
+  throw outage(
+    "disk.full",
+    `The Docker engine has ${formatBytes(free)} free, and needs ${formatBytes(needed)} to save a checkpoint and go back to it.`,
+    "Free some space, or delete a checkpoint.",
+    "Docker",
+  );
 }
 
 /** No guest is copied before all are frozen, so the copies are of one moment. */

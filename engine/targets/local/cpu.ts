@@ -1,4 +1,4 @@
-import { LabError } from "../../contracts/error.js";
+import { outage } from "../../contracts/error.js";
 
 /** In Node's words. It is the engine's, which Node's own may not be: Node runs in translation on many an Arm machine. */
 export type Cpu = "x64" | "arm64";
@@ -9,13 +9,12 @@ const CPUS: Record<string, Cpu | undefined> = { x86_64: "x64", amd64: "x64", aar
 export function cpuOf(name: string): Cpu {
   const cpu = CPUS[name];
   if (cpu) return cpu;
-  throw new LabError({
-    category: "infrastructure",
-    code: "local.cpu",
-    subject: name,
-    message: `The Docker engine runs on ${name}, and the lab's images exist only for x86-64 and arm64.`,
-    fix: "Use a 64-bit system on one of those, or another `target` in the lab file.",
-  });
+  throw outage(
+    "local.cpu",
+    `The Docker engine runs on ${name}, and the lab's images exist only for x86-64 and arm64.`,
+    "Use a 64-bit system on one of those, or another `target` in the lab file.",
+    name,
+  );
 }
 
 export function imageArchitecture(cpu: Cpu): string {

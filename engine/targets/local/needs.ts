@@ -1,9 +1,9 @@
 // Judges whether an engine can carry more guests.
-import { LabError } from "../../contracts/error.js";
+import { outage } from "../../contracts/error.js";
 import { formatBytes } from "../../workstation/capacity.js";
-import type { KernelFacts } from "./kernel-facts.js";
-import { addDisk, addMemory, loadModule, repairCgroups, raiseInotify } from "./remedies.js";
 import type { EngineHost } from "./engine/running-engine.js";
+import type { KernelFacts } from "./kernel-facts.js";
+import { addDisk, addMemory, loadModule, raiseInotify, repairCgroups } from "./remedies.js";
 
 const GIB = 2 ** 30;
 // What a node with every role takes, with some room. Guests share the workstation, so the plan's sizes do not apply.
@@ -32,12 +32,7 @@ export function requireNeeds(demand: Demand, host: EngineHost, facts: KernelFact
     .filter((shortfall) => shortfall !== undefined);
   const [code] = lacking[0] ?? [];
   if (!code) return;
-  throw new LabError({
-    category: "infrastructure",
-    code,
-    message: lacking.map(([, message]) => message).join(" "),
-    fix: lacking.map(([, , fix]) => fix).join(" "),
-  });
+  throw outage(code, lacking.map(([, message]) => message).join(" "), lacking.map(([, , fix]) => fix).join(" "));
 }
 
 export function diskNeeded({ starting, buildsImage }: Demand): number {

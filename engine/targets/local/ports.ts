@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { createServer } from "node:net";
-import { LabError } from "../../contracts/error.js";
+import { LabError, outage } from "../../contracts/error.js";
 
 export const SERVICES = ["ssh", "api", "http", "https"] as const;
 export type Service = (typeof SERVICES)[number];
@@ -42,5 +42,5 @@ function isFree(port: number): Promise<boolean> {
 
 function portsTaken(message: string): LabError {
   const fix = "Stop the program that listens there, or choose other ports under `target.ports` in the lab file.";
-  return new LabError({ category: "infrastructure", code: "local.port-in-use", message, fix });
+  return outage("local.port-in-use", message, fix);
 }

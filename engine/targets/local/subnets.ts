@@ -1,7 +1,7 @@
 // Docker's default pool has 31 ranges, and it spends a whole one on each network. Labs share one, at a /24 each.
 import type Docker from "dockerode";
 import ipaddr from "ipaddr.js";
-import { LabError, messageOf } from "../../contracts/error.js";
+import { messageOf, outage } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
 import { unlessMissing } from "./docker.js";
 import { withScratchName } from "./scratch.js";
@@ -84,13 +84,12 @@ async function shareOfNewPool(docker: Docker, taken: string[], scratch: string):
   } finally {
     for (const network of held) await unlessMissing(network.remove());
   }
-  throw new LabError({
-    category: "infrastructure",
-    code: "docker.no-subnet",
-    subject: "Docker",
-    message: "The Docker engine has no address range left for the lab's network.",
-    fix: "Remove a network that you no longer need: `docker network ls`, then `docker network rm NAME`. Or add a range to `default-address-pools` in Docker's settings.",
-  });
+  throw outage(
+    "docker.no-subnet",
+    "The Docker engine has no address range left for the lab's network.",
+    "Remove a network that you no longer need: `docker network ls`, then `docker network rm NAME`. Or add a range to `default-address-pools` in Docker's settings.",
+    "Docker",
+  );
 }
 
 function subnetsOf({ IPAM }: Docker.NetworkInspectInfo): string[] {

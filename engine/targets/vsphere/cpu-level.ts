@@ -1,3 +1,4 @@
+import { compare } from "compare-versions";
 import type { Plan } from "../../contracts/plan.js";
 
 const V2_SYSTEMS = ["centos-stream-9", "rocky-9", "alma-9", "scos"];
@@ -9,6 +10,7 @@ const MODES = [
   { level: 3, modes: /^(intel-((has|broad)well|\w+lake|\w+rapids)|amd-zen\d*)$/ },
 ];
 
+const ON_STREAM_10 = "4.20";
 const V2 = { level: 2, lowestModes: "Intel Nehalem or AMD Bulldozer" };
 const V3 = { level: 3, lowestModes: "Intel Haswell or AMD Zen" };
 
@@ -22,7 +24,7 @@ export interface CpuNeed {
 
 /** Undefined if any x86-64 processor will do. */
 export function cpuNeedOf({ os, cluster }: Pick<Plan, "os" | "cluster">): CpuNeed | undefined {
-  if (os === "scos" && isOnStream10(cluster.version)) return { ...V3, needer: os };
+  if (os === "scos" && cluster.version && compare(cluster.version, ON_STREAM_10, ">=")) return { ...V3, needer: os };
   if (V2_SYSTEMS.includes(os)) return { ...V2, needer: os };
   return cluster.kind === "none" ? undefined : { ...V2, needer: "the cluster's images" };
 }
@@ -30,9 +32,4 @@ export function cpuNeedOf({ os, cluster }: Pick<Plan, "os" | "cluster">): CpuNee
 /** Undefined for an EVC mode that we do not know. */
 export function levelOf(evcMode: string): number | undefined {
   return MODES.find(({ modes }) => modes.test(evcMode))?.level;
-}
-
-function isOnStream10(version = ""): boolean {
-  const [major = 0, minor = 0] = version.split(".").map(Number);
-  return major > 4 || (major === 4 && minor >= 20);
 }

@@ -4,8 +4,8 @@ import { execa } from "execa";
 import { unzipSync } from "fflate";
 import { decompress } from "fzstd";
 import { extract } from "tar";
-import { LabError } from "../../contracts/error.js";
-import { progress, type Context } from "../../contracts/events.js";
+import { LabError, outage } from "../../contracts/error.js";
+import { type Context, progress } from "../../contracts/events.js";
 import { moveIntoPlace, WHOLE_TREE } from "../busy-files.js";
 import { requireDisk } from "../capacity.js";
 import { checksumOf } from "../checksums.js";
@@ -107,5 +107,5 @@ async function fromConda(program: Program, source: SourceOf<"conda">, root: stri
 }
 
 function failure({ name, advice }: Program, message: string): LabError {
-  return new LabError({ category: "infrastructure", code: "program.source", subject: name, message, fix: advice });
+  return outage("program.source", message, advice, name);
 }

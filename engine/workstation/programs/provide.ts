@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { LabError } from "../../contracts/error.js";
-import { warn, type Context } from "../../contracts/events.js";
+import { LabError, outage } from "../../contracts/error.js";
+import { type Context, warn } from "../../contracts/events.js";
 import { withLock } from "../lock.js";
 import { cacheFolder } from "../paths.js";
 import { executableName, type Program, type Source } from "./definitions.js";
@@ -34,13 +34,12 @@ async function obtain(program: Program, setbacks: string[], context: Context): P
       setbacks.push(error.message);
     }
   }
-  throw new LabError({
-    category: "infrastructure",
-    code: "program.missing",
-    subject: program.name,
-    message: [`Labwright needs ${program.name} ${program.wanted}, and cannot get it.`, ...setbacks].join(" "),
-    fix: program.advice,
-  });
+  throw outage(
+    "program.missing",
+    [`Labwright needs ${program.name} ${program.wanted}, and cannot get it.`, ...setbacks].join(" "),
+    program.advice,
+    program.name,
+  );
 }
 
 function cached(program: Program): string | undefined {

@@ -4,11 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { judge } from "../../../engine/doctor/judge.js";
 import { learnSecrets, scrub } from "../../../engine/doctor/evidence/scrub.js";
 import { readBundle, writeBundle } from "../../../engine/doctor/bundle.js";
 import { formatDiagnosis } from "../../../engine/report/causes.js";
-import { recording } from "./recording.js";
+import { judge, recording } from "./recording.js";
 
 const folder = mkdtempSync(join(tmpdir(), "bundle-"));
 const file = join(folder, "lab.tar.gz");

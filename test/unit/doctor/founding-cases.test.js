@@ -1,7 +1,6 @@
 // Cases B, C and D cannot be made on the rig. Each is a healthy lab's evidence, with the facts of its report put in.
 import { expect, test } from "vitest";
-import { judge } from "../../../engine/doctor/judge.js";
-import { failGate, recording } from "./recording.js";
+import { judge, failGate, recording } from "./recording.js";
 
 const [OLD_UID, NEW_UID] = ["0d1f6a52-6c1e-4f0b-9f55-0a8c1d7e3b11", "7be0c9d4-41aa-4c57-8d0e-5f2b9e6a4c22"];
 

@@ -3,10 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { CAUSES } from "../../../engine/doctor/causes/index.js";
-import { judge } from "../../../engine/doctor/judge.js";
 import { readBundle, writeBundle } from "../../../engine/doctor/bundle.js";
-import { asPreflight, failGate, recording } from "./recording.js";
+import { CAUSES, judge, asPreflight, failGate, recording } from "./recording.js";
 
 const UNSEEN = { error: "the command did not finish in 25 s", unseen: true };
 const NODE = "ill-2";
@@ -131,7 +129,7 @@ describe.for(CASES)("a healthy lab of %s, in the %s", ([distro, purpose]) => {
 });
 
 test("those labs put every cause to the test", () => {
-  expect(CAUSES.filter(({ distros }) => distros?.every((distro) => !(distro in KINDS)))).toEqual([]);
+  expect(CAUSES.filter(({ kinds }) => kinds?.every((distro) => !(distro in KINDS)))).toEqual([]);
 });
 
 test.for([

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
+import { distros } from "../../../engine/catalogue.js";
+import { judge as judgeBy } from "../../../engine/doctor/judge.js";
+import { allCauses, rulesFor } from "../../../engine/doctor/rules.js";
 
 const HEALTHY = readFileSync(new URL("healthy.json", import.meta.url), "utf8");
+const RULES = Object.fromEntries(await Promise.all(distros.map(async ({ kind }) => [kind, await rulesFor(kind)])));
+
+export const CAUSES = await allCauses();
+export const judge = (evidence) => judgeBy(evidence, RULES[evidence.lab.distro]);
 
 /** The doctor's evidence of a real, healthy local lab (ill-1 to ill-3), with its logs cut short, after `edit`. */
 export function recording(edit = () => {}) {

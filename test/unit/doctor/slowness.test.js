@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { CAUSES } from "../../../engine/doctor/causes/index.js";
-import { judge } from "../../../engine/doctor/judge.js";
 import { isLateReply } from "../../../engine/doctor/evidence/docker.js";
-import { asPreflight, failGate, recording } from "./recording.js";
+import { CAUSES, judge, asPreflight, failGate, recording } from "./recording.js";
 
 const NODE = "ill-2";
 const causesAfter = (...edits) => judge(recording((evidence) => edits.forEach((edit) => edit(evidence)))).causes;

@@ -1,9 +1,8 @@
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { importLab } from "../../../engine/import/index.js";
 import { planFromFile } from "../../../engine/lab/load.js";
 import { labFile, refusal } from "../spec/labs.js";
-import { AS_SAVED, CLUSTER, imported, problemsIn, shown } from "./files.js";
+import { importLab, AS_SAVED, CLUSTER, imported, problemsIn, shown } from "./files.js";
 
 const NODE = "nodes:\n  - address: 10.7.0.11\n    user: ubuntu\n    role: [controlplane, etcd, worker]\n";
 

@@ -1,10 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { importLab, renderLab } from "../../../engine/import/index.js";
+import { loadImporters, importLab as importWith, renderLab } from "../../../engine/import/index.js";
 import { labFile, refusal } from "../spec/labs.js";
 
 const sample = (name) => readFileSync(join(import.meta.dirname, "../../support/import", name), "utf8");
 export const [CLUSTER, INVENTORY] = ["cluster.yml", "hosts.ini"].map(sample);
+
+const importers = await loadImporters();
+export const importLab = (request) => importWith(request, importers);
 
 export const imported = (content, request) => importLab({ file: labFile(content, "ma säisie.yml"), ...request });
 export const problemsIn = (content) => refusal(() => imported(content)).problems;

@@ -1,9 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { importLab } from "../../../engine/import/index.js";
 import { labFile } from "../spec/labs.js";
-import { AS_SAVED, imported, INVENTORY, problemsIn, shown } from "./files.js";
+import { importLab, AS_SAVED, imported, INVENTORY, problemsIn, shown } from "./files.js";
 
 const withVariable = (line) => INVENTORY.replace("ansible_become=true", line);
 const withHost = (line) => `${INVENTORY}${line}\n`;

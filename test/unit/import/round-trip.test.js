@@ -4,9 +4,10 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { exportLab } from "../../../engine/import/export.js";
-import { importLab, renderLab } from "../../../engine/import/index.js";
+import { renderLab } from "../../../engine/import/index.js";
 import { planFromFile } from "../../../engine/lab/load.js";
 import { labFile, refusal } from "../spec/labs.js";
+import { importLab } from "./files.js";
 
 const maybe = (model) =>
   fc.record(Object.fromEntries(Object.entries(model).map(([key, value]) => [key, fc.constant(value)])), {
@@ -59,27 +60,27 @@ function labsOf(kind) {
   }));
 }
 
-test.each(["rke", "okd3"])("import after export gives the same plan of %s", (kind) => {
-  const isTheSame = (lab) => {
+test.each(["rke", "okd3"])("import after export gives the same plan of %s", async (kind) => {
+  const isTheSame = async (lab) => {
     const file = labFile(stringify(lab));
     const [plain, again] = ["plain.yml", "again.yaml"].map((name) => join(dirname(file), name));
-    writeFileSync(plain, exportLab(file).text);
+    writeFileSync(plain, (await exportLab(file)).text);
     const result = importLab({ file: plain });
     writeFileSync(again, renderLab(result.lab));
     expect(planFromFile(again)).toEqual(planFromFile(file));
     expect(result.warnings.filter((text) => text.includes("left out"))).toEqual([]);
   };
-  fc.assert(fc.property(labsOf(kind), isTheSame), { seed: 10, numRuns: 25 });
+  await fc.assert(fc.asyncProperty(labsOf(kind), isTheSame), { seed: 10, numRuns: 25 });
 });
 
-test("an export shows a secret only when asked, and says what it has no place for", () => {
+test("an export shows a secret only when asked, and says what it has no place for", async () => {
   vi.stubEnv("MIRROR", "hunter2");
   const registry = { url: "mirror.test", user: "pull", password: { env: "MIRROR" } };
   const file = labFile(stringify({ name: "a", registry, manifests: ["a.yaml"], nodes: [{}, { roles: [] }] }));
-  const { text, warnings } = exportLab(file);
+  const { text, warnings } = await exportLab(file);
   expect(text).not.toContain("hunter2");
   expect(warnings.join("\n")).toMatch(/manifests; spare nodes[^]*--with-secrets/);
-  expect(exportLab(file, { withSecrets: true }).text).toContain("password: hunter2");
-  expect(refusal(() => exportLab(labFile("name: a\ncluster: rke2"))).code).toBe("export.no-format");
+  expect((await exportLab(file, { withSecrets: true })).text).toContain("password: hunter2");
+  await expect(exportLab(labFile("name: a\ncluster: rke2"))).rejects.toMatchObject({ code: "export.no-format" });
   vi.unstubAllEnvs();
 });

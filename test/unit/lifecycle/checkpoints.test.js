@@ -7,7 +7,7 @@ import { describeLosses } from "../../../engine/lifecycle/changes.js";
 import * as compare from "../../../engine/lifecycle/checkpoints/compare.js";
 import * as records from "../../../engine/lifecycle/checkpoints/records.js";
 import { checkRoom } from "../../../engine/targets/local/checkpoints.js";
-import { labFolder } from "../../../engine/workstation/paths.js";
+import { home } from "../../../engine/lab/home.js";
 import { planOf, refusal, scratchFolder, VSPHERE } from "../spec/labs.js";
 
 const checkpointOf = (id, name, args = { nodes: 1 }) => {
@@ -34,7 +34,7 @@ describe("records", () => {
   });
 
   test("a damaged one is named", () => {
-    const path = join(labFolder("demo"), "checkpoints", "1.json");
+    const path = join(home.lab("demo"), "checkpoints", "1.json");
     mkdirSync(join(path, ".."), { recursive: true });
     writeFileSync(path, '{"format": 2}');
     expect(refusal(ids)).toMatchObject({ code: "checkpoint.damaged", subject: path });
@@ -85,7 +85,7 @@ describe("beside the lab", () => {
 describe("a held plan", () => {
   const withPassword = (value, more) =>
     planOf({ ...VSPHERE, target: { ...VSPHERE.target, password: { value } }, ...more });
-  const file = () => join(labFolder("demo"), "held-plan.json");
+  const file = () => join(home.lab("demo"), "held-plan.json");
 
   /** As in a process that the verb's Pulumi has started. */
   const below = (held, work) =>

@@ -4,7 +4,7 @@ import { join, sep } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { forgetLab, recordLab } from "../../../engine/lab/record.js";
 import { locateStack, prepareHome } from "../../../components/state/location.js";
-import { pastDeadLocks } from "../../../stacks/stack-lock.js";
+import { pastDeadLocks } from "../../../components/state/pulumi-files.js";
 import { testContext } from "../../support/context.js";
 import { POSIX } from "../../support/platform.js";
 

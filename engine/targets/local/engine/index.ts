@@ -1,13 +1,13 @@
 import { machine, totalmem } from "node:os";
 import type Docker from "dockerode";
-import { LabError } from "../../../contracts/error.js";
+import { outage } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
 import { cacheFolder } from "../../../workstation/paths.js";
-import { hostBuilder, type Builder } from "../images/builder.js";
-import { containerBuilder } from "../images/container-builder.js";
 import { cpuOf } from "../cpu.js";
+import { type Builder, hostBuilder } from "../images/builder.js";
+import { containerBuilder } from "../images/container-builder.js";
 import { PrivateEngine } from "./private-engine.js";
-import { connectTo, findEngineSocket, thisSystem, type EngineHost } from "./running-engine.js";
+import { connectTo, type EngineHost, findEngineSocket, thisSystem } from "./running-engine.js";
 
 export const PRIVATE = "private";
 
@@ -35,13 +35,12 @@ export async function connectEngine(context: Context, address?: string): Promise
 /** Where the private engine would run. Starts nothing. */
 export function privateHost(): EngineHost {
   if (!isRootOnLinux()) {
-    throw new LabError({
-      category: "infrastructure",
-      code: "docker.missing",
-      subject: "Docker",
-      message: "A local lab needs a Docker engine, and none is running.",
-      fix: "Install and start Docker. On Linux you can run as root instead, and Labwright starts an engine of its own.",
-    });
+    throw outage(
+      "docker.missing",
+      "A local lab needs a Docker engine, and none is running.",
+      "Install and start Docker. On Linux you can run as root instead, and Labwright starts an engine of its own.",
+      "Docker",
+    );
   }
   return { cpu: cpuOf(machine()), system: thisSystem(), memory: totalmem(), dataFolder: cacheFolder() };
 }

@@ -4,15 +4,15 @@ import { mkdir, readdir, readFile, rm, rmdir, statfs, writeFile } from "node:fs/
 import { join } from "node:path";
 import Docker from "dockerode";
 import pRetry from "p-retry";
-import { LabError } from "../../../contracts/error.js";
+import { outage } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
 import { withLock } from "../../../workstation/lock.js";
 import { cacheFolder, packagePath } from "../../../workstation/paths.js";
 import { isAlive } from "../../../workstation/processes.js";
-import { API_VERSION } from "./api-version.js";
 import { hostBuilder } from "../images/builder.js";
-import { Daemon } from "./daemon.js";
 import { unpackedSystem } from "../images/layers.js";
+import { API_VERSION } from "./api-version.js";
+import { Daemon } from "./daemon.js";
 
 const OVERLAYFS = 0x794c7630;
 
@@ -38,7 +38,7 @@ export class PrivateEngine {
       const message = `The private Docker engine did not start:\n${this.daemon.lastOutput()}`;
       await this.stop();
       const fix = "It needs root with CAP_SYS_ADMIN and CAP_NET_ADMIN, and overlayfs. Or start Docker yourself.";
-      throw new LabError({ category: "infrastructure", code: "docker.private-engine", message, fix });
+      throw outage("docker.private-engine", message, fix);
     });
   }
 
@@ -56,12 +56,11 @@ export class PrivateEngine {
   private async start(context: Context): Promise<void> {
     await mkdir(this.data, { recursive: true });
     if ((await statfs(this.data)).type === OVERLAYFS) {
-      throw new LabError({
-        category: "infrastructure",
-        code: "docker.private-engine",
-        message: `${this.data} is on overlayfs, where Docker cannot keep its images.`,
-        fix: "Point LABWRIGHT_CACHE at a folder on a real disk or a volume.",
-      });
+      throw outage(
+        "docker.private-engine",
+        `${this.data} is on overlayfs, where Docker cannot keep its images.`,
+        "Point LABWRIGHT_CACHE at a folder on a real disk or a volume.",
+      );
     }
     const root = await unpackedSystem(hostBuilder, context);
     await this.removeCgroups();

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { LabError } from "../../../contracts/error.js";
+import { outage } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
 import type { LabLabels } from "../../../contracts/target.js";
 import { packagePath } from "../../../workstation/paths.js";
+import type { Ports } from "../ports.js";
 import { Daemon } from "./daemon.js";
 import type { Engine } from "./index.js";
-import type { Ports } from "../ports.js";
 
 export interface Relay {
   /** Where the gateway puts its sockets. */
@@ -32,12 +32,7 @@ export function relayOf(engine: Engine, mark: LabLabels): Relay | undefined {
       await daemon.start(process.execPath, [program, folder, JSON.stringify(ports)]);
       if (await daemon.waitUntil(isListening, context.signal)) return;
       const message = `The relay from 127.0.0.1 to the lab did not start:\n${daemon.lastOutput()}`;
-      throw new LabError({
-        category: "infrastructure",
-        code: "local.relay",
-        message,
-        fix: "Run `labwright up` again.",
-      });
+      throw outage("local.relay", message, "Run `labwright up` again.");
     },
     async stop() {
       await daemon.stop();

@@ -2,13 +2,13 @@ import { hostname, release } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
 import { execa } from "execa";
-import { codeOf, LabError, messageOf } from "../../../contracts/error.js";
+import { codeOf, LabError, messageOf, outage } from "../../../contracts/error.js";
 import { stretch } from "../../../host/pace.js";
 import { userHome } from "../../../workstation/account.js";
-import { apiVersionFor } from "./api-version.js";
-import { cpuOf, type Cpu } from "../cpu.js";
-import { Podman } from "./podman.js";
+import { type Cpu, cpuOf } from "../cpu.js";
 import type { System } from "../remedies.js";
+import { apiVersionFor } from "./api-version.js";
+import { Podman } from "./podman.js";
 
 const answerMs = (): number => Math.round(10_000 * stretch());
 
@@ -110,5 +110,5 @@ function socketOf(host: string): string {
 }
 
 function unfit(message: string, fix: string): LabError {
-  return new LabError({ category: "infrastructure", code: "docker.unusable", subject: "Docker", message, fix });
+  return outage("docker.unusable", message, fix, "Docker");
 }

@@ -1,14 +1,14 @@
 // A guest boots with the images of one Kubernetes version. For an upgrade, it is given another's.
 import { createReadStream } from "node:fs";
 import type Docker from "dockerode";
-import { LabError } from "../../../contracts/error.js";
+import { LabError, outage } from "../../../contracts/error.js";
 import { type Context, progress } from "../../../contracts/events.js";
 import { stretch } from "../../../host/pace.js";
 import { formatBytes } from "../../../workstation/capacity.js";
 import { engineError, execute } from "../docker.js";
 import { type Engine, PRIVATE } from "../engine/index.js";
-import { kitArchive } from "./layers.js";
 import { addDisk } from "../remedies.js";
+import { kitArchive } from "./layers.js";
 import { REPOSITORY } from "./settings.js";
 
 // On a volume, so that it does not pass through the guest's own layer.
@@ -47,11 +47,10 @@ export async function addKubernetes(
 }
 
 function noRoom({ address, host }: Engine, free: number, kubernetes: string): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "disk.full",
-    subject: host.dataFolder,
-    message: `The engine has ${formatBytes(free)} free in ${host.dataFolder}, and needs ${formatBytes(ROOM_TO_LOAD)} for the images of ${kubernetes}.`,
-    fix: address === PRIVATE ? `Free ${formatBytes(ROOM_TO_LOAD - free)} there.` : addDisk(host.system),
-  });
+  return outage(
+    "disk.full",
+    `The engine has ${formatBytes(free)} free in ${host.dataFolder}, and needs ${formatBytes(ROOM_TO_LOAD)} for the images of ${kubernetes}.`,
+    address === PRIVATE ? `Free ${formatBytes(ROOM_TO_LOAD - free)} there.` : addDisk(host.system),
+    host.dataFolder,
+  );
 }

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { machine } from "node:os";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
-import { LabError } from "../../../contracts/error.js";
-import { progress, type Context } from "../../../contracts/events.js";
+import { LabError, outage } from "../../../contracts/error.js";
+import { type Context, progress } from "../../../contracts/events.js";
 import { packagePath } from "../../../workstation/paths.js";
-import { cpuOf, type Cpu } from "../cpu.js";
+import { type Cpu, cpuOf } from "../cpu.js";
 
 export interface Builder {
   /** What it builds for. */
@@ -21,13 +21,12 @@ export const hostBuilder: Builder & { available(): boolean } = {
   available: () => existsSync("/etc/debian_version"),
   async run(script, args, context) {
     if (!hostBuilder.available()) {
-      throw new LabError({
-        category: "infrastructure",
-        code: "program.missing",
-        subject: "apt-get",
-        message: "Without Docker, the lab's images are built with apt-get, which this system lacks.",
-        fix: "Install and start Docker, or use Debian or Ubuntu.",
-      });
+      throw outage(
+        "program.missing",
+        "Without Docker, the lab's images are built with apt-get, which this system lacks.",
+        "Install and start Docker, or use Debian or Ubuntu.",
+        "apt-get",
+      );
     }
     const options = { all: true, buffer: false, reject: false, cancelSignal: context.signal, stdin: "ignore" } as const;
     const child = execa("bash", [packagePath("images", script), ...args], options);
@@ -48,11 +47,10 @@ export function follow(lines: string[], context: Context): (line: string) => voi
 }
 
 export function buildFailed(script: string, output: string[]): LabError {
-  return new LabError({
-    category: "infrastructure",
-    code: "image.build",
-    subject: script,
-    message: `Building the lab's images failed in ${script}:\n${output.join("\n")}`,
-    fix: "Check that Debian's package servers can be reached and that the disk has room, then run it again.",
-  });
+  return outage(
+    "image.build",
+    `Building the lab's images failed in ${script}:\n${output.join("\n")}`,
+    "Check that Debian's package servers can be reached and that the disk has room, then run it again.",
+    script,
+  );
 }

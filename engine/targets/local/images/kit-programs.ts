@@ -1,6 +1,6 @@
 // The programs in the images that rke runs: conda-forge's builds for x86-64, and each project's own for arm64.
 import { join, posix } from "node:path";
-import { LabError } from "../../../contracts/error.js";
+import { outage } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
 import { checksumOf } from "../../../workstation/checksums.js";
 import { condaPackage, condaPin } from "../../../workstation/conda.js";
@@ -62,7 +62,7 @@ function release(url: string, folder = "", checksumsUrl = `${url}.sha256`): KitP
       if (!sha256) {
         const message = `${checksumsUrl} has no checksum for ${asset}.`;
         const fix = "Check whether a proxy answers in the server's place.";
-        throw new LabError({ category: "infrastructure", code: "download.checksum", subject: asset, message, fix });
+        throw outage("download.checksum", message, fix, asset);
       }
       const to = join(cacheFolder(), "downloads", folder, asset);
       await download({ url, sha256, to }, context);
