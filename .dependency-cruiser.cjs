@@ -1,39 +1,55 @@
-// Imports point one way: a folder may import from later rows only. Folders in one row do not know each other.
+// Imports point one way: a part may import from later rows only. Parts in one row do not know each other.
 const layers = [
   ["index\\.ts", "scripts/"],
   ["stacks/"],
   ["components/"],
-  ["engine/(catalogue\\.ts|report/|operations/)"],
-  ["engine/checks/"],
-  ["engine/targets/", "engine/baseline/", "engine/distros/"],
+  ["engine/distros/[^/]+/", "engine/class/", "engine/addons/(?!plan/|schema\\.ts)"],
+  ["engine/lifecycle/", "engine/import/", "engine/report/"],
+  ["engine/doctor/"],
+  ["engine/gates/", "engine/targets/", "engine/baseline/"],
+  ["engine/kubernetes/"],
+  ["engine/lab/"],
   ["engine/host/"],
   ["engine/workstation/"],
-  ["engine/plan/"],
-  ["engine/spec/"],
+  ["engine/(addons/)?plan/"],
+  ["engine/(spec/|addons/schema\\.ts)"],
   ["engine/contracts/"],
 ];
 
 const layerRules = layers.flatMap((row, depth) =>
-  row.map((folder) => ({
+  row.map((part) => ({
     name: "layers",
     severity: "error",
-    from: { path: `^${folder}` },
-    to: { path: [...layers.slice(0, depth).flat(), ...row.filter((peer) => peer !== folder)].map((p) => `^${p}`) },
+    from: { path: `^${part}` },
+    to: { path: [...layers.slice(0, depth).flat(), ...row.filter((peer) => peer !== part)].map((p) => `^${p}`) },
   })),
 );
+
+const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 
 module.exports = {
   forbidden: [
     ...layerRules,
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    { name: "engine-is-free-of-pulumi", severity: "error", from: { path: "^engine/" }, to: { path: "@pulumi/" } },
-    { name: "product-is-free-of-tests", severity: "error", from: {}, to: { path: "^test/" } },
-    {
-      name: "targets-and-distros-stand-alone",
-      severity: "error",
-      from: { path: "^engine/(targets|distros)/([^/]+)/" },
-      to: { path: "^engine/$1/[^/]+/", pathNot: "^engine/$1/$2/" },
-    },
+    // The catalogue loads features on demand, and the type of a distro names what they bring.
+    forbid("no-cycles", {}, { circular: true, viaOnly: { dependencyTypesNot: ["dynamic-import", "type-only"] } }),
+    forbid("engine-is-free-of-pulumi", { path: "^engine/" }, { path: "@pulumi/" }),
+    forbid("product-is-free-of-tests", {}, { path: "^test/" }),
+    forbid(
+      "planning-is-handed-the-catalogue",
+      { path: "^engine/(host|workstation|plan|spec|contracts|addons/plan)/" },
+      { path: "^engine/(catalogue|distros/distro)\\.ts" },
+    ),
+    forbid(
+      "targets-and-distros-stand-alone",
+      { path: "^engine/(targets|distros)/([^/]+)/" },
+      { path: "^engine/$1/[^/]+/", pathNot: "^engine/($1/$2|distros/openshift)/" },
+    ),
+    // rke alone is a part of the public API.
+    forbid(
+      "only-the-catalogue-names-a-distro",
+      { path: "^(components|stacks|scripts)/" },
+      { path: "^engine/distros/(?!rke/)[^/]+/" },
+    ),
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };

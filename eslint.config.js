@@ -19,14 +19,18 @@ export default defineConfig(
     },
   },
   {
-    files: ["engine/checks/diagnosis/causes/*.ts"],
+    files: ["engine/**/causes/*.ts", "engine/**/causes.ts"],
     rules: {
       "no-restricted-imports": [
         "error",
         {
-          name: "../../observation.js",
-          allowImportNames: ["isRefusal"],
-          message: "A cause may rest on a refusal, and never on what was not seen.",
+          patterns: [
+            {
+              group: ["**/observation.js"],
+              allowImportNames: ["isRefusal"],
+              message: "A cause may rest on a refusal, and never on what was not seen.",
+            },
+          ],
         },
       ],
     },

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { sortBy } from "es-toolkit";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { GROUPS, needsVm } from "./test/support/groups.js";
 import { NOT_FOR_THIS_PLATFORM } from "./test/support/platform.js";
 
 const minutes = (count) => count * 60_000;
@@ -20,17 +21,18 @@ const sideBySide = (name, timeout) => ({
 });
 
 // Suites that boot guests run one file at a time: two clusters at once starve a small machine.
-const onGuests = (name, folders, timeout = minutes(10)) => ({
+const onGuests = (name, include, timeout = minutes(10)) => ({
   test: {
     name,
-    include: folders.map((folder) => `test/${folder}/**/*.test.js`),
+    include,
+    globalSetup: name === "e2e" ? [] : "test/support/shared-lab.js",
     fileParallelism: false,
     testTimeout: timeout,
     hookTimeout: timeout,
   },
 });
 
-// The file that was edited last is the likeliest to fail, and a whole run takes hours.
+// The file that was edited last is the likeliest to fail.
 class LastEditedFirst extends BaseSequencer {
   async sort(files) {
     return sortBy(files, [({ moduleId }) => -statSync(moduleId).mtimeMs]);
@@ -43,10 +45,9 @@ export default defineConfig({
     projects: [
       sideBySide("unit", minutes(1)),
       sideBySide("simulated", minutes(10)),
-      onGuests("e2e", ["contract", "e2e"]),
-      onGuests("matrix", ["matrix"]),
+      onGuests("e2e", ["test/e2e/*.test.js", "test/contract/host.test.js"]),
       // Emulation is ten to twenty times slower than the machine.
-      onGuests("vm", ["vm"], minutes(60)),
+      ...Object.entries(GROUPS).map(([name, files]) => onGuests(name, files, minutes(needsVm(name) ? 60 : 10))),
     ],
   },
 });

@@ -1,9 +1,14 @@
 // Pulumi takes all that follows `file://` for a path. So of the standard `file:///C:/labs` it makes `C:\C:\labs`, and of
 // `file://server/share` a folder below the current one.
-import { posix, win32 } from "node:path";
+import { existsSync } from "node:fs";
+import { join, posix, win32 } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { attempt } from "es-toolkit/util";
 import { refusal } from "../../engine/contracts/error.js";
+import { home } from "../../engine/lab/home.js";
+import type { StackLocation } from "./location.js";
+
+export const PROJECT = "labwright";
 
 export function backendAt(folder: string, platform = process.platform): string {
   const url = pathToFileURL(folder, { windows: platform === "win32" });
@@ -26,4 +31,13 @@ export function isBackendAt(url: string, folder: string, platform = process.plat
   const windows = platform === "win32";
   const [, path] = attempt(() => fileURLToPath(url, { windows }));
   return path !== null && (windows ? win32 : posix).relative(path, folder) === "";
+}
+
+/** A project that we made, in the backend that only this home writes to. */
+export function isPrivateProject({ folder, isInline, env }: StackLocation): boolean {
+  return isInline && hasDefaultBackend(env) && existsSync(join(folder, "Pulumi.yaml"));
+}
+
+export function hasDefaultBackend({ PULUMI_BACKEND_URL = "" }: StackLocation["env"]): boolean {
+  return isBackendAt(PULUMI_BACKEND_URL, home.backend());
 }

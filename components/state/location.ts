@@ -8,10 +8,8 @@ import { accountEnvironment } from "../../engine/workstation/account.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { cacheFolder, isSameFolder, packagePath } from "../../engine/workstation/paths.js";
 import { makePrivateFolder, writePrivate } from "../../engine/workstation/private-file.js";
-import { backendAt, isBackendAt, readableByPulumi } from "./file-backend.js";
+import { backendAt, hasDefaultBackend, PROJECT, readableByPulumi } from "./file-backend.js";
 import { loggedInBackend } from "./pulumi-files.js";
-
-export const PROJECT = "labwright";
 
 /** Where a lab's stack is, and the environment in which Pulumi finds it. */
 export interface StackLocation {
@@ -71,11 +69,6 @@ export function folderToReadFrom({ folder, isInline, env }: StackLocation): stri
   return hasDefaultBackend(env) ? undefined : packagePath("stacks", "project");
 }
 
-/** A project that we made, in the backend that only this home writes to. */
-export function isPrivateProject({ folder, isInline, env }: StackLocation): boolean {
-  return isInline && hasDefaultBackend(env) && existsSync(join(folder, "Pulumi.yaml"));
-}
-
 /** Makes what the default backend needs. Reading a lab makes nothing. */
 export function prepareHome({ folder, env }: StackLocation): void {
   for (const path of [home.backend(), folder]) makePrivateFolder(path);
@@ -89,8 +82,4 @@ export function prepareHome({ folder, env }: StackLocation): void {
   } finally {
     rmSync(draft);
   }
-}
-
-function hasDefaultBackend({ PULUMI_BACKEND_URL = "" }: StackLocation["env"]): boolean {
-  return isBackendAt(PULUMI_BACKEND_URL, home.backend());
 }

@@ -12,7 +12,8 @@ import { home } from "../../engine/lab/home.js";
 import { userHome } from "../../engine/workstation/account.js";
 import { patience as usersFactor } from "../../engine/workstation/patience.js";
 import { isAlive } from "../../engine/workstation/processes.js";
-import { isPrivateProject, PROJECT, type StackLocation } from "./location.js";
+import { isPrivateProject, PROJECT } from "./file-backend.js";
+import type { StackLocation } from "./location.js";
 
 /**
  * On a full disk, the file backend renames a half-written file over the whole one, and then copies that over its own

@@ -7,7 +7,7 @@ import type { NodeLayout } from "../contracts/node-layout.js";
 import { nodesIn } from "../contracts/plan.js";
 import { checkFleet } from "../gates/check-lab.js";
 import { runReadingGates } from "../gates/run.js";
-import { readCredentials } from "../host/credential-files.js";
+import { readCredentials } from "../kubernetes/credential-files.js";
 import type { Credentials } from "../kubernetes/http.js";
 import { readKubeconfig } from "../kubernetes/kubeconfig.js";
 import { attempt } from "../kubernetes/observation.js";

@@ -1,8 +1,8 @@
 import { difference, groupBy, sortBy, uniq } from "es-toolkit";
 import type { CauseReport } from "../contracts/cause.js";
 import type { CheckResult } from "../contracts/check.js";
+import { excerpt, listOf } from "../contracts/phrases.js";
 import { isTurnedOff as isAmong } from "../gates/runner.js";
-import { excerpt, listOf } from "../gates/verdicts.js";
 import type { Cause, Effects, Finding } from "./cause.js";
 import { together } from "./causes/effects.js";
 

@@ -1,16 +1,15 @@
 // Tells a cluster that is still coming up from one that stands still, by its pods and what its nodes pull.
 import { clamp, uniq } from "es-toolkit";
 import { delay } from "es-toolkit/promise";
+import { excerpt, listOf } from "../contracts/phrases.js";
 import { kubeNameOf } from "../contracts/plan.js";
-import type { Pod } from "../doctor/evidence/evidence.js";
 import { describeDownload, lookAtDownload } from "../host/downloads.js";
 import type { ProgressClock } from "../host/progress-clock.js";
 import type { KubernetesApi } from "../kubernetes/api.js";
-import { describePods, gatesNeeding, isOwnNamespace, podSchema } from "../kubernetes/pods.js";
+import { describePods, gatesNeeding, isOwnNamespace, type Pod, podSchema } from "../kubernetes/pods.js";
 import type { Fleet } from "../lab/lab.js";
 import type { ProbeWorkload } from "./probe/workload.js";
 import type { Watcher } from "./runner.js";
-import { excerpt, listOf } from "./verdicts.js";
 
 export interface Watched {
   fleet: Fleet;

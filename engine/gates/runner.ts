@@ -3,12 +3,13 @@ import { delay } from "es-toolkit/promise";
 import type { Check, CheckResult, Verdict } from "../contracts/check.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { type Context, progress, warn } from "../contracts/events.js";
+import { listOf } from "../contracts/phrases.js";
 import { type Paced, stretch } from "../host/pace.js";
 import { ProgressClock, type Wait } from "../host/progress-clock.js";
-import { redact } from "../workstation/secrets.js";
 import { inTime } from "../kubernetes/deadline.js";
 import { holdsUnseen } from "../kubernetes/observation.js";
-import { fail, listOf } from "./verdicts.js";
+import { redact } from "../workstation/secrets.js";
+import { fail } from "./verdicts.js";
 
 export interface RunRequest<World> {
   /** Each comes after the checks that it needs. */

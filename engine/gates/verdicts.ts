@@ -1,13 +1,11 @@
 import type { Verdict } from "../contracts/check.js";
+import { listOf } from "../contracts/phrases.js";
 
 /** What is wrong with one node, as a phrase that follows its name. */
 export interface Fault {
   node: string;
   problem: string;
 }
-
-const MOST_LISTED = 5;
-const LONGEST_EXCERPT = 400;
 
 export function pass(summary: string): Verdict {
   return { status: "pass", nodes: [], summary };
@@ -38,19 +36,4 @@ export function faultsOf<T extends { node: string }>(items: T[], problemOf: (ite
     const problem = problemOf(item);
     return problem === undefined ? [] : [{ node: item.node, problem }];
   });
-}
-
-export function listOf(items: string[], separator = ", "): string {
-  const rest = items.length - MOST_LISTED;
-  return [...items.slice(0, MOST_LISTED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-/** The start of a reply, on one line. */
-export function excerpt(text: string): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > LONGEST_EXCERPT ? `${line.slice(0, LONGEST_EXCERPT)}…` : line;
 }

@@ -1,6 +1,5 @@
 // Deadlines are written for a quick node and an idle workstation, and stretched for those at hand.
 import type { Host, Login } from "../contracts/host.js";
-import type { Fleet } from "../lab/lab.js";
 import { workstationLoad } from "../workstation/load.js";
 import { patience } from "../workstation/patience.js";
 
@@ -22,15 +21,6 @@ export function stretch(peer?: Paced): number {
 export function slowness(peer?: Paced): number {
   const ofNode = (peer?.answerSeconds ?? 0) / USUAL.answerSeconds;
   return Math.min(Math.max(1, ofNode, workstationLoad().slowdown / USUAL.slowdown), MOST_STRETCH);
-}
-
-/** Follows whichever node is slowest at the time. */
-export function slowestOf({ machines, hosts }: Fleet): Paced {
-  return {
-    get answerSeconds() {
-      return machines.reduce((most, { name }) => Math.max(most, hosts.get(name).answerSeconds ?? 0), 0);
-    },
-  };
 }
 
 /** How long a machine has lately taken to log us in, or to start a command. */

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { z } from "zod";
 import { codeOf, LabError, messageOf } from "../contracts/error.js";
+import { excerpt, listOf } from "../contracts/phrases.js";
 import { apiPortOf, hasKubernetes, namesOf, nodesIn } from "../contracts/plan.js";
-import { excerpt, listOf } from "../gates/verdicts.js";
 import { abortable } from "../host/deadline.js";
 import type { Fleet } from "../lab/lab.js";
 import {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Host } from "../contracts/host.js";
 import type { ClientFiles } from "../contracts/node-layout.js";
-import { readCredentials } from "../host/credential-files.js";
+import { readCredentials } from "./credential-files.js";
 import { describeReply, parseJson, send, type Server } from "./http.js";
 import { attempt, type Failure } from "./observation.js";
 

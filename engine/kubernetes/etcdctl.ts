@@ -1,10 +1,10 @@
 // For an etcd whose JSON gateway cannot be relied on: 3.2's fails with client certificates, and some distros move it.
 import { z } from "zod";
 import type { Host } from "../contracts/host.js";
+import { excerpt } from "../contracts/phrases.js";
 import { scriptCommand } from "../host/commands.js";
-import { attempt } from "./observation.js";
-import { excerpt } from "../gates/verdicts.js";
 import { type EtcdView, memberSchema } from "./etcd-gateway.js";
+import { attempt } from "./observation.js";
 
 const COMMAND_SECONDS = 25;
 

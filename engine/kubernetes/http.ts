@@ -1,13 +1,13 @@
-import { Agent, type ClientRequestArgs, type IncomingMessage, request as httpRequest } from "node:http";
 import { once } from "node:events";
+import { Agent, type ClientRequestArgs, type IncomingMessage, request as httpRequest } from "node:http";
 import { connect as connectTcp, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import type { z } from "zod";
 import type { Host } from "../contracts/host.js";
-import type { Credentials } from "./kubeconfig.js";
+import { excerpt } from "../contracts/phrases.js";
 import { inTime } from "./deadline.js";
-import { excerpt } from "../gates/verdicts.js";
+import type { Credentials } from "./kubeconfig.js";
 
 export type { Credentials };
 

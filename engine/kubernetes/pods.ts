@@ -3,7 +3,6 @@ import { groupBy, sortBy, uniq } from "es-toolkit";
 import { z } from "zod";
 import { kubernetesOf } from "../catalogue.js";
 import type { Plan } from "../contracts/plan.js";
-import type { Pod, Pull } from "../doctor/evidence/evidence.js";
 import type { KubernetesApi } from "./api.js";
 import { secondsSince } from "./leases.js";
 
@@ -13,6 +12,38 @@ const AWAITS_IMAGE = ["ContainerCreating", "PodInitializing", "ErrImagePull", "I
 const RETRY_SECONDS = 5;
 // The last is Docker Hub's, for a repository that it does not have.
 const REGISTRY_LACKS = /not found|manifest unknown|name unknown|repository does not exist/i;
+
+export interface Pod {
+  namespace: string;
+  name: string;
+  node?: string;
+  labels: Record<string, string>;
+  ready: boolean;
+  /** Whether any of its containers runs. */
+  started?: boolean;
+  ageSeconds: number;
+  restarts: number;
+  /** Kubernetes's word for why it does not run, such as CrashLoopBackOff or Unschedulable. */
+  reason?: string;
+  message?: string;
+  exitCode?: number;
+  /** It has been deleted, and is not gone yet. */
+  leaving?: boolean;
+  /** The kind of object that made it. */
+  controller?: string;
+  pull?: Pull;
+  /** The end of its log, if it is not ready. */
+  log?: string;
+}
+
+/** The last that was heard of an image that a pod waits for. */
+export interface Pull {
+  image: string;
+  /** `missing` means that the registry has answered, and does not have it. */
+  state: "pulling" | "missing" | "failed";
+  message?: string;
+  ageSeconds: number;
+}
 
 export const labels = z.record(z.string(), z.string()).default({});
 export const metadata = z.object({

@@ -9,7 +9,7 @@ import { examine } from "../doctor/diagnose.js";
 import { readEvidence } from "../doctor/evidence/seen.js";
 import { lookUntilSeen, refuseUnless } from "../doctor/preflight.js";
 import { mustRun } from "../host/commands.js";
-import { isGone } from "../host/removal.js";
+import { isGone } from "../lab/removal.js";
 import { sideBySide } from "../host/side-by-side.js";
 import { waitForHost } from "../host/wait.js";
 import { withFleet } from "../lab/fleet.js";

@@ -14,3 +14,8 @@ export function valueAt(value: unknown, path: Path): unknown {
     value,
   );
 }
+
+/** The same for every item of a list. */
+export function patternOf(path: Path): string {
+  return formatPath(path).replace(/\[\d+\]/g, "[]");
+}

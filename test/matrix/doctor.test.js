@@ -1,39 +1,13 @@
 // Real faults in one real lab. Each test leaves it healthy.
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { EXERCISES } from "../../dist/engine/doctor/exercises/index.js";
-import { makeLab } from "../support/lab.js";
-import { expectExit, withGuests } from "../support/local-lab.js";
+import { afterEach, describe, expect, test } from "vitest";
+import { causesNow, expectFirst, expectHealthy, kubectl, labwright, on, useSharedLab } from "../support/ill-lab.js";
+import { withGuests } from "../support/local-lab.js";
 import { keyDetector } from "../support/secret-search.js";
 
-const ALL = ["ill-1", "ill-2", "ill-3"];
-
-let lab;
-const labwright = async (exitCode, ...args) => expectExit(await lab.labwright([...args, "--json"]), exitCode).json;
-const on = async (node, script, input) =>
-  expectExit(await lab.labwright(["exec", node, "--", "sh", "-ec", script], { input })).stdout;
-const kubectl = async (...args) => expectExit(await lab.labwright(["kubectl", "--", ...args])).stdout;
-const causesNow = async () => (await lab.labwright(["doctor", "--json"])).json.causes;
-const expectHealthy = () => labwright(0, "check", "--timeout", "4m");
-
-async function expectFirst(id, nodes) {
-  const { causes } = await labwright(6, "doctor");
-  expect(causes[0], JSON.stringify(causes, null, 1)).toMatchObject({ id, nodes, fix: expect.stringMatching(/\w/) });
-  return causes;
-}
-
-beforeAll(async () => {
-  lab = await makeLab({ name: "ill" });
-  await labwright(0, "up");
-});
-
-afterAll(async () => {
-  await lab.labwright(["destroy", "--yes"]);
-  lab.remove();
-});
+useSharedLab();
 
 test("ten runs on a healthy lab, the last four with every core busy, report no cause", async () => {
   for (let run = 0; run < 6; run++) expect((await labwright(0, "doctor")).causes).toEqual([]);
@@ -73,57 +47,6 @@ test("a bundle holds no planted secret, and survives a huge binary log", async (
   expect(keyDetector(kubeconfig)(content)).toBe(false);
   expect(content.length).toBeLessThan(2 ** 21);
   expect((await labwright(0, "doctor", "--from", path)).causes).toEqual([]);
-});
-
-describe("exercises", () => {
-  afterEach(async () => {
-    await labwright(0, "fault", "undo");
-    await expectHealthy();
-  });
-
-  const ON_EVERY_NODE = ["controllers-stopped", "ingress-unscheduled", "ingress-wrong-image"];
-
-  test.for(EXERCISES.map(({ id, cause }) => [id, cause]))("%s fails check, and is %s", async ([id, cause]) => {
-    const { nodes } = await labwright(0, "fault", "inject", id);
-    expect((await labwright(6, "check")).causes).toEqual([]);
-    const causes = await expectFirst(cause, ON_EVERY_NODE.includes(id) ? ALL : nodes);
-    expect(causes.map((found) => found.id).slice(1), JSON.stringify(causes, null, 1)).toEqual([]);
-  });
-
-  test("two faults at once give both, as hints first, and from a bundle too", async () => {
-    await labwright(0, "fault", "inject", "kubelet-stopped", "--node", "1");
-    await labwright(0, "fault", "inject", "overlay-blocked", "--node", "2");
-    const { stdout } = expectExit(await lab.labwright(["doctor", "--hint"]), 6);
-    expect(stdout.match(/^Hint: /gm)).toHaveLength(2);
-    expect(stdout).not.toMatch(/ill-\d|8472|kubelet/);
-    const both = [
-      { id: "network.overlay-blocked", nodes: ["ill-2"] },
-      { id: "kubelet.stopped", nodes: ["ill-1"] },
-    ];
-    expect((await labwright(6, "doctor")).causes).toMatchObject(both);
-    await labwright(0, "bundle", "-o", "two.tar.gz");
-    expect((await labwright(6, "doctor", "--from", join(lab.folder, "two.tar.gz"))).causes).toMatchObject(both);
-  });
-
-  test("repair repairs drift, a stopped service and a stale member, which it saves first", async () => {
-    await labwright(0, "fault", "inject", "etcd-stale-member");
-    await on("ill-1", "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables");
-    await on("ill-2", "docker stop -t 2 kube-scheduler");
-    expect((await labwright(2, "repair")).error.code).toBe("not-confirmed");
-    expect(await causesNow()).toMatchObject([
-      { id: "kernel.bridge-filter-off", nodes: ["ill-1"] },
-      { id: "scheduler.stopped", nodes: ["ill-2"] },
-      { id: "etcd.stale-member", nodes: [] },
-    ]);
-
-    const { repairs } = await labwright(0, "repair", "--yes");
-    expect(repairs.map(({ id }) => id)).toEqual(["baseline", "service", "etcd-member"]);
-    const { nodes, deletes } = repairs[2];
-    const status = `cp ${deletes.backup} /var/lib/etcd/copy.db; docker exec etcd etcdctl snapshot status -w json /var/lib/rancher/etcd/copy.db`;
-    expect(JSON.parse(await on(nodes[0], status)).totalKey).toBeGreaterThan(100);
-    await expectHealthy();
-    expect(await labwright(0, "repair")).toMatchObject({ repairs: [] });
-  });
 });
 
 describe("other faults", () => {

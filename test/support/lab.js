@@ -21,12 +21,11 @@ const COMMAND = join(ROOT, "bin", "labwright");
 
 /**
  * A user's folder with `lab.yaml` in it (none if `lab` is undefined), and an empty LABWRIGHT_HOME. The methods that
- * run a program take execa's options, and never reject.
+ * run a program take execa's options, and never reject. With `scratch`, it is the same user each time.
  */
-export async function makeLab(lab) {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "lab-")));
+export async function makeLab(lab, scratch = realpathSync(mkdtempSync(join(tmpdir(), "lab-")))) {
   const [home, folder, backend] = ["home", "project", "backend"].map((name) => join(scratch, name));
-  for (const path of [home, folder, backend]) mkdirSync(path);
+  for (const path of [home, folder, backend]) mkdirSync(path, { recursive: true });
   const file = join(folder, "lab.yaml");
   const write = (content) => writeFileSync(file, typeof content === "string" ? content : stringify(content));
   if (lab !== undefined) write(lab);

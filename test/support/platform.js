@@ -9,8 +9,8 @@ export const WINDOWS = process.platform === "win32";
 /** In these, this machine plays the node, and runs the scripts that we send to one. */
 export const PLAY_A_NODE = [
   "baseline/steps",
-  "checks/probe-scripts",
-  "diagnosis/gathering",
+  "gates/probe-scripts",
+  "doctor/gathering",
   "host/connection",
   "host/credential-files",
   "host/run",

@@ -1,8 +1,9 @@
 import type { Check, Verdict } from "../../contracts/check.js";
+import { count } from "../../contracts/phrases.js";
 import { rancherNodes } from "../../contracts/plan.js";
 import { runningPods } from "../../gates/gate.js";
 import { answerIn, askPod, podServer } from "../../gates/probe/calls.js";
-import { count, fail, failOn, faultsOf, pass, skipped } from "../../gates/verdicts.js";
+import { fail, failOn, faultsOf, pass, skipped } from "../../gates/verdicts.js";
 import { resolveHere } from "../../kubernetes/dns.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
 import { isAddress } from "../../spec/ipv4.js";

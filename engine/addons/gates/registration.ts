@@ -1,8 +1,9 @@
 import type { Registration } from "../../contracts/addons.js";
 import type { Check, CheckResult } from "../../contracts/check.js";
+import { excerpt } from "../../contracts/phrases.js";
 import type { Plan } from "../../contracts/plan.js";
 import { isTurnedOff } from "../../gates/runner.js";
-import { excerpt, fail, pass } from "../../gates/verdicts.js";
+import { fail, pass } from "../../gates/verdicts.js";
 import type { Fleet } from "../../lab/lab.js";
 import { clusterSchema, stateOf, withRemoteRancher } from "../rancher/client.js";
 

@@ -7,7 +7,7 @@ import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
 import { endOf, runScript, scriptCommand } from "../../host/commands.js";
 import { pullImage } from "../../host/pull-image.js";
-import { isGone } from "../../host/removal.js";
+import { isGone } from "../../lab/removal.js";
 import { withFleet } from "../../lab/fleet.js";
 import type { Lab } from "../../lab/lab.js";
 import { proxyUrl } from "../../workstation/proxy.js";

@@ -1,6 +1,6 @@
 // The resources through which OKD 4's operators report.
 import { z } from "zod";
-import { excerpt } from "../../gates/verdicts.js";
+import { excerpt } from "../../contracts/phrases.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 
 const CONFIG = "/apis/config.openshift.io/v1";

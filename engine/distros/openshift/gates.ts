@@ -1,6 +1,7 @@
 // The DNS and ingress gates of both generations of OKD, under the IDs that they have everywhere.
 import { rootCertificates } from "node:tls";
 import { z } from "zod";
+import { count } from "../../contracts/phrases.js";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
 import {
   allResolve,
@@ -13,7 +14,7 @@ import { type IngressAnswer, ingressUrl } from "../../gates/cluster/ingress.js";
 import { type DistroGates, type Gate, isBehindBastion, type World } from "../../gates/gate.js";
 import { expectNonce } from "../../gates/probe/calls.js";
 import { NAMESPACE, probeMetadata, probeName } from "../../gates/probe/manifests.js";
-import { count, failOn, faultsOf, pass } from "../../gates/verdicts.js";
+import { failOn, faultsOf, pass } from "../../gates/verdicts.js";
 import type { Server } from "../../kubernetes/http.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
 

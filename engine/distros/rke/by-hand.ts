@@ -1,7 +1,7 @@
 import type { ByHand } from "../distro.js";
 import type { Login } from "../../contracts/host.js";
 import { kubeNameOf } from "../../contracts/plan.js";
-import { overlayInterface } from "../../host/overlay-interface.js";
+import { overlayInterface } from "../../lab/overlay-interface.js";
 import { reveal } from "../../workstation/secrets.js";
 import { type Account, clusterSettings, renderClusterFile } from "./cluster-file.js";
 import { kubeconfigOf } from "./kubeconfig.js";

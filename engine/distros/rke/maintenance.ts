@@ -1,6 +1,6 @@
 import type { Context } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
-import { overlayInterface } from "../../host/overlay-interface.js";
+import { overlayInterface } from "../../lab/overlay-interface.js";
 import { sideBySide } from "../../host/side-by-side.js";
 import type { Certificates, InstalledFleet, Snapshots } from "../distro.js";
 import { clusterSettings } from "./cluster-file.js";

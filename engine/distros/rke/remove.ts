@@ -1,6 +1,6 @@
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
-import { removeFromNodes } from "../../host/removal.js";
+import { removeFromNodes } from "../../lab/removal.js";
 import type { Fleet } from "../../lab/lab.js";
 import { STATE_ON_NODE } from "./state.js";
 

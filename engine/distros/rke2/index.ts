@@ -1,6 +1,6 @@
 import { type Context, runTask } from "../../contracts/events.js";
 import { clusterNodes } from "../../contracts/plan.js";
-import { isGone } from "../../host/removal.js";
+import { isGone } from "../../lab/removal.js";
 import type { Fleet } from "../../lab/lab.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
 import { revealAll } from "../../workstation/secrets.js";

@@ -1,6 +1,6 @@
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
-import { removeFromNodes } from "../../host/removal.js";
+import { removeFromNodes } from "../../lab/removal.js";
 import type { Fleet } from "../../lab/lab.js";
 import { DATA, HOME, IMAGES, OWNER_FILE, PREFIX, SETTINGS, WRITTEN } from "./paths.js";
 

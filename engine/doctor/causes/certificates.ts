@@ -1,5 +1,5 @@
+import { listOf } from "../../contracts/phrases.js";
 import { prevailing } from "../../gates/blame.js";
-import { listOf } from "../../gates/verdicts.js";
 import { isRefusal } from "../../kubernetes/observation.js";
 import type { Cause, Finding, Traits } from "../cause.js";
 import type { Certificate } from "../evidence/evidence.js";

@@ -1,7 +1,6 @@
 import { compact } from "es-toolkit";
 import { describeDownload, parseDownload } from "../../host/downloads.js";
-import type { Pod } from "../evidence/evidence.js";
-import { gatesNeeding } from "../../kubernetes/pods.js";
+import { gatesNeeding, type Pod } from "../../kubernetes/pods.js";
 import type { Cause, Finding } from "../cause.js";
 import { lines } from "../evidence/readings.js";
 import { NO_KUBELET, NO_POD_NETWORK } from "./effects.js";

@@ -1,11 +1,11 @@
 import { groupBy, minBy, uniq } from "es-toolkit";
+import { listOf } from "../../contracts/phrases.js";
 import { type PortRule, SUPERVISOR } from "../../contracts/plan.js";
 import { blamePairs } from "../../gates/blame.js";
-import type { Holder, Probe } from "../evidence/evidence.js";
 import { isIngressController } from "../../kubernetes/pods.js";
-import { listOf } from "../../gates/verdicts.js";
 import type { Cause, Effects, Finding } from "../cause.js";
-import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
+import type { Holder, Probe } from "../evidence/evidence.js";
+import type { SeenEvidence, SeenNode } from "../evidence/seen.js";
 import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_NODE, NO_POD_NETWORK, together } from "./effects.js";
 
 const IN_CONTAINER = /[0-9a-f]{64}(\.scope)?(\/container)?$/;

@@ -1,6 +1,6 @@
 import { groupBy } from "es-toolkit";
+import { listOf } from "../../contracts/phrases.js";
 import { contains, isAddress, isRange, toRange } from "../../spec/ipv4.js";
-import { listOf } from "../../gates/verdicts.js";
 import type { Cause, Finding } from "../cause.js";
 import type { SeenNode } from "../evidence/seen.js";
 import { withDocker } from "./docker.js";

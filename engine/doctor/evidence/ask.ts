@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { mapValues } from "es-toolkit";
 import type { Host } from "../../contracts/host.js";
+import { excerpt } from "../../contracts/phrases.js";
 import { scriptCommand } from "../../host/commands.js";
 import { stretch } from "../../host/pace.js";
 import { attempt, type Failure, isFailure, unseen } from "../../kubernetes/observation.js";
-import { excerpt } from "../../gates/verdicts.js";
 import type { Questions } from "./questions.js";
 import { Stopwatch } from "./stopwatch.js";
 

@@ -4,10 +4,18 @@ import { hasKubernetes } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { isFailure } from "../../kubernetes/observation.js";
-import { conditions, describePods, isOwnNamespace, labels, metadata, podSchema } from "../../kubernetes/pods.js";
+import {
+  conditions,
+  describePods,
+  isOwnNamespace,
+  labels,
+  metadata,
+  type Pod,
+  podSchema,
+} from "../../kubernetes/pods.js";
 import type { Fleet } from "../../lab/lab.js";
 import { ask } from "./ask.js";
-import type { ClusterEvidence, KubernetesNode, Pod, Workload } from "./evidence.js";
+import type { ClusterEvidence, KubernetesNode, Workload } from "./evidence.js";
 
 const MOST_LOGS = 6;
 

@@ -1,10 +1,10 @@
 // Talks to a node's Docker engine as the installer does: through SSH, as the user who logs in.
 import type { Host } from "../../contracts/host.js";
+import { excerpt } from "../../contracts/phrases.js";
 import type { RegistryPlan } from "../../contracts/plan.js";
-import { reveal } from "../../workstation/secrets.js";
 import { describeReply, type Reply, type Request, send } from "../../kubernetes/http.js";
 import { type Unseen, unseen } from "../../kubernetes/observation.js";
-import { excerpt } from "../../gates/verdicts.js";
+import { reveal } from "../../workstation/secrets.js";
 import { QUESTION_SECONDS } from "./ask.js";
 import type { RegistryReply } from "./evidence.js";
 

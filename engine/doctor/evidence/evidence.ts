@@ -4,6 +4,7 @@ import type { NodeLayout, Service } from "../../contracts/node-layout.js";
 import { clusterNodes, type NodePlan, type Plan, type Size } from "../../contracts/plan.js";
 import type { EtcdObservation } from "../../gates/cluster/etcd-members.js";
 import type { Failure } from "../../kubernetes/observation.js";
+import type { Pod } from "../../kubernetes/pods.js";
 import type { WorkstationLoad } from "../../workstation/load.js";
 
 /** A distro may add parts of its own, here and to `cluster`. */
@@ -148,38 +149,6 @@ export interface KubernetesNode {
   podRange?: string;
   labels: Record<string, string>;
   conditions: { type: string; status: string; message?: string }[];
-}
-
-export interface Pod {
-  namespace: string;
-  name: string;
-  node?: string;
-  labels: Record<string, string>;
-  ready: boolean;
-  /** Whether any of its containers runs. */
-  started?: boolean;
-  ageSeconds: number;
-  restarts: number;
-  /** Kubernetes's word for why it does not run, such as CrashLoopBackOff or Unschedulable. */
-  reason?: string;
-  message?: string;
-  exitCode?: number;
-  /** It has been deleted, and is not gone yet. */
-  leaving?: boolean;
-  /** The kind of object that made it. */
-  controller?: string;
-  pull?: Pull;
-  /** The end of its log, if it is not ready. */
-  log?: string;
-}
-
-/** The last that was heard of an image that a pod waits for. */
-export interface Pull {
-  image: string;
-  /** `missing` means that the registry has answered, and does not have it. */
-  state: "pulling" | "missing" | "failed";
-  message?: string;
-  ageSeconds: number;
 }
 
 export interface Workload {

@@ -1,8 +1,9 @@
-import { describeReply, type Reply, send } from "../../kubernetes/http.js";
+import { count, listOf } from "../../contracts/phrases.js";
 import { apiServers } from "../../kubernetes/api.js";
+import { describeReply, type Reply, send } from "../../kubernetes/http.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
-import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
 import { type Gate, isBehindBastion } from "../gate.js";
+import { fail, failOn, faultsOf, pass, skipped } from "../verdicts.js";
 
 export type Answer = Pick<Reply, "status" | "body"> | Failure;
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Verdict } from "../../contracts/check.js";
+import { count, listOf } from "../../contracts/phrases.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
 import { type Gate, runningPods, type World } from "../gate.js";
 import { answerIn, askPod, podServer } from "../probe/calls.js";
-import { count, fail, failOn, type Fault, faultsOf, listOf, pass } from "../verdicts.js";
+import { fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
 
 const DNS_SLICES =
   "/apis/discovery.k8s.io/v1/namespaces/kube-system/endpointslices?labelSelector=kubernetes.io/service-name%3D";

@@ -1,11 +1,12 @@
 import type { Verdict } from "../../contracts/check.js";
+import { count } from "../../contracts/phrases.js";
 import { nodesIn } from "../../contracts/plan.js";
 import { askEtcd, type EtcdAccess, type EtcdMember, type EtcdView, hex } from "../../kubernetes/etcd.js";
 import { attemptServer, type Failure, isFailure } from "../../kubernetes/observation.js";
 import type { Fleet } from "../../lab/lab.js";
 import { prevailing } from "../blame.js";
 import type { Gate } from "../gate.js";
-import { count, fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
+import { fail, failOn, type Fault, faultsOf, pass } from "../verdicts.js";
 
 interface Planned {
   node: string;

@@ -1,8 +1,9 @@
+import { count, listOf } from "../../contracts/phrases.js";
 import { clusterNodes, nodesIn } from "../../contracts/plan.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
-import { expectNonce } from "../probe/calls.js";
-import { count, fail, failOn, faultsOf, listOf, pass, skipped } from "../verdicts.js";
 import { type Gate, isBehindBastion } from "../gate.js";
+import { expectNonce } from "../probe/calls.js";
+import { fail, failOn, faultsOf, pass, skipped } from "../verdicts.js";
 
 const HTTP_PORT = 80;
 const NO_INGRESS_NODE = "The lab has no ingress node";

@@ -1,11 +1,12 @@
+import { count, excerpt, listOf } from "../../contracts/phrases.js";
 import type { PortRule } from "../../contracts/plan.js";
-import { blamePairs } from "../blame.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
+import { blamePairs } from "../blame.js";
+import { type Gate, runningPods } from "../gate.js";
 import { askPod, podServer } from "../probe/calls.js";
 import type { RunningPod } from "../probe/pod-status.js";
 import { expectedChecksums } from "../probe/scripts.js";
-import { count, excerpt, fail, listOf, pass, skipped } from "../verdicts.js";
-import { type Gate, runningPods } from "../gate.js";
+import { fail, pass, skipped } from "../verdicts.js";
 
 const ALL_PAIRS_UP_TO = 8;
 const PEERS_BEYOND = 3;

@@ -1,8 +1,9 @@
+import { count, excerpt, listOf } from "../../contracts/phrases.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
+import type { Gate } from "../gate.js";
 import { expectNonce, podServer } from "../probe/calls.js";
 import type { ProbePod, WaitingPod } from "../probe/pod-status.js";
-import { count, excerpt, failOn, faultsOf, listOf, pass } from "../verdicts.js";
-import type { Gate } from "../gate.js";
+import { failOn, faultsOf, pass } from "../verdicts.js";
 
 const HOPELESS = ["InvalidImageName", "ErrImageNeverPull"];
 const COMMAND_NOT_FOUND = 127;

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { count, excerpt, listOf } from "../../contracts/phrases.js";
 import { clusterNodes, hasKubernetes } from "../../contracts/plan.js";
 import { describeReply, type Reply, send } from "../../kubernetes/http.js";
 import { leaseAges, NODE_LEASES, secondsSince } from "../../kubernetes/leases.js";
 import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
-import { count, excerpt, failOn, faultsOf, listOf, pass } from "../verdicts.js";
 import type { Gate } from "../gate.js";
+import { failOn, faultsOf, pass } from "../verdicts.js";
 
 // A kubelet renews its lease every 10 s, but its node stays Ready for 40 s after it stops.
 export const FRESH_SECONDS = 20;

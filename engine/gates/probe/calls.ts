@@ -1,7 +1,7 @@
 import type { Host } from "../../contracts/host.js";
+import { excerpt } from "../../contracts/phrases.js";
 import { stretch } from "../../host/pace.js";
 import { describeReply, send, type Server } from "../../kubernetes/http.js";
-import { excerpt } from "../verdicts.js";
 import { LIMIT_SECONDS, PROBE_PORT } from "./scripts.js";
 
 /** A probe pod, reached from its own node, so that driving it depends on neither the overlay nor the kubelet. */

@@ -22,7 +22,7 @@ export function cachedFolder(name, { sources, needs = [], values = [] }, make) {
   return {
     path,
     use() {
-      if (!existsSync(path)) throw new Error(`${path} is missing. \`npm run test:vm\` makes it.`);
+      if (!existsSync(path)) throw new Error(`${path} is missing. \`npm run test:group -- vm-boot\` makes it.`);
       return path;
     },
     async ensure(context) {

@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { distros } from "../../../engine/catalogue.js";
 import { judge as judgeBy } from "../../../engine/doctor/judge.js";
 import { allCauses, rulesFor } from "../../../engine/doctor/rules.js";
+import { healthyWith } from "../../support/recordings/changes.js";
 
-const HEALTHY = readFileSync(new URL("healthy.json", import.meta.url), "utf8");
 const RULES = Object.fromEntries(await Promise.all(distros.map(async ({ kind }) => [kind, await rulesFor(kind)])));
 
 export const CAUSES = await allCauses();
@@ -11,7 +10,7 @@ export const judge = (evidence) => judgeBy(evidence, RULES[evidence.lab.distro])
 
 /** The doctor's evidence of a real, healthy local lab (ill-1 to ill-3), with its logs cut short, after `edit`. */
 export function recording(edit = () => {}) {
-  const evidence = JSON.parse(HEALTHY);
+  const evidence = healthyWith();
   edit(evidence);
   return evidence;
 }

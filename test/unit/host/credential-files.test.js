@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
-import { readCredentials } from "../../../engine/host/credential-files.js";
+import { readCredentials } from "../../../engine/kubernetes/credential-files.js";
 import { startSshServer } from "../../support/ssh/server.js";
 import { connectTo, failureOf, scratchFolder } from "../../support/ssh/workstation.js";
 

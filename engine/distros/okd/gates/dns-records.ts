@@ -1,7 +1,8 @@
 import { uniq } from "es-toolkit";
+import { listOf } from "../../../contracts/phrases.js";
 import { clusterNodes } from "../../../contracts/plan.js";
 import type { Gate } from "../../../gates/gate.js";
-import { fail, listOf, pass } from "../../../gates/verdicts.js";
+import { fail, pass } from "../../../gates/verdicts.js";
 import { isFailure } from "../../../kubernetes/observation.js";
 import type { Fleet } from "../../../lab/lab.js";
 import { type Lookup, lookUpRecords } from "../records.js";

@@ -1,5 +1,6 @@
+import { count } from "../../../contracts/phrases.js";
 import type { Gate } from "../../../gates/gate.js";
-import { count, fail, pass } from "../../../gates/verdicts.js";
+import { fail, pass } from "../../../gates/verdicts.js";
 import { type IngressController, readIngressController, unmet } from "../operators.js";
 
 export const ingressController: Gate<IngressController> = {

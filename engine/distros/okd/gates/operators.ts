@@ -1,4 +1,7 @@
+import { count, listOf } from "../../../contracts/phrases.js";
 import { clusterNodes } from "../../../contracts/plan.js";
+import type { Gate } from "../../../gates/gate.js";
+import { fail, pass } from "../../../gates/verdicts.js";
 import { leaseAges, NODE_LEASES, secondsSince } from "../../../kubernetes/leases.js";
 import {
   type ClusterVersion,
@@ -8,8 +11,6 @@ import {
   readVersion,
   unmet,
 } from "../operators.js";
-import { count, fail, listOf, pass } from "../../../gates/verdicts.js";
-import type { Gate } from "../../../gates/gate.js";
 
 /** Every cluster has these, whatever its capabilities. */
 const CORE = [

@@ -1,9 +1,10 @@
 // OKD 4 rolls its static pods out node by node. Their own resources tell of trouble minutes before the operators do.
 import { z } from "zod";
+import { count } from "../../../contracts/phrases.js";
 import { nodesIn } from "../../../contracts/plan.js";
-import { describeCondition, readRollout, type Rollout, unhealthyMembers } from "../operators.js";
-import { count, fail, failOn, faultsOf, pass } from "../../../gates/verdicts.js";
 import type { Gate } from "../../../gates/gate.js";
+import { fail, failOn, faultsOf, pass } from "../../../gates/verdicts.js";
+import { describeCondition, readRollout, type Rollout, unhealthyMembers } from "../operators.js";
 
 const podSchema = z.object({
   metadata: z.object({ name: z.string(), labels: z.object({ revision: z.string().optional() }).prefault({}) }),

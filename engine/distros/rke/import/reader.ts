@@ -1,12 +1,12 @@
 // Reads a cluster file as rke does, by the table of its keys, and keeps only what says something.
 import { isPlainObject } from "es-toolkit";
 import type { Path, Settings } from "../../../contracts/description.js";
-import { CLUSTER, NODE, type Scalar, type Section, type Shape } from "../keys.js";
-import { formatPath, valueAt } from "../../../spec/paths.js";
-import { isSecretReference } from "../../../spec/secrets.js";
-import { nearest } from "../../../spec/suggest.js";
 import { type At, type Notes, PLACEHOLDER_FIX } from "../../../import/notes.js";
 import type { YamlSource } from "../../../import/yaml-source.js";
+import { patternOf, valueAt } from "../../../spec/paths.js";
+import { isSecretReference } from "../../../spec/secrets.js";
+import { nearest } from "../../../spec/suggest.js";
+import { CLUSTER, NODE, type Scalar, type Section, type Shape } from "../keys.js";
 
 const EXPECTED = { text: "one value", flag: "true or false", switch: "true or false", number: "a number" };
 // There an empty value is a setting of its own.
@@ -121,11 +121,6 @@ export class RkeReader {
     const fix = "Correct it, and check the indentation of the lines around it.";
     this.notes.refuse(this.at(path), `rke expects ${expected} for ${patternOf(path) || "the file"}.`, fix);
   }
-}
-
-/** The same for every item of a list. */
-export function patternOf(path: Path): string {
-  return formatPath(path).replace(/\[\d+\]/g, "[]");
 }
 
 export function isEmpty(value: unknown): boolean {

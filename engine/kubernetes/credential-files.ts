@@ -1,7 +1,7 @@
 import type { ClientFiles } from "../contracts/node-layout.js";
 import type { Host } from "../contracts/host.js";
-import type { Credentials } from "../kubernetes/kubeconfig.js";
-import { commandFailed, scriptCommand } from "./commands.js";
+import type { Credentials } from "./kubeconfig.js";
+import { commandFailed, scriptCommand } from "../host/commands.js";
 
 const READ_SECONDS = 25;
 

@@ -2,8 +2,8 @@ import { codeOf, isTransient, messageOf } from "../contracts/error.js";
 import { type Context, runTask, warn } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import { clusterNodes, type NodePlan } from "../contracts/plan.js";
-import type { Fleet } from "../lab/lab.js";
-import { sideBySide } from "./side-by-side.js";
+import type { Fleet } from "./lab.js";
+import { sideBySide } from "../host/side-by-side.js";
 
 /** Runs a distro's clean-up on each node that answers. */
 export async function removeFromNodes(

@@ -1,7 +1,7 @@
 import { type Context, warn } from "../contracts/events.js";
 import { clusterNodes } from "../contracts/plan.js";
-import type { Fleet } from "../lab/lab.js";
-import { mustRun } from "./commands.js";
+import type { Fleet } from "./lab.js";
+import { mustRun } from "../host/commands.js";
 
 /** The NIC of the internal addresses, if the lab has them. Flannel would send pod traffic by the default route. */
 export async function overlayInterface({ plan, hosts }: Fleet, context: Context): Promise<string | undefined> {

@@ -1,0 +1,29 @@
+// The slow tests, in groups that each run alone in 25 minutes. docs/testing.md says what each covers.
+const inMatrix = (...names) => names.map((name) => `test/matrix/${name}.test.js`);
+
+export const GROUPS = {
+  machines: [
+    "test/contract/target.test.js",
+    ...inMatrix("local-machines", "baseline", "baseline-node", "closed-network", "preflight", "doctor-no-cluster"),
+    ...inMatrix("full-disk", "interrupted-destroy", "two-commands"),
+  ],
+  systems: inMatrix("systems", "firewalls", "own-kernel", "mirror", "image-build", "workflows", "without-a-distro"),
+  engines: inMatrix("users-engines", "running-engine", "cgroup2"),
+  vmware: inMatrix("vsphere-lab", "vsphere-drift", "vsphere-edits", "identity", "desktop-lab"),
+  rke: inMatrix("local-cluster", "local-kill", "lab-url", "by-hand", "rke-versions", "removed-flags"),
+  hosts: inMatrix("existing", "foreign-cluster", "import"),
+  rke2: inMatrix("rke2-servers", "rke2-agents"),
+  okd: inMatrix("okd", "okd3"),
+  addons: inMatrix("addons", "register"),
+  doctor: inMatrix("doctor", "slow-nodes"),
+  exercises: inMatrix("exercises"),
+  installs: inMatrix("plain-rke", "slow-registry"),
+  load: inMatrix("slow-machines"),
+  lifecycle: inMatrix("course", "checkpoints", "released"),
+  class: inMatrix("class", "class-pages", "takeover"),
+  ci: inMatrix("run", "pipeline"),
+  "vm-boot": ["test/vm/first-boot.test.js"],
+  "vm-lab": ["test/vm/local-lab.test.js"],
+};
+
+export const needsVm = (group) => group.startsWith("vm-");
