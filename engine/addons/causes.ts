@@ -33,7 +33,11 @@ const down: Cause = {
       );
       if (deployment?.wanted !== 0) return finding;
       const fix = "Run `labwright kubectl -- -n cattle-system scale deployment rancher --replicas 1`.";
-      return { ...finding, evidence: [...finding.evidence, "The Deployment cattle-system/rancher wants 0 pods"], fix };
+      return {
+        ...finding,
+        evidence: [...(finding.evidence ?? []), "The Deployment cattle-system/rancher wants 0 pods"],
+        fix,
+      };
     }),
 };
 

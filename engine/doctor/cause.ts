@@ -23,11 +23,11 @@ export interface Effects {
 
 /** One sighting of a cause. */
 export interface Finding {
-  /** The nodes at fault. Empty where the fault is the cluster's, or the workstation's. */
-  nodes: string[];
+  /** The nodes at fault. Absent where the fault is the cluster's, or the workstation's. */
+  nodes?: string[];
   /** A phrase that follows the nodes' names. Findings with the same one are reported together. */
   problem: string;
-  evidence: string[];
+  evidence?: string[];
   /** `NODES` stands for the nodes' names. */
   fix: string;
   /** Worth knowing, but it breaks nothing yet. */

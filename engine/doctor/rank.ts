@@ -8,6 +8,8 @@ import { together } from "./causes/effects.js";
 
 export interface CauseFinding extends Finding {
   cause: Cause;
+  nodes: string[];
+  evidence: string[];
 }
 
 /** Something that is wrong, and the root cause that it is told under. */
@@ -24,18 +26,18 @@ export function merge(cause: Cause, findings: Finding[]): CauseFinding[] {
   return Object.values(groupBy(findings, ({ problem, warning }) => `${problem} ${warning}`)).map((alike) => ({
     ...(alike[0] as Finding),
     cause,
-    nodes: uniq(alike.flatMap(({ nodes }) => nodes)).sort((a, b) => a.localeCompare(b, "en", { numeric: true })),
-    evidence: uniq(alike.flatMap(({ evidence }) => evidence)),
+    nodes: uniq(alike.flatMap(({ nodes = [] }) => nodes)).sort((a, b) => a.localeCompare(b, "en", { numeric: true })),
+    evidence: uniq(alike.flatMap(({ evidence = [] }) => evidence)),
   }));
 }
 
-export function summaryOf({ nodes, problem }: Pick<Finding, "nodes" | "problem">): string {
+export function summaryOf({ nodes, problem }: Pick<CauseFinding, "nodes" | "problem">): string {
   return nodes.length > 0
     ? `${listOf(nodes)}: ${problem}`
     : problem.replace(/^[a-z](?!tcd)/, (first) => first.toUpperCase());
 }
 
-export function fixOf({ nodes, fix }: Pick<Finding, "nodes" | "fix">): string {
+export function fixOf({ nodes, fix }: Pick<CauseFinding, "nodes" | "fix">): string {
   return fix.replaceAll("NODES", () => listOf(nodes));
 }
 

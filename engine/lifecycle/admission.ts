@@ -61,7 +61,7 @@ async function stillOurs(lab: Lab, layout: NodeLayout, context: Context): Promis
   const evidence = await examine(lab, { purpose: "admission" }, context);
   // Not etcd's data without certificates, which is also what a removal of ours leaves when it is killed.
   const { found: foreign, blindSpots } = readEvidence(evidence, (seen) => [
-    ...staleCa.find(seen, {}).flatMap(({ nodes }) => nodes),
+    ...staleCa.find(seen, {}).flatMap(({ nodes = [] }) => nodes),
     ...seen.nodes
       .filter((node) => node.lines("traces").some((path) => layout.otherInstallers.includes(path)))
       .map(({ name }) => name),

@@ -7,7 +7,7 @@ import type { Choice, Classroom } from "../../stacks/class/classroom.js";
 import type { SeatResult, SeatWork } from "../../stacks/class/each-seat.js";
 import type { YesOption } from "../confirm.js";
 import { parseCount } from "../options.js";
-import { type CommonOptions, defineVerb, type Outcome, perform, type Run, Verb } from "../verb.js";
+import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
 
 export type ClassOptions = CommonOptions & Choice & YesOption;
 
@@ -21,10 +21,8 @@ export function defineClassVerb(parent: Verb, nameAndArguments: string, descript
     );
 }
 
-export function inClass(options: ClassOptions, work: (room: Classroom, run: Run) => Promise<Outcome>): Promise<void> {
-  return perform(options, async (run) =>
-    work((await import("../../stacks/class/classroom.js")).openClass(options), run),
-  );
+export async function roomFor(options: ClassOptions): Promise<Classroom> {
+  return (await import("../../stacks/class/classroom.js")).openClass(options);
 }
 
 /** What one seat has to say, in both forms. */

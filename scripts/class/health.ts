@@ -11,23 +11,24 @@ import type { Classroom } from "../../stacks/class/classroom.js";
 import type { Round } from "../../stacks/class/health.js";
 import { parseDeadline, parseSeconds } from "../options.js";
 import { type Outcome, type Run, Verb } from "../verb.js";
-import { type ClassOptions, defineClassVerb, inClass } from "./common.js";
+import { type ClassOptions, defineClassVerb, roomFor } from "./common.js";
 
 export function register(parent: Verb): void {
   defineClassVerb(parent, "check", "run each seat's gates, and name the cause where one fails")
     .option("--timeout <time>", "keep trying for this long", parseSeconds)
     .option("--csv <file>", "also write the results for a spreadsheet")
-    .action((options: ClassOptions & { timeout?: number; csv?: string }) =>
-      inClass(options, async (room, run) => {
-        const seats = await healthOf(room, { timeoutSeconds: options.timeout ?? 0 }, run);
-        if (options.csv) saveReport(options.csv, (await import("../../engine/class/results.js")).resultsAsCsv(seats));
-        return healthOutcome(room, seats);
-      }),
-    );
+    .perform(async (options: ClassOptions & { timeout?: number; csv?: string }, run: Run) => {
+      const room = await roomFor(options);
+      const seats = await healthOf(room, { timeoutSeconds: options.timeout ?? 0 }, run);
+      if (options.csv) saveReport(options.csv, (await import("../../engine/class/results.js")).resultsAsCsv(seats));
+      return healthOutcome(room, seats);
+    });
 
-  defineClassVerb(parent, "doctor", "look for faults in each seat, also where the gates pass").action(
-    (options: ClassOptions) =>
-      inClass(options, async (room, run) => healthOutcome(room, await healthOf(room, "doctor", run))),
+  defineClassVerb(parent, "doctor", "look for faults in each seat, also where the gates pass").perform(
+    async (options: ClassOptions, run: Run) => {
+      const room = await roomFor(options);
+      return healthOutcome(room, await healthOf(room, "doctor", run));
+    },
   );
 
   defineClassVerb(parent, "board", "serve one page with every seat, its owner and its gates")
@@ -35,14 +36,13 @@ export function register(parent: Verb): void {
     .option("--port <port>", "0 takes a free one", parsePort, 8420)
     .option("--interval <time>", "the pause between two rounds of checks", parseDeadline, 30)
     .option("--save <file>", "check once, and write the page to a file instead")
-    .action((options: ClassOptions & Listening & { interval: number; save?: string }) =>
-      inClass(options, async (room, run) => {
-        if (options.save) return saveBoard(room, options.save, run);
-        const { runBoard } = await import("../../stacks/class/board.js");
-        await runBoard(options, (url) => progress(run, `The board is at ${url} until you press Ctrl-C.`), run);
-        return { json: { name: room.name }, text: "" };
-      }),
-    );
+    .perform(async (options: ClassOptions & Listening & { interval: number; save?: string }, run: Run) => {
+      const room = await roomFor(options);
+      if (options.save) return saveBoard(room, options.save, run);
+      const { runBoard } = await import("../../stacks/class/board.js");
+      await runBoard(options, (url) => progress(run, `The board is at ${url} until you press Ctrl-C.`), run);
+      return { json: { name: room.name }, text: "" };
+    });
 }
 
 async function healthOf(room: Classroom, by: Round["by"], run: Run): Promise<SeatHealth[]> {

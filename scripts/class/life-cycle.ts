@@ -5,7 +5,7 @@ import type { UpRequest } from "../../stacks/class/up.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
 import { parseColumns, parseCount, parseLifetime } from "../options.js";
 import { type Outcome, type Run, Verb } from "../verb.js";
-import { type ClassOptions, classOutcome, defineClassVerb, inClass } from "./common.js";
+import { type ClassOptions, classOutcome, defineClassVerb, roomFor } from "./common.js";
 
 export function register(parent: Verb): void {
   withSeating(defineClassVerb(parent, "plan", "show who would sit where, and at which addresses"))
@@ -27,8 +27,9 @@ export function register(parent: Verb): void {
       return { ...outcome, text: `${outcome.text}\n\n${next}` };
     });
 
-  defineClassVerb(parent, "status", "show each seat's machines and expiry").action((options: ClassOptions) =>
-    inClass(options, async (room, run) => {
+  defineClassVerb(parent, "status", "show each seat's machines and expiry").perform(
+    async (options: ClassOptions, run: Run) => {
+      const room = await roomFor(options);
       const seats = await (await import("../../stacks/class/status.js")).classStatus(room, run);
       const rows = seats.map(({ seat, owner, lab, state, machines, expires }) => [
         ...[`${seat}`, owner ?? "spare", lab, state],
@@ -39,37 +40,35 @@ export function register(parent: Verb): void {
         json: { name: room.name, seats },
         text: formatTable([["SEAT", "OWNER", "LAB", "STATE", "ON", "EXPIRES"], ...rows]),
       };
-    }),
+    },
   );
 
   defineClassVerb(parent, "extend", "move the seats' expiry")
     .argument("<time>", "by how much, such as 8h or 2d", parseLifetime)
     .option("--from-now", "count from now, and not from each seat's expiry; also for seats that have none")
     .option("-y, --yes", "do not ask before an expiry comes nearer")
-    .action((seconds: number, options: ClassOptions & { fromNow?: boolean }) =>
-      inClass(options, async (room, run) => {
-        const { extendSeats } = await import("../../stacks/class/expiry.js");
-        const results = await extendSeats(
-          room,
-          { seconds, fromNow: options.fromNow },
-          confirmation(options, run.signal),
-          run,
-        );
-        return classOutcome(room.name, results, (_, { expires }) => ({
-          text: expires ? `expires ${formatTime(expires)}` : "never expires",
-        }));
-      }),
-    );
+    .perform(async (seconds: number, options: ClassOptions & { fromNow?: boolean }, run: Run) => {
+      const room = await roomFor(options);
+      const { extendSeats } = await import("../../stacks/class/expiry.js");
+      const results = await extendSeats(
+        room,
+        { seconds, fromNow: options.fromNow },
+        confirmation(options, run.signal),
+        run,
+      );
+      return classOutcome(room.name, results, (_, { expires }) => ({
+        text: expires ? `expires ${formatTime(expires)}` : "never expires",
+      }));
+    });
 
   defineClassVerb(parent, "destroy", "remove seats, and confirm that no machine of theirs is left")
     .option(...YES_OPTION)
-    .action((options: ClassOptions) =>
-      inClass(options, async (room, run) => {
-        const { describeDestruction, destroySeats } = await import("../../stacks/class/destroy.js");
-        await confirmation(options, run.signal)(describeDestruction(room));
-        return classOutcome(room.name, await destroySeats(room, run), () => ({ text: "gone" }));
-      }),
-    );
+    .perform(async (options: ClassOptions, run: Run) => {
+      const room = await roomFor(options);
+      const { describeDestruction, destroySeats } = await import("../../stacks/class/destroy.js");
+      await confirmation(options, run.signal)(describeDestruction(room));
+      return classOutcome(room.name, await destroySeats(room, run), () => ({ text: "gone" }));
+    });
 }
 
 function withSeating(verb: Verb): Verb {

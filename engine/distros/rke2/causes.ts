@@ -68,9 +68,7 @@ const selinuxPolicy: Cause = {
       const state = node.said("selinuxPolicy");
       if (!state || (state === "installable" && purpose === "preflight")) return [];
       const fix = "Install the packages container-selinux and rke2-selinux on NODES, or in their template.";
-      return [
-        { nodes: [node.name], problem: "SELinux enforces, and rke2-selinux is not installed", evidence: [], fix },
-      ];
+      return [{ nodes: [node.name], problem: "SELinux enforces, and rke2-selinux is not installed", fix }];
     }),
 };
 

@@ -45,7 +45,6 @@ export const workstation: Cause = {
     if (nodes.length === 0 || Math.abs(agreed) - median(nodes.map(({ clock }) => clock.within)) <= SECONDS.fault)
       return [];
     const finding = {
-      nodes: [],
       problem: `this machine's clock is ${describe(-agreed)} the nodes'`,
       evidence: nodes.map(({ name, clock }) => `${name} is ${describe(clock.ahead)} this machine`),
       fix: "Set whichever clock is wrong. If it was this machine's, make the certificates again: `labwright recreate`.",

@@ -19,9 +19,7 @@ export const noDnsPods: Cause = {
     const fix = servers[0]
       ? `Run \`labwright kubectl -- -n kube-system scale deployment ${servers[0].name} --replicas 2\`, and check its autoscaler.`
       : "Apply the DNS add-on again.";
-    return [
-      { nodes: [], problem: `the cluster's DNS is ${servers[0] ? "scaled to zero" : "not deployed"}`, evidence, fix },
-    ];
+    return [{ problem: `the cluster's DNS is ${servers[0] ? "scaled to zero" : "not deployed"}`, evidence, fix }];
   },
 };
 
@@ -42,7 +40,7 @@ export const dnsSelector: Cause = {
       `The pods have ${pairs(server.labels).join()}`,
     ];
     const fix = `Correct the selector: \`labwright kubectl -- -n kube-system edit service ${dnsName}\`.`;
-    return [{ nodes: [], problem: `the Service ${dnsName} selects none of the DNS pods`, evidence, fix }];
+    return [{ problem: `the Service ${dnsName} selects none of the DNS pods`, evidence, fix }];
   },
 };
 
@@ -67,7 +65,7 @@ export const corefile: Cause = {
     const fix = `Correct it with \`labwright kubectl -- -n kube-system edit configmap ${seen.lab.dnsName ?? "coredns"}\`, and restart the DNS pods.`;
     // The domain of someone else's cluster is only a guess.
     const warning = zones !== undefined && !seen.lab.installed;
-    return [{ nodes: [], problem: `CoreDNS does not serve ${domain}`, evidence, fix, warning }];
+    return [{ problem: `CoreDNS does not serve ${domain}`, evidence, fix, warning }];
   },
 };
 
@@ -84,7 +82,7 @@ export const noIngressClass: Cause = {
     const evidence = [`The controller is ${controller.namespace}/${controller.name}`];
     const fix = "Create the controller's IngressClass again.";
     // Older controllers need none.
-    return [{ nodes: [], problem: "the cluster has no IngressClass", evidence, fix, warning: !lab.installed }];
+    return [{ problem: "the cluster has no IngressClass", evidence, fix, warning: !lab.installed }];
   },
 };
 

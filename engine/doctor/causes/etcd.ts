@@ -73,7 +73,6 @@ export const staleMember: Cause = {
   leadsTo: { anywhere: ["etcd.members"] },
   find: (seen) =>
     strangersIn(seen).map(({ ID, peerURLs, isLearner }) => ({
-      nodes: [],
       problem: `etcd lists the member ${hex(ID)} at ${peerURLs.join(" ")}, which is no node of the lab`,
       evidence: [`It is a ${isLearner ? "learner" : "voting member"}`],
       fix: "If that node is gone for good, `labwright repair` takes a snapshot and removes the member.",

@@ -96,7 +96,6 @@ export const duplicateHostname: Cause = {
     sharing(nodes, "hostname").map(([hostname, alike]) => ({
       nodes: alike.map(({ name }) => name),
       problem: `they are all called ${hostname}`,
-      evidence: [],
       fix: "Run `hostnamectl set-hostname` on NODES.",
     })),
 };
@@ -115,7 +114,6 @@ export const dynamicAddress: Cause = {
       .map(({ name }) => ({
         nodes: [name],
         problem: "the address is a DHCP lease",
-        evidence: [],
         fix: "Make the address of NODES static, or reserve it on the DHCP server.",
         warning: true,
       })),

@@ -16,7 +16,7 @@ export const wrongAddress: Cause = {
         const planned = lab.nodes.find((other) => other.name === name?.split(".")[0]);
         if (!planned || !address || [planned.address, planned.internalAddress].includes(address)) return [];
         const problem = `${name} resolves to ${address}, not ${planned.internalAddress}`;
-        return [{ nodes: [node.name], problem, evidence: [], fix: "Correct /etc/hosts on NODES, or DNS." }];
+        return [{ nodes: [node.name], problem, fix: "Correct /etc/hosts on NODES, or DNS." }];
       }),
     ),
 };

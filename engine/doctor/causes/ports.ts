@@ -106,18 +106,19 @@ export const sourceNat: Cause = {
     );
     if (rewritten.length === 0) return [];
     const nodes = culpritsOf(rewritten);
-    const finding = {
-      nodes,
-      problem: "traffic between nodes arrives from another address than its sender's",
-      evidence: [
-        ...uniq(
-          rewritten.map(({ from, to, source, seenAs }) => `${from} sends from ${source}, and ${to} sees ${seenAs}`),
-        ),
-        ...nodes.flatMap((name) => seen.nodeIfSeen(name)?.quote("rules", /snat/i) ?? []),
-      ],
-      fix: "Exempt traffic between the nodes from NAT, on NODES or on the router between them.",
-    };
-    return [finding];
+    return [
+      {
+        nodes,
+        problem: "traffic between nodes arrives from another address than its sender's",
+        evidence: [
+          ...uniq(
+            rewritten.map(({ from, to, source, seenAs }) => `${from} sends from ${source}, and ${to} sees ${seenAs}`),
+          ),
+          ...nodes.flatMap((name) => seen.nodeIfSeen(name)?.quote("rules", /snat/i) ?? []),
+        ],
+        fix: "Exempt traffic between the nodes from NAT, on NODES or on the router between them.",
+      },
+    ];
   },
 };
 

@@ -122,7 +122,6 @@ export const notInstalled: Cause = {
     if (isInstalled(seen) || lacking.length === 0 || nodesIn(seen.lab, "etcd").length === 0) return [];
     return [
       {
-        nodes: [],
         problem: "the cluster is not installed",
         evidence: lacking,
         fix: "Run `labwright up`, or the installer.",
@@ -143,9 +142,7 @@ export const unfinished: Cause = {
     lab.unfinished
       ? [
           {
-            nodes: [],
             problem: "the install has not finished",
-            evidence: [],
             fix: "Run `labwright up`, which carries on where it stopped.",
           },
         ]

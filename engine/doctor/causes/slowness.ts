@@ -30,7 +30,7 @@ export const workstationStarved: Cause = {
       ...(average === undefined ? [] : [`The load is ${average.toFixed(1)}, on ${cpus} CPUs`]),
     ];
     const fix = `Close what keeps this machine busy, and try again. ${WAIT_LONGER}`;
-    return [{ nodes: [], problem: "this machine is overloaded, so all is slow", evidence, fix }];
+    return [{ problem: "this machine is overloaded, so all is slow", evidence, fix }];
   },
 };
 

@@ -38,7 +38,7 @@ export const pendingRequests: Cause = {
           return { nodes: [node], problem: "the kubelet waits for a certificate to be approved", evidence, fix };
         }
         const problem = "a kubelet's certificate is asked for, but not by a node of the lab";
-        return { nodes: [], problem, evidence, fix: "Find out who sent the request, and deny it.", warning: true };
+        return { problem, evidence, fix: "Find out who sent the request, and deny it.", warning: true };
       });
   },
 };
@@ -63,7 +63,6 @@ export const operatorDegraded: Cause = {
         const isStarting = seen.lab.unfinished && !unmet(conditions, { Progressing: "True", Degraded: "False" });
         if (bad.length === 0 || isStarting) return [];
         const finding = {
-          nodes: [],
           problem: `the operator ${name} is ${bad.some(({ type }) => type === "Available") ? "unavailable" : "degraded"}`,
           evidence: bad.map(describeCondition),
           fix: `Repair what it names: \`labwright kubectl -- describe clusteroperator ${name}\`.`,

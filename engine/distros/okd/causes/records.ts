@@ -23,7 +23,7 @@ export const missing: Cause = {
     const fix = isSilent
       ? `Check network.dns, and that 53/tcp is open to it. ${createRecords(lookups)}`
       : createRecords(lookups);
-    return [{ nodes: [], problem, evidence: wrong.map(describeLookup), fix }];
+    return [{ problem, evidence: wrong.map(describeLookup), fix }];
   },
 };
 
@@ -38,7 +38,6 @@ export const wildcard: Cause = {
     recordsIn(seen)
       .lookups.filter(({ expected, answer }) => !expected && Array.isArray(answer) && answer.length > 0)
       .map((lookup) => ({
-        nodes: [],
         problem: `every name under ${seen.lab.name}.${seen.lab.network.domain} resolves`,
         evidence: [describeLookup(lookup)],
         fix: "Remove that wildcard, or set `network.domain` to a zone that has none.",
@@ -55,9 +54,7 @@ export const addressTaken: Cause = {
   hint: "Who answers at the two VIPs?",
   find: (seen) =>
     recordsIn(seen).taken.map((vip) => ({
-      nodes: [],
       problem: `something already answers at the VIP ${vip}`,
-      evidence: [],
       fix: "Set `cluster.apiVip` and `cluster.ingressVip` to free addresses.",
     })),
 };

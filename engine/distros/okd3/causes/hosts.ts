@@ -21,7 +21,6 @@ export const selinux: Cause = {
         {
           nodes: [node.name],
           problem: `SELinux is ${mode.toLowerCase()}`,
-          evidence: [],
           fix,
           warning: mode === "Permissive",
         },
@@ -63,7 +62,6 @@ export const wildcardSearch: Cause = {
       node.lines("wildcards").map((domain) => ({
         nodes: [node.name],
         problem: `every name under the search domain ${domain} resolves`,
-        evidence: [],
         fix: `Take ${domain} out of the search list of NODES, or take the wildcard out of that zone.`,
       })),
     ),
@@ -111,7 +109,6 @@ export const ansibleVersion: Cause = {
         {
           nodes: [node.name],
           problem: `Ansible is ${version}, and the playbooks need 2.9`,
-          evidence: [],
           fix,
           warning: lab.installed,
         },
@@ -134,12 +131,13 @@ export const noInfraNode: Cause = {
       ({ name, reason }) => /^(router|docker-registry)-/.test(name) && reason === "Unschedulable",
     );
     if (!lab.installed && waiting.length === 0) return [];
-    const finding = {
-      nodes: lab.nodes.filter(({ ingress }) => ingress).map(({ name }) => name),
-      problem: "no node has the infra label",
-      evidence: waiting.map(({ name, message }) => `${name}: ${message}`),
-      fix: `Label NODES with ${label}=true.`,
-    };
-    return [finding];
+    return [
+      {
+        nodes: lab.nodes.filter(({ ingress }) => ingress).map(({ name }) => name),
+        problem: "no node has the infra label",
+        evidence: waiting.map(({ name, message }) => `${name}: ${message}`),
+        fix: `Label NODES with ${label}=true.`,
+      },
+    ];
   },
 };
