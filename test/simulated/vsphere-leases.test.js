@@ -13,7 +13,7 @@ const SHELF = "/DC0/vm/labs/labwright-leases";
 const leased = async (vcenter) => (await vcenter.inventory()).flatMap((path) => /\/ip-([\d.]+)$/.exec(path)?.[1] ?? []);
 const markOf = (labId, hours) => ({
   labId,
-  lab: "job",
+  lab: `job-${labId}`,
   owner: "",
   expires: new Date(Date.now() + hours * 3_600_000).toISOString(),
 });
@@ -65,7 +65,7 @@ test("a slot that overlaps a held one is not taken, not even in part", async () 
 
 test("reap frees an expired lease and an abandoned one, and spares one that is signed late", async () => {
   const vcenter = await useVcenter();
-  const [{ take }, user] = [leasesOf(vcenter), await userOf(vcenter)];
+  const [{ take }, user] = [leasesOf(vcenter), await userOf(vcenter, { name: "job" })];
   await take(["192.0.2.11"], markOf("a1", -1));
   await take(["192.0.2.12"], markOf("b2", 1));
   for (const last of [13, 14]) await vcenter.control("addFolder", { path: `${SHELF}/ip-192.0.2.${last}` });
