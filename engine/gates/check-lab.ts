@@ -4,7 +4,7 @@ import type { Context } from "../contracts/events.js";
 import type { Proof } from "../distros/distro.js";
 import { waitOf } from "../host/progress-clock.js";
 import { withFleet } from "../lab/fleet.js";
-import type { Fleet, Lab } from "../lab/lab.js";
+import { type Fleet, hasOnlyRancher, type Lab, requireCluster } from "../lab/lab.js";
 import { type GatesRequest, requireGates, runGates } from "./run.js";
 
 /** Runs the gates until they pass or the time is up. Zero seconds means once. */
@@ -40,4 +40,10 @@ export async function proveLab(lab: Lab, proof: Proof, context: Context): Promis
   await withFleet({ ...lab, plan: { ...lab.plan, nodes } }, (fleet) =>
     requireGates({ fleet, kubeconfig, wait, retriesPulls: true }, gates, context),
   );
+}
+
+/** For the verbs: a lab that has no gates yet is refused. */
+export function runGatesOf(lab: Lab, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
+  const { plan } = hasOnlyRancher(lab) ? lab : requireCluster(lab);
+  return checkLab({ ...lab, plan }, timeoutSeconds, context);
 }

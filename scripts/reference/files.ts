@@ -4,6 +4,7 @@ import { labJsonSchema } from "../../engine/spec/lab-schema.js";
 import { commandsPage } from "./commands.js";
 import { keysPage } from "./keys.js";
 import { portsPage } from "./ports.js";
+import { versionsPage } from "./versions.js";
 
 /** What is made from the source, by its path in the repository. */
 export async function generatedFiles(): Promise<Record<string, string>> {
@@ -14,5 +15,6 @@ export async function generatedFiles(): Promise<Record<string, string>> {
     "docs/reference/commands.md": commandsPage(),
     "docs/reference/keys.md": keysPage(schema),
     "docs/reference/ports.md": portsPage(),
+    "docs/reference/versions.md": versionsPage(),
   };
 }

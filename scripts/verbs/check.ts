@@ -8,9 +8,9 @@ export function register(program: Verb): void {
     .option("--timeout <time>", "keep trying for this long, such as 90, 90s or 5m", parseSeconds)
     .perform(async (options: CommonOptions & { timeout?: number }, run: Run) => {
       const { runningLab } = await import("../../stacks/running-lab.js");
-      const [lab, { causesOf, runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
+      const [lab, { runGatesOf }, { gateError }, { injectedInto }] = await Promise.all([
         runningLab(options.file, run),
-        import("../../stacks/check.js"),
+        import("../../engine/gates/check-lab.js"),
         import("../../engine/gates/run.js"),
         import("../../engine/doctor/exercises/record.js"),
       ]);
@@ -20,7 +20,8 @@ export function register(program: Verb): void {
       if (!failure) return { json: { checks, causes: [], timings: run.timings() }, text };
 
       // The student must ask for the answer to an exercise.
-      const causes = injectedInto(lab.plan.name).length > 0 ? undefined : await causesOf(lab, checks, run);
+      const { diagnose } = await import("../../engine/doctor/diagnose.js");
+      const { causes } = injectedInto(lab.plan.name).length > 0 ? {} : await diagnose(lab, checks, run);
       const { code, message, fix } = failure.fields;
       const json = { ok: false, checks, causes: causes ?? [], timings: run.timings(), error: { code, message, fix } };
       const more = causes

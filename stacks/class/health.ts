@@ -3,13 +3,13 @@ import type { SeatHealth } from "../../engine/class/seat.js";
 import { toLabError } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import { diagnose } from "../../engine/doctor/diagnose.js";
+import { runGatesOf } from "../../engine/gates/check-lab.js";
 import { gateError } from "../../engine/gates/run.js";
 import { withHosts } from "../../engine/host/hosts.js";
 import { sideBySide } from "../../engine/host/side-by-side.js";
 import { waitForHost } from "../../engine/host/wait.js";
 import { hasOnlyRancher, type Lab, requireSettled } from "../../engine/lab/lab.js";
 import { patience } from "../../engine/workstation/patience.js";
-import { causesOf, runGatesOf } from "../check.js";
 import { findLab } from "../find-lab.js";
 import { runningLab } from "../running-lab.js";
 import type { Classroom } from "./classroom.js";
@@ -57,7 +57,12 @@ async function examineSeat(file: string, by: Round["by"], context: Context): Pro
   const checks = await runGatesOf(lab, by.timeoutSeconds, context);
   const failure = gateError(checks);
   if (!failure) return { state: "healthy", checks, causes: [] };
-  return { state: "broken", checks, causes: await causesOf(lab, checks, context), error: unknown(failure).error };
+  return {
+    state: "broken",
+    checks,
+    causes: (await diagnose(lab, checks, context)).causes,
+    error: unknown(failure).error,
+  };
 }
 
 /** Prepared nodes have no gates. */

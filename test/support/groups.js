@@ -18,10 +18,12 @@ export const GROUPS = {
   doctor: inMatrix("doctor", "slow-nodes"),
   exercises: inMatrix("exercises"),
   installs: inMatrix("plain-rke", "slow-registry"),
-  load: inMatrix("slow-machines"),
+  "load-up": inMatrix("slow-machines"),
+  "load-doctor": inMatrix("starved-doctor"),
   lifecycle: inMatrix("course", "checkpoints", "released"),
   class: inMatrix("class", "class-pages", "takeover"),
   ci: inMatrix("run", "pipeline"),
+  tutorials: inMatrix("tutorials"),
   "vm-boot": ["test/vm/first-boot.test.js"],
   "vm-lab": ["test/vm/local-lab.test.js"],
 };

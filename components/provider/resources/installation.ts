@@ -1,12 +1,14 @@
 import { loadDistro } from "../../../engine/catalogue.js";
+import type { Context } from "../../../engine/contracts/events.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
+import { requirePreflight } from "../../../engine/doctor/preflight.js";
 import { withFleet } from "../../../engine/lab/fleet.js";
+import type { Lab } from "../../../engine/lab/lab.js";
 import { removeCluster } from "../../../engine/lifecycle/admission.js";
 import { refuseUnsafeChange } from "../../../engine/lifecycle/cluster-changes.js";
 import { installCluster } from "../../../engine/lifecycle/install.js";
 import type { Inputs } from "../../resource-shapes.js";
 import { isRewinding } from "../../state/held-plan.js";
-import { preflightOnce } from "../preflight-once.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** The footprint uninstalls it. */
@@ -55,4 +57,13 @@ function machinesOf({ plan, machines }: Inputs<"footprint">): string[] {
     const machine = machines.find((found) => found.name === name);
     return [name, machine?.instanceId, machine?.login.host, machine?.login.hostKey].join();
   });
+}
+
+// A provider process serves one update, in which both the footprint and the installation may ask.
+const passed = new Set<string>();
+
+async function preflightOnce(lab: Lab, context: Context): Promise<void> {
+  if (passed.has(lab.plan.name)) return;
+  await requirePreflight(lab, context);
+  passed.add(lab.plan.name);
 }

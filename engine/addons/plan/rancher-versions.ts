@@ -8,7 +8,7 @@ import { type Lock, type LockEntry, lockedVersion } from "../../plan/lock.js";
  * Each line with the patch that stands for it, and the newest minor of Kubernetes that its chart's `kubeVersion`
  * allows. Later patches of a line may be in the paid repository only.
  */
-const LINES = [
+export const LINES = [
   { version: "2.8.5", newest: 28 },
   { version: "2.9.3", newest: 30 },
   { version: "2.10.3", newest: 31 },

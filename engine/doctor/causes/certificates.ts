@@ -123,17 +123,17 @@ export const leftovers: Cause = {
   leadsTo: { here: ["network.port-in-use"] },
   find({ nodes, purpose }, traits) {
     const hasCluster = nodes.some((node) => node.holdsCluster);
-    return nodes.flatMap((node): Finding[] => {
+    return nodes.flatMap((node): Finding | [] => {
       const traces = node.lines("traces").filter((path) => !(hasCluster && path.endsWith("/member")));
       if (traces.length === 0) return [];
       const isEtcdAlone = traces.every((path) => path.endsWith("/member"));
-      const finding = {
+      return {
         nodes: [node.name],
         problem: isEtcdAlone ? "holds the etcd data of an earlier cluster" : "holds a cluster of another installer",
         evidence: traces.map((path) => `${node.name} has ${path}`),
         fix: isEtcdAlone ? wipe(traits) : "Use other machines, or remove that cluster with the tool that installed it.",
+        warning: purpose === "doctor" && hasCluster,
       };
-      return [{ ...finding, warning: purpose === "doctor" && hasCluster }];
     });
   },
 };

@@ -97,21 +97,21 @@ export const ingressNotScheduled: Cause = {
   find({ cluster, lab }) {
     const [controller] = ingressWorkloads(cluster);
     if (!controller) return [];
-    return cluster.nodes.flatMap(({ name, labels }): Finding[] => {
+    return cluster.nodes.flatMap(({ name, labels }): Finding | [] => {
       const missing = pairs(controller.nodeSelector).filter((pair) => !pairs(labels).includes(pair));
       const hasPod = cluster.pods.some(
         (pod) => pod.node === name && pod.namespace === controller.namespace && selects(controller.labels, pod.labels),
       );
       if (!lab.nodes.some((node) => node.name === name && node.ingress) || (hasPod && missing.length === 0)) return [];
-      const finding = {
+      return {
         nodes: [name],
         problem: "the ingress controller is not scheduled there",
         evidence: [
           missing.length ? `${name} lacks the label ${missing.join()}` : `${name} has no pod of ${controller.name}`,
         ],
         fix: missing.length ? `Label NODES with ${missing.join(" ")}.` : "Look for a taint on NODES.",
+        warning: !lab.installed,
       };
-      return [{ ...finding, warning: !lab.installed }];
     });
   },
 };

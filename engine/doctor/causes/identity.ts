@@ -13,18 +13,18 @@ export const foreignAddress: Cause = {
   hopelessIn: "install",
   leadsTo: together(NO_NODE, { here: ["identity"], anywhere: ["network.source-nat"] }),
   find: ({ nodes }) =>
-    nodes.flatMap((node): Finding[] => {
+    nodes.flatMap((node): Finding | [] => {
       const { name, address, internalAddress } = node.plan;
       const owned = node.addresses.filter(({ device }) => device !== "lo");
       if (owned.some((own) => own.address === internalAddress)) return [];
       const has = owned.map((own) => `${own.address} on ${own.device}`).join(", ");
-      const finding = {
+      return {
         nodes: [name],
         problem: "the internal address belongs to no NIC of the node",
         evidence: [`${name} should have ${internalAddress}, and has ${has}`],
         fix: "Set `internalAddress` of NODES to the node's own address on the network that the nodes share, or leave it out.",
+        warning: internalAddress === address,
       };
-      return [{ ...finding, warning: internalAddress === address }];
     }),
 };
 

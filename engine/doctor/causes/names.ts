@@ -31,7 +31,7 @@ export const dnsLoop: Cause = {
   proof: "recording",
   leadsTo: { anywhere: ["pod.crash-loop", "dns.service"] },
   find: (seen) =>
-    seen.nodes.flatMap((node): Finding[] => {
+    seen.nodes.flatMap((node): Finding | [] => {
       const servers = node.lines("resolvers").map((line) => line.split(/\s+/)[1] ?? "");
       const isLoopback = servers.length > 0 && servers.every((server) => /^(127\.|::1$)/.test(server));
       const loops = (seen.clusterIfSeen?.pods ?? [])
@@ -40,14 +40,12 @@ export const dnsLoop: Cause = {
       if (!isLoopback && loops.length === 0) return [];
       const fix = "Give NODES a real resolver, or set `dns.upstreamnameservers` in `cluster.settings`.";
       const evidence = [...node.quote("resolvers", /./), ...loops];
-      return [
-        {
-          nodes: [node.name],
-          problem: "pods would send DNS queries to themselves",
-          evidence,
-          fix,
-          warning: loops.length === 0,
-        },
-      ];
+      return {
+        nodes: [node.name],
+        problem: "pods would send DNS queries to themselves",
+        evidence,
+        fix,
+        warning: loops.length === 0,
+      };
     }),
 };

@@ -39,7 +39,7 @@ export const overlayDown: Cause = {
     const tunnelOf = (node: SeenNode): SeenNode["links"][number] | undefined =>
       node.links.find(({ device }) => device.startsWith("flannel."));
     const nodes = members(seen);
-    return (nodes.some(tunnelOf) ? nodes : []).flatMap((node): Finding[] => {
+    return (nodes.some(tunnelOf) ? nodes : []).flatMap((node): Finding | [] => {
       const tunnel = tunnelOf(node);
       const unrouted = seen.cluster.nodes.filter(
         ({ name, podRange }) =>
@@ -53,14 +53,12 @@ export const overlayDown: Cause = {
       const evidence = unrouted.map(
         ({ name, podRange }) => `${node.name} has no route to ${podRange}, the pods of ${name}`,
       );
-      return [
-        {
-          nodes: [node.name],
-          problem,
-          evidence,
-          fix: "Delete the network plugin's pod on NODES. The new one sets it up again.",
-        },
-      ];
+      return {
+        nodes: [node.name],
+        problem,
+        evidence,
+        fix: "Delete the network plugin's pod on NODES. The new one sets it up again.",
+      };
     });
   },
 };
@@ -96,18 +94,16 @@ export const forwardRejected: Cause = {
   leadsTo: NO_POD_NETWORK,
   find(seen) {
     const gate = seen.failedGate("network.pods");
-    return seen.nodes.flatMap((node): Finding[] => {
+    return seen.nodes.flatMap((node): Finding | [] => {
       const rules = gate?.nodes.includes(node.name) ? node.quote("rules", STOPS_FORWARDING, 4) : [];
       if (!gate || rules.length === 0) return [];
       const fix = `On NODES, let ${seen.lab.network.pods} be forwarded: delete that rule, or run \`labwright repair\` for ufw and firewalld.`;
-      return [
-        {
-          nodes: [node.name],
-          problem: "the firewall stops forwarded pod traffic",
-          evidence: [...rules, gate.summary],
-          fix,
-        },
-      ];
+      return {
+        nodes: [node.name],
+        problem: "the firewall stops forwarded pod traffic",
+        evidence: [...rules, gate.summary],
+        fix,
+      };
     });
   },
 };

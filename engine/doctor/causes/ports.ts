@@ -28,17 +28,17 @@ export const portInUse: Cause = {
           row: lab.ports.find(({ protocol, port }) => protocol === holder.protocol && port === holder.port),
         })),
     );
-    return findings.flatMap(({ holder: { node, protocol, port, process, cgroup }, row }): Finding[] => {
+    return findings.flatMap(({ holder: { node, protocol, port, process, cgroup }, row }): Finding | [] => {
       if (!row || isOptional(row)) return [];
-      const finding = {
+      return {
         nodes: [node],
         problem: `${process ?? "the kernel"} holds ${port}/${protocol} (${row.purpose})`,
         evidence: [
           `${node}: ${process ? `${process} runs in ${cgroup}` : "no process owns the socket, so it is a tunnel device's"}`,
         ],
         fix: `Stop it on NODES, or move it to another port.`,
+        leadsTo: together(effectsOf(row), { here: ["pod.crash-loop", "service.crashing"] }),
       };
-      return [{ ...finding, leadsTo: together(effectsOf(row), { here: ["pod.crash-loop", "service.crashing"] }) }];
     });
   },
 };

@@ -19,20 +19,20 @@ export const noProxy: Cause = {
   leadsTo: NO_NODE,
   find: ({ nodes, lab }) =>
     withDocker(nodes).flatMap((node) =>
-      Object.entries(proxiesOf(node)).flatMap(([service, variables]): Finding[] => {
+      Object.entries(proxiesOf(node)).flatMap(([service, variables]): Finding | [] => {
         if (!variables.some((variable) => /^https?_proxy=./i.test(variable))) return [];
         const direct = variables.flatMap((variable) => /^no_proxy=(.*)/i.exec(variable)?.[1]?.split(",") ?? []);
         const isApi = lab.services[node.name]?.some(({ part, name }) => part === "api" && name === service);
         const needed = [...lab.nodes.map(({ internalAddress }) => internalAddress), ...(isApi ? [".svc"] : [])];
         const missing = needed.filter((host) => !direct.some((entry) => covers(entry.trim(), host)));
         if (missing.length === 0) return [];
-        const finding = {
+        return {
           nodes: [node.name],
           problem: `NO_PROXY of ${service} lacks ${listOf(missing)}`,
           evidence: variables.map((variable) => `${node.name}: ${service} has ${variable}`),
           fix: `Add the nodes, ${lab.network.pods}, ${lab.network.services} and .svc to that NO_PROXY.`,
+          warning: service === "Docker" || !missing.some(isAddress),
         };
-        return [{ ...finding, warning: service === "Docker" || !missing.some(isAddress) }];
       }),
     ),
 };

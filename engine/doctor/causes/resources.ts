@@ -96,22 +96,20 @@ export const fullDisk: Cause = {
     seen.nodes.flatMap((node) => {
       const conditions = seen.clusterIfSeen?.nodes.find(({ name }) => name === node.name)?.conditions ?? [];
       const pressed = conditions.some(({ type, status }) => type === "DiskPressure" && status === "True");
-      return disksOf(node).flatMap(({ folder, freeBytes, bytesShare, inodesShare }): Finding[] => {
+      return disksOf(node).flatMap(({ folder, freeBytes, bytesShare, inodesShare }): Finding | [] => {
         const isLow = bytesShare < EVICTION.bytes || inodesShare < EVICTION.inodes;
         const isFull = freeBytes < GIB || inodesShare < 0.01 || (pressed && isLow);
         if (!isLow && !isFull) return [];
         const left = `${(freeBytes / GIB).toFixed(1)} GiB (${percent(bytesShare)}) and ${percent(inodesShare)} of its inodes`;
         const fix = "Free space on NODES, for example with `docker system prune`, or grow the disk.";
         const problem = `the disk is ${isFull ? "full" : "nearly full"}`;
-        return [
-          {
-            nodes: [node.name],
-            problem,
-            evidence: [`${node.name}: ${folder} has ${left} left`],
-            fix,
-            warning: !isFull,
-          },
-        ];
+        return {
+          nodes: [node.name],
+          problem,
+          evidence: [`${node.name}: ${folder} has ${left} left`],
+          fix,
+          warning: !isFull,
+        };
       });
     }),
 };

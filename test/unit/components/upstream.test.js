@@ -154,7 +154,7 @@ test("the verbs find such a lab in its state, and tell its resources from others
     outputs,
   });
   const resources = [
-    resource("", SETUP, "demo", { plan, prepared: plan.nodes.map(preparedOf) }),
+    resource("", SETUP, "demo", { plan, machines: [], prepared: plan.nodes.map(preparedOf) }),
     resource("", CLUSTER, "demo", { rkeState: "{}" }),
     resource("labwright:index:Lab$labwright:upstream:Cluster$", CLUSTER, "demo", { rkeState: RKE_STATE }),
   ];

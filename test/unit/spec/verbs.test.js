@@ -115,6 +115,8 @@ describe("the command", () => {
   test("init keeps a lab file, and --help lists the verbs", async () => {
     const [init, help] = await Promise.all([labwright("name: a", "init", "--json"), labwright("", "--help")]);
     expect(JSON.parse(init.stdout).error.code).toBe("init.exists");
-    expect(help.stdout).toMatch(/init .*validate .*plan /s);
+    expect(help.stdout).toMatch(
+      /Start here:\n {2}init .* up .* kubectl .* doctor .* destroy .*Write a lab file:\n {2}validate /s,
+    );
   });
 });

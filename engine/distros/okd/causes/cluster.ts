@@ -56,18 +56,18 @@ export const operatorDegraded: Cause = {
     const operators = seen.see(seen.cluster.operators, "the operators").all;
     return operators
       .toSorted((one, other) => depth(one.name) - depth(other.name))
-      .flatMap(({ name, conditions }): Finding[] => {
+      .flatMap(({ name, conditions }): Finding | [] => {
         const bad = conditions.filter(({ type, status }) =>
           ["Available False", "Degraded True"].includes(`${type} ${status}`),
         );
         const isStarting = seen.lab.unfinished && !unmet(conditions, { Progressing: "True", Degraded: "False" });
         if (bad.length === 0 || isStarting) return [];
-        const finding = {
+        return {
           problem: `the operator ${name} is ${bad.some(({ type }) => type === "Available") ? "unavailable" : "degraded"}`,
           evidence: bad.map(describeCondition),
           fix: `Repair what it names: \`labwright kubectl -- describe clusteroperator ${name}\`.`,
+          leadsTo: { anywhere: [name] },
         };
-        return [{ ...finding, leadsTo: { anywhere: [name] } }];
       });
   },
 };

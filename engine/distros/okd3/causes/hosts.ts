@@ -13,18 +13,16 @@ export const selinux: Cause = {
   fixedByBaseline: true,
   leadsTo: NO_NODE,
   find: ({ nodes }) =>
-    nodes.flatMap((node): Finding[] => {
+    nodes.flatMap((node): Finding | [] => {
       const mode = node.said("selinux");
       if (!mode || mode === "Enforcing") return [];
       const fix = "On NODES, set SELINUX=enforcing in /etc/selinux/config, run `touch /.autorelabel` and reboot.";
-      return [
-        {
-          nodes: [node.name],
-          problem: `SELinux is ${mode.toLowerCase()}`,
-          fix,
-          warning: mode === "Permissive",
-        },
-      ];
+      return {
+        nodes: [node.name],
+        problem: `SELinux is ${mode.toLowerCase()}`,
+        fix,
+        warning: mode === "Permissive",
+      };
     }),
 };
 
@@ -101,18 +99,16 @@ export const ansibleVersion: Cause = {
   hint: "What does `ansible --version` say on the master?",
   proof: "recording",
   find: ({ nodes, lab }) =>
-    nodes.flatMap((node): Finding[] => {
+    nodes.flatMap((node): Finding | [] => {
       const [version, major, minor] = /(\d+)\.(\d+)[\d.]*/.exec(node.said("ansible")) ?? [];
       if (!version || (major === "2" && Number(minor) <= 9)) return [];
       const fix = "Remove that Ansible from NODES. `labwright up` installs 2.9.";
-      return [
-        {
-          nodes: [node.name],
-          problem: `Ansible is ${version}, and the playbooks need 2.9`,
-          fix,
-          warning: lab.installed,
-        },
-      ];
+      return {
+        nodes: [node.name],
+        problem: `Ansible is ${version}, and the playbooks need 2.9`,
+        fix,
+        warning: lab.installed,
+      };
     }),
 };
 
