@@ -3,7 +3,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isPlainObject } from "es-toolkit/predicate";
 import { attempt } from "es-toolkit/util";
-import { Lab } from "labwright";
 import { Document, isMap, parseDocument } from "yaml";
 import { LabError, messageOf, refusal } from "../../engine/contracts/error.js";
 import { valueAt } from "../../engine/spec/paths.js";
@@ -13,6 +12,7 @@ import { readUserText } from "../../engine/workstation/user-text.js";
 const LAB = 'const lab = Lab.fromFile(new Config("labwright").get("file") ?? "lab.yaml");';
 const PROGRAMS = {
   module: `import { Config } from "@pulumi/pulumi";
+import { Lab } from "labwright";
 
 ${LAB}
 

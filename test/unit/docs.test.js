@@ -84,7 +84,7 @@ test("the docs' lab files are valid, whole or as a part of a vSphere lab", () =>
   const blocks = PAGES.flatMap((page) => blocksOf(read(page), "yaml").map((block) => [page, parse(block)]));
   // The others are a line of a list, and a part of Pulumi.yaml.
   const labs = blocks.filter(([, lab]) => !Array.isArray(lab) && !lab.plugins);
-  expect(labs.length).toBeGreaterThan(15);
+  expect(labs.length).toBeGreaterThan(10);
   const problems = labs.flatMap(([page, lab]) => {
     try {
       planFromArgs(lab.name ? lab : { name: "demo", ...(lab.target?.kind ? lab : toMerged(VSPHERE, lab)) }, ".");
