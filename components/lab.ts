@@ -1,19 +1,22 @@
 import * as pulumi from "@pulumi/pulumi";
+import { attempt } from "es-toolkit";
 import { hasGivenMachines } from "../engine/catalogue.js";
 import type { CheckResult } from "../engine/contracts/check.js";
+import type { Machine } from "../engine/contracts/host.js";
 import { installsCluster, type NodePlan, type Plan } from "../engine/contracts/plan.js";
 import { urlsOf, type Urls } from "../engine/contracts/urls.js";
 import { loadLab, lockVersions } from "../engine/lab/load.js";
+import { noteOrganization } from "../engine/lab/record.js";
+import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { Addons } from "./addons.js";
 import { Baseline } from "./baseline.js";
 import { Cluster } from "./cluster.js";
 import { HealthGates } from "./health-gates.js";
 import { Machines } from "./machines.js";
-import { noteLabFile } from "./state/owner.js";
-import { heldPlanFor } from "./state/held-plan.js";
-import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { inProject, planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
 import { withoutStackTrace } from "./run-error.js";
+import { heldPlanFor } from "./state/held-plan.js";
+import { noteLabFile } from "./state/owner.js";
 import { RkeCluster } from "./upstream/rke-cluster.js";
 import { VsphereMachines } from "./upstream/vsphere-machines.js";
 
@@ -39,10 +42,13 @@ export function labOfPlan(plan: Plan, file: string): Lab {
 /** A whole lab: machines, baseline, cluster, gates and add-ons. */
 export class Lab extends pulumi.ComponentResource {
   readonly nodes: pulumi.Output<NodePlan[]>;
+  /** Secret. Each logs in as the lab user, so what depends on it waits for the baseline. */
+  readonly machines: pulumi.Output<Machine[]>;
   /** Secret. What depends on it waits for the gates. Undefined for a lab with no cluster. */
   readonly kubeconfig: pulumi.Output<string | undefined>;
   readonly urls: pulumi.Output<Urls>;
   readonly gates: pulumi.Output<CheckResult[]>;
+  readonly #nodeNames: string[];
 
   /** The lab of a lab file. The first update writes the exact versions to a lock file beside it. */
   static fromFile(file: string, options?: pulumi.ComponentResourceOptions): Lab {
@@ -61,9 +67,17 @@ export class Lab extends pulumi.ComponentResource {
     const booted = own ?? new VsphereMachines(name, { plan }, child);
     const { endpoints, scope } = booted;
     // From then on the lab exists.
-    if (args instanceof Planned && !pulumi.runtime.isDryRun()) scope.id.apply(() => noteLabFile(plan.name, args.file));
+    if (!pulumi.runtime.isDryRun())
+      scope.id.apply(() => {
+        // Under Pulumi's mocks there may be none.
+        const [, organization] = attempt(pulumi.getOrganization);
+        if (organization) noteOrganization(plan.name, organization);
+        if (args instanceof Planned) noteLabFile(plan.name, args.file);
+      });
     const baseline = plan.media ? undefined : new Baseline(name, { plan, machines: booted.machines }, child);
     this.nodes = pulumi.output(plan.nodes);
+    this.machines = (baseline ?? booted).machines;
+    this.#nodeNames = plan.nodes.map((node) => node.name);
 
     const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
     const goesWith = hasGivenMachines(plan) ? undefined : scope;
@@ -94,6 +108,13 @@ export class Lab extends pulumi.ComponentResource {
     this.urls = cluster || addons ? endpoints.apply((known) => urlsOf(plan, known)) : pulumi.output({});
     this.gates = pulumi.all([gates?.results ?? [], addons?.results ?? []]).apply((all) => all.flat());
     this.registerOutputs({ nodes: this.nodes, urls: this.urls });
+  }
+
+  /** One of `machines`. */
+  machine(node: string): pulumi.Output<Machine> {
+    if (!this.#nodeNames.includes(node))
+      throw new pulumi.RunError(`The lab has no node ${node}. Its nodes are ${this.#nodeNames.join(", ")}.`);
+    return this.machines.apply((all) => all.find(({ name }) => name === node)!);
   }
 }
 

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { describeTarget } from "../engine/catalogue.js";
 import type { Machine } from "../engine/contracts/host.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import type { Endpoints } from "../engine/contracts/target.js";
@@ -13,6 +14,7 @@ export interface MachinesArgs {
 export class Machines extends pulumi.ComponentResource {
   /** Secret, since each holds its login. */
   readonly machines: pulumi.Output<Machine[]>;
+
   /** Where the workstation reaches a lab that it cannot dial directly. */
   readonly endpoints: pulumi.Output<Endpoints>;
   /** Deleting it removes all that carries the lab's ID. */
@@ -38,6 +40,11 @@ export class Machines extends pulumi.ComponentResource {
       ...(media && { media: media.booting }),
     };
     const machines = plan.nodes.map((node) => declare("machine", `${name}/${node.name}`, { ...shared, node }, child));
+
+    if (describeTarget(plan)?.can.placement) {
+      const instances = machines.map(({ machine }) => pulumi.unsecret(machine.apply(({ instanceId }) => instanceId)));
+      declare("placement", name, { plan, mark, instances: pulumi.all(instances) }, child);
+    }
 
     this.scope = scope;
     this.identity = media?.identity;

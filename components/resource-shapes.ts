@@ -37,6 +37,8 @@ export interface Shapes {
     };
     outputs: { machine: Machine };
   };
+  /** `instances` makes it follow a machine that is rebuilt. */
+  placement: { inputs: { plan: Plan; mark: LabLabels; instances: (string | undefined)[] }; outputs: object };
   nodeSetup: { inputs: { plan: Plan; machines: Machine[] }; outputs: { prepared: Machine[]; seed: string } };
   identity: { inputs: { plan: Plan }; outputs: { identity: string } };
   footprint: { inputs: OnFleet & { identity: string }; outputs: object };
@@ -74,6 +76,7 @@ export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "sec
   media: { identity: "secret", booting: "plain" },
   mediaRemoval: {},
   machine: { machine: "secret" },
+  placement: {},
   nodeSetup: { prepared: "secret", seed: "secret" },
   identity: { identity: "secret" },
   footprint: {},

@@ -6,6 +6,7 @@ export const TYPES = {
   media: "labwright:index:BootMedia",
   mediaRemoval: "labwright:index:BootMediaRemoval",
   machine: "labwright:index:Machine",
+  placement: "labwright:index:Placement",
   nodeSetup: "labwright:index:NodeSetup",
   identity: "labwright:index:ClusterIdentity",
   footprint: "labwright:index:ClusterFootprint",

@@ -19,5 +19,14 @@ export function declare<Kind extends ResourceKind>(
 ): LabResource<Kind> {
   // Pulumi sets only the outputs that it is told of.
   const outputs = Object.fromEntries([...Object.keys(OUTPUTS[kind]), "revision"].map((key) => [key, undefined]));
-  return new ProviderResource(TYPES[kind], name, { ...outputs, ...args }, options) as LabResource<Kind>;
+  // So that a preview shows them as secret too, before the provider has made them.
+  const additionalSecretOutputs = Object.entries(OUTPUTS[kind]).flatMap(([key, secrecy]) =>
+    secrecy === "secret" ? key : [],
+  );
+  return new ProviderResource(
+    TYPES[kind],
+    name,
+    { ...outputs, ...args },
+    { ...options, additionalSecretOutputs },
+  ) as LabResource<Kind>;
 }

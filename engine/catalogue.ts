@@ -14,6 +14,7 @@ import { rke } from "./distros/rke/description.js";
 import { rke2 } from "./distros/rke2/description.js";
 import type { CauseSet } from "./doctor/cause.js";
 import type { FeatureGates } from "./gates/gate.js";
+import { hubPulls } from "./plan/hub-pulls.js";
 import { desktop } from "./targets/desktop/description.js";
 import { existing } from "./targets/existing/description.js";
 import { local } from "./targets/local/description.js";
@@ -62,6 +63,10 @@ export function hasInventory(plan: Pick<Plan, "target">): boolean {
 
 export function kubernetesOf(kind: string): KubernetesDescription | undefined {
   return catalogue.distros.find((distro) => distro.kind === kind)?.kubernetes;
+}
+
+export function hubPullsOf(plan: Plan): number {
+  return hubPulls(plan, describeTarget(plan), kubernetesOf(plan.cluster.kind));
 }
 
 // The code behind a description loads only when it is used, so that planning needs neither SSH nor Docker.

@@ -55,7 +55,7 @@ spec:
             - --ping
             - --global.checknewversion=false
           # As ingress-nginx does under rke: the node's ports lead to the pod through NAT.
-          ports: [{ containerPort: 80, hostPort: 80 }, { containerPort: 443, hostPort: 443 }]
+          ports: [{ containerPort: 80, hostPort: __HTTP_PORT__ }, { containerPort: 443, hostPort: __HTTPS_PORT__ }]
           readinessProbe: { httpGet: { path: /ping, port: 8080 }, periodSeconds: 2, timeoutSeconds: 5 }
 ---
 apiVersion: v1

@@ -1,13 +1,14 @@
 import { outage } from "../engine/contracts/error.js";
-import { type Context, runTask } from "../engine/contracts/events.js";
+import { runTask, type Context } from "../engine/contracts/events.js";
 import { requireHealth } from "../engine/doctor/health.js";
-import { type Lab, requireSettled } from "../engine/lab/lab.js";
+import { requireSettled, type Lab } from "../engine/lab/lab.js";
 import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { freeDeadLeaders } from "../engine/lifecycle/leaders.js";
+import { renewNetworkTokens } from "../engine/lifecycle/network-token.js";
 import { startMachines, stopMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
-import { type OwnLab, repairSite, withOwnLab } from "./own-lab.js";
-import { describe, type LabSummary, updateAs } from "./update.js";
+import { repairSite, withOwnLab, type OwnLab } from "./own-lab.js";
+import { describe, updateAs, type LabSummary } from "./update.js";
 
 export function stop(file: string, context: Context): Promise<{ name: string; nodes: string[] }> {
   return withOwnLab(file, "stop", context, async (lab) => {
@@ -49,8 +50,9 @@ export async function awaitHealth(deployed: Lab, context: Context): Promise<LabS
   const startedAt = performance.now();
   await awaitMachines(deployed.plan, machines, context);
   if (installation)
-    await runTask(context, { phase: "power", title: "Wait for the API" }, (context) =>
-      freeDeadLeaders(installation, installation.kubeconfig, startedAt, context),
-    );
+    await runTask(context, { phase: "power", title: "Wait for the API" }, async (context) => {
+      await freeDeadLeaders(installation, installation.kubeconfig, startedAt, context);
+      await renewNetworkTokens(installation, context);
+    });
   return { ...describe(deployed), checks: await requireHealth(deployed, context) };
 }

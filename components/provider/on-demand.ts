@@ -1,5 +1,6 @@
 import type { provider } from "@pulumi/pulumi";
 import type { LabProvider } from "./provider.js";
+import { packageSchema } from "./schema.js";
 
 /** Loads the provider at the first call. In each update, Pulumi waits for a second process that it never gives any. */
 export function onDemand(
@@ -15,6 +16,7 @@ export function onDemand(
     }));
   return {
     version,
+    schema: packageSchema(version),
     diff: async (...args: Parameters<LabProvider["diff"]>) => (await loaded()).diff(...args),
     create: async (...args: Parameters<LabProvider["create"]>) => (await loaded()).create(...args),
     update: async (...args: Parameters<LabProvider["update"]>) => (await loaded()).update(...args),

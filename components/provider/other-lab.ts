@@ -7,6 +7,7 @@ import type { RancherAccess, RancherPlan } from "../../engine/contracts/addons.j
 import { LabError, messageOf, outage } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
+import { rancherUrl } from "../../engine/contracts/urls.js";
 import { withFleet } from "../../engine/lab/fleet.js";
 import { readDeployment } from "../state/deployment.js";
 
@@ -31,7 +32,7 @@ export async function accessTo(name: string, own: SeededLab, context: Context): 
     );
   });
   const password = { value: rancherPassword(rancher, lab.seed) };
-  return { url: `https://${rancher.hostname}`, caChecksum: checksumOfCa(ca), password };
+  return { url: String(rancherUrl(lab.plan, {})), caChecksum: checksumOfCa(ca), password };
 }
 
 async function readLab(name: string, context: Context): Promise<SeededLab> {

@@ -7,16 +7,16 @@ import type { Endpoints, Site } from "../../engine/contracts/target.js";
 import { kubeconfigOf } from "../../engine/distros/rke/kubeconfig.js";
 import { parseRkeState } from "../../engine/distros/rke/state.js";
 import { keepingPins } from "../../engine/lab/host-key-pins.js";
-import { type InstalledLab, type Lab, notUp } from "../../engine/lab/lab.js";
+import { notUp, type InstalledLab, type Lab } from "../../engine/lab/lab.js";
 import type { LabFile } from "../../engine/lab/load.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
 import type { State } from "../resource-shapes.js";
-import { type ResourceKind, TYPES } from "../resource-types.js";
+import { TYPES, type ResourceKind } from "../resource-types.js";
 import { unwrapSecrets } from "../secret-values.js";
 import { COMPONENTS, RKE } from "../upstream/tokens.js";
 import { isPrivateProject } from "./file-backend.js";
 import { folderToReadFrom, locateStack, type StackLocation } from "./location.js";
-import { followMovedProject, requireOwner } from "./owner.js";
+import { followMovedProject, refuseTeammates, requireOwner } from "./owner.js";
 import { pulumiFailure } from "./pulumi-failure.js";
 import { repairState } from "./pulumi-files.js";
 
@@ -65,6 +65,7 @@ export async function deploymentFor({ file, plan }: LabFile, context: Context): 
   followMovedProject(plan.name, file);
   const deployment = await readDeployment(plan.name, context);
   if (deployment) requireOwner(plan.name, file);
+  if (deployment && !plan.terms) refuseTeammates(plan.name, deployment.scope?.mark.owner);
   if (!deployment || !plan.terms?.class || deployment.plan.terms?.class === plan.terms.class) return deployment;
   throw refusal(
     "lab.other-class",

@@ -37,13 +37,14 @@ export function locateStack(lab: string): StackLocation {
   if (record?.passphraseFile && PULUMI_CONFIG_PASSPHRASE === undefined) {
     env.PULUMI_CONFIG_PASSPHRASE_FILE = record.passphraseFile;
   }
+  const stack = record?.organization && `${record.organization}/${record.project}/${record.stack}`;
   if (record && !isSameFolder(inlineFolder, record.folder)) {
-    return { stack: record.stack, folder: record.folder, isInline: false, env };
+    return { stack: stack ?? record.stack, folder: record.folder, isInline: false, env };
   }
 
   env.PULUMI_BACKEND_URL ??= readableByPulumi(PULUMI_BACKEND_URL || loggedInBackend() || backendAt(home.backend()));
   if (!hasPassphrase) env.PULUMI_CONFIG_PASSPHRASE_FILE ??= home.passphrase();
-  return { stack: lab, folder: inlineFolder, isInline: true, env };
+  return { stack: stack ?? lab, folder: inlineFolder, isInline: true, env };
 }
 
 /** Where a user's project has been deleted, an empty one of its name stands in. Only an update needs the program. */

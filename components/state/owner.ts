@@ -6,9 +6,11 @@ import { home } from "../../engine/lab/home.js";
 import { lockFileOf } from "../../engine/lab/lock-file.js";
 import { isPlanFile } from "../../engine/lab/plan-file.js";
 import { projectFolder, readRecord, recordedLabs, writeRecord } from "../../engine/lab/record.js";
+import { accountName } from "../../engine/workstation/account.js";
 import { isSameFolder } from "../../engine/workstation/paths.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import { locateStack } from "./location.js";
+import { loggedInBackend } from "./pulumi-files.js";
 
 /** Undefined for a lab of a program that reads no file, and for one that has had no `up` since release 0.1. */
 export function labFileOf(lab: string): string | undefined {
@@ -52,6 +54,18 @@ export function refuseStranger(lab: string, file: string): void {
     "lab.other-folder",
     `A lab ${lab} is up, but ${file} has no lock file beside it, so it may be another folder's.`,
     `If you mean that lab, run \`labwright destroy --name ${lab}\`.`,
+    lab,
+  );
+}
+
+/** All who are logged in to one organization of Pulumi Cloud share its stacks, without having chosen to. */
+export function refuseTeammates(lab: string, owner: string | undefined): void {
+  const isShared = !process.env.PULUMI_BACKEND_URL && /^https?:/.test(locateStack(lab).env.PULUMI_BACKEND_URL ?? "");
+  if (!isShared || readRecord(lab) || owner === undefined || owner.startsWith(`${accountName()}@`)) return;
+  throw refusal(
+    "lab.other-owner",
+    `Your organization on Pulumi Cloud has a lab ${lab} already, which ${owner} made.`,
+    `Give yours another \`name\`. To work on theirs, set PULUMI_BACKEND_URL=${loggedInBackend()}.`,
     lab,
   );
 }

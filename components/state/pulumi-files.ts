@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Stack } from "@pulumi/pulumi/automation/index.js";
 import { attempt } from "es-toolkit";
 import { messageOf, outage } from "../../engine/contracts/error.js";
-import { type Context, runTask, warn } from "../../engine/contracts/events.js";
+import { runTask, warn, type Context } from "../../engine/contracts/events.js";
 import { home } from "../../engine/lab/home.js";
 import { userHome } from "../../engine/workstation/account.js";
 import { patience as usersFactor } from "../../engine/workstation/patience.js";
@@ -122,6 +122,14 @@ export async function pastDeadLocks(
     await operation();
   } catch (error) {
     const holders = holdersIn(messageOf(error));
+    // Pulumi Cloud does not say whose update it is, so we cannot tell whether it is dead.
+    if (/\[409\] Conflict: Another update is currently in progress/.test(messageOf(error)))
+      throw outage(
+        "lab.busy",
+        `Pulumi Cloud has an unfinished update of the stack ${stack.name}.`,
+        `Wait until it has finished. If it was killed, run \`pulumi cancel --stack ${stack.name}\` in ${stack.workspace.workDir}.`,
+        stack.name,
+      );
     if (holders.length === 0) throw error;
     await runTask(context, { phase: "setup", title: "Recover from an interrupted run" }, async ({ signal }) => {
       await waitUntilDead(stack.name, holders, patience, signal);

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { refusal } from "../../engine/contracts/error.js";
 import type { Machine } from "../../engine/contracts/host.js";
-import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
+import { vmMemoryMiB, type NodePlan, type Plan } from "../../engine/contracts/plan.js";
 import type { MachineRequest } from "../../engine/contracts/target.js";
 import { LOGIN_USER } from "../../engine/host/cloud-config.js";
 import { deriveKeyPair } from "../../engine/host/keys.js";
@@ -82,7 +82,7 @@ export function virtualMachineArgs(plan: Plan, node: NodePlan, place: VspherePla
     folder,
     annotation: `Node of the lab "${plan.name}": ${identityOf({ ...plan, node })}`,
     numCpus: node.size.cpus,
-    memory: node.size.memoryMiB,
+    memory: vmMemoryMiB(node.size),
     resourcePoolId: place.resourcePoolId,
     datastoreId: place.datastoreId,
     // The provider would impose its own defaults on the clone.
@@ -90,10 +90,12 @@ export function virtualMachineArgs(plan: Plan, node: NodePlan, place: VspherePla
     firmware: template.apply(({ firmware }) => firmware ?? "bios"),
     scsiType: template.scsiType,
     disks: template.apply(({ disks }) =>
-      disks.map(({ size, thinProvisioned, eagerlyScrub }, unitNumber) => ({
-        ...{ label: `disk${unitNumber}`, unitNumber, thinProvisioned, eagerlyScrub },
-        size: unitNumber === 0 ? Math.max(size, node.size.diskGiB) : size,
-      })),
+      [...disks, ...(node.disksGiB ?? []).map((size) => ({ size, thinProvisioned: true, eagerlyScrub: false }))].map(
+        ({ size, thinProvisioned, eagerlyScrub }, unitNumber) => ({
+          ...{ label: `disk${unitNumber}`, unitNumber, thinProvisioned, eagerlyScrub },
+          size: unitNumber === 0 ? Math.max(size, node.size.diskGiB) : size,
+        }),
+      ),
     ),
     // A template with vApp properties, such as Ubuntu's OVA, is refused without a drive.
     cdroms: template.apply(({ vappTransports }) => (vappTransports.includes("iso") ? [{ clientDevice: true }] : [])),

@@ -1,15 +1,14 @@
-import { LabError, messageOf, refusal } from "../contracts/error.js";
-import { type Context, runTask, warn } from "../contracts/events.js";
+import { LabError, messageOf } from "../contracts/error.js";
+import { runTask, warn, type Context } from "../contracts/events.js";
 import type { Machine } from "../contracts/host.js";
 import type { Plan } from "../contracts/plan.js";
 import type { KeyPair } from "../contracts/target.js";
-import { type SshHosts, withHosts } from "../host/hosts.js";
+import { withHosts, type SshHosts } from "../host/hosts.js";
 import { sideBySide } from "../host/side-by-side.js";
 import { waitForHost } from "../host/wait.js";
 import { converge, differences } from "./converge.js";
-import { systemNamed, SYSTEMS } from "./os/index.js";
+import { identify } from "./identify.js";
 import { firewallStep, stepsFor } from "./steps/index.js";
-import { gatherFacts, runsSystem, type Subject, wrongSystem } from "./subject.js";
 import { waitForCloudInit } from "./waits.js";
 
 export interface BaselineRequest {
@@ -82,21 +81,4 @@ async function inspect(request: BaselineRequest, host: SshHost, context: Context
     if (!(error instanceof LabError)) throw error;
     return [`${host.name}: cannot be inspected: ${messageOf(error)}`];
   }
-}
-
-async function identify(
-  { plan, userKey }: { plan: Plan; userKey: Pick<KeyPair, "publicKey"> },
-  host: SshHost,
-  context: Context,
-): Promise<Subject> {
-  const node = plan.nodes.find(({ name }) => name === host.name);
-  if (!node) {
-    const message = `The machine ${host.name} is not a node of the lab ${plan.name}.`;
-    const fix = `Name each machine after its node: ${plan.nodes.map(({ name }) => name).join(", ")}.`;
-    throw refusal("baseline.unknown-node", message, fix, host.name);
-  }
-  const [facts, sshd] = await Promise.all([gatherFacts(host, context), host.sshdEndpoint({ signal: context.signal })]);
-  const subject = { plan, node, system: systemNamed(plan.os), facts, sshd, publicKey: userKey.publicKey };
-  if (runsSystem(facts, subject.system)) return subject;
-  throw wrongSystem(subject, SYSTEMS.find((system) => runsSystem(facts, system))?.name);
 }

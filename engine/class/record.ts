@@ -3,8 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { LabError } from "../contracts/error.js";
-import { writePrivate } from "../workstation/private-file.js";
 import type { Pattern } from "../lab/pattern.js";
+import { writePrivate } from "../workstation/private-file.js";
 import { readText } from "../workstation/user-text.js";
 
 const seatSchema = z.object({
@@ -17,7 +17,13 @@ const seatSchema = z.object({
 });
 
 /** A stored format. */
-const recordSchema = z.object({ format: z.literal(1), id: z.string(), seats: z.array(seatSchema) });
+const recordSchema = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  seats: z.array(seatSchema),
+  /** The address of its image cache, if it has one. */
+  cache: z.ipv4().optional(),
+});
 
 export type Seat = z.output<typeof seatSchema>;
 export type ClassRecord = z.output<typeof recordSchema>;

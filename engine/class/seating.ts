@@ -1,10 +1,10 @@
 // Deals seats to people, and addresses to seats. Nobody who stays is ever moved unasked.
 import { omit, range, sortBy } from "es-toolkit";
 import { refusal } from "../contracts/error.js";
-import { type AddressPool, slotsOf } from "../plan/addresses.js";
+import { slotsOf, type AddressPool } from "../plan/addresses.js";
 import { toAddress, toNumber } from "../spec/ipv4.js";
 import type { Seat } from "./record.js";
-import { type Entry, isSamePerson, MOST_SEATS } from "./roster.js";
+import { isSamePerson, MOST_SEATS, type Entry } from "./roster.js";
 
 export interface Wish {
   /** With a roster, the seats beyond it are spares. */
@@ -81,6 +81,16 @@ export function dealAddresses(seats: Seat[], nodes: string[], pool: AddressPool,
     ...seat,
     addresses: { ...seat.addresses, ...Object.fromEntries(lacking(seat).map((node) => [node, free.shift() ?? ""])) },
   }));
+}
+
+/** Keeps it from being dealt. */
+export function without(pool: AddressPool, address: string | undefined): AddressPool {
+  return address ? { ...pool, reserved: [...pool.reserved, address] } : pool;
+}
+
+/** For what is no seat: the first that none of them has. */
+export function freeAddress(seats: Seat[], pool: AddressPool): string | undefined {
+  return dealAddresses([{ number: 0, addresses: {} }], ["own"], pool, seats)[0]?.addresses.own;
 }
 
 /** Unless the roster gives it to someone else. Of two namesakes, only the first keeps a seat that knows no address. */

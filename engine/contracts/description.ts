@@ -1,6 +1,16 @@
 import type { z } from "zod";
 import type { OpenInventory } from "./inventory.js";
-import type { ClusterPlan, HostNeed, NetworkPlan, NodeGroup, Plan, PortRule, Role, Size } from "./plan.js";
+import type {
+  ClusterPlan,
+  HostNeed,
+  IngressPorts,
+  NetworkPlan,
+  NodeGroup,
+  Plan,
+  PortRule,
+  Role,
+  Size,
+} from "./plan.js";
 import type { OpenTarget } from "./target.js";
 
 /** A place in the lab's settings, such as `["nodes", 1, "address"]`. */
@@ -28,6 +38,7 @@ export interface BundledImages {
     gateway: string;
     dns: string[];
     ingressRole: "worker" | "infra";
+    ingressPorts: IngressPorts;
   }): Settings;
 }
 
@@ -64,6 +75,9 @@ export interface TargetDescription {
     nodeLogins: boolean;
     /** Machines may start empty, and boot an ISO. */
     bootMedia?: boolean;
+    extraDisks?: boolean;
+    /** Its `Target` has a `placement`. */
+    placement?: boolean;
   };
   /** Keys of its settings that only a lab whose machines boot an ISO may leave out. */
   cloneSettings?: string[];
@@ -146,6 +160,8 @@ export interface KubernetesDescription<Options extends z.ZodRawShape = z.ZodRawS
   obstacleOnceInstalled?(installed: Plan, next: Plan): string | undefined;
   /** The Docker series, such as `26.1`, that a Kubernetes version runs on. Absent if it needs no Docker. */
   dockerSeries?(version: string): string[];
+  /** About how many images all its nodes pull from Docker Hub, if any. */
+  hubPulls?(plan: Plan): number;
   /** A cluster needs a node in each of these. */
   needs: NodeGroup[];
   smallestNode: Size;

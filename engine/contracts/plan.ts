@@ -31,6 +31,8 @@ export interface NodePlan {
   labels?: Record<string, string>;
   taints?: string[];
   size: Size;
+  /** Empty disks beside the system's. Absent where the node has none. */
+  disksGiB?: number[];
   /** The least that the distro accepts, where that depends on the node's roles. */
   smallest?: Size;
   mac?: string;
@@ -49,10 +51,14 @@ export interface PortRule {
   lastPort?: number;
   on: NodeGroup[];
   from: (NodeGroup | "pods" | "anywhere")[];
+  /** More senders, which are no nodes of the lab. */
+  addresses?: string[];
   purpose: string;
   /** The cluster itself closes it to its nodes, so no probe is sent. */
   unprobed?: boolean;
 }
+
+export type IngressPorts = Record<"http" | "https", number>;
 
 /** The purpose of the port through which RKE2's nodes join. */
 export const SUPERVISOR = "RKE2 supervisor";
@@ -122,6 +128,15 @@ export interface RegistryPlan {
   caFile?: string;
 }
 
+export interface ImageCachePlan {
+  /** Takes the place of Docker Hub. */
+  upstream?: string;
+  user?: string;
+  token?: Secret;
+}
+
+export const IMAGE_CACHE_PORT = 5000;
+
 export interface GatesPlan {
   /** Any image with BusyBox. */
   image: string;
@@ -166,6 +181,12 @@ export interface Plan<Settings = Record<string, unknown>> {
   preflight?: { skip: string[] };
   proxy?: ProxyPlan;
   registry?: RegistryPlan;
+  /** What the lab file says of a class's cache of Docker Hub. Absent where it says nothing. */
+  imageCache?: ImageCachePlan | false;
+  /** On a seat, the URL of that cache. */
+  hubMirror?: string;
+  /** On the cache's own lab, the addresses of the seats. */
+  servesImagesTo?: string[];
   /** Base URLs that take the place of the system's and Docker's package repositories. */
   mirrors: { os?: string; docker?: string };
   /** Absent where the lab has none. */
@@ -194,7 +215,7 @@ export function clusterNodes(plan: Pick<Plan, "nodes">): NodePlan[] {
   return plan.nodes.filter((node) => node.roles.length > 0);
 }
 
-/** Those that serve it on port 443. */
+/** Those that serve it. */
 export function rancherNodes(plan: Pick<Plan, "nodes">, { node }: RancherPlan): NodePlan[] {
   return node ? plan.nodes.filter(({ name }) => name === node) : nodesIn(plan, "ingress");
 }
@@ -205,6 +226,30 @@ export function namesOf({ cluster }: Pick<Plan, "cluster">): ClusterNames | unde
 
 export function apiPortOf(plan: Pick<Plan, "cluster">): number {
   return namesOf(plan)?.apiPort ?? 6443;
+}
+
+export function totalDiskGiB({ size, disksGiB = [] }: NodePlan): number {
+  return disksGiB.reduce((sum, disk) => sum + disk, size.diskGiB);
+}
+
+/** VMware takes memory in steps of 4 MiB. */
+export function vmMemoryMiB({ memoryMiB }: Size): number {
+  return Math.ceil(memoryMiB / 4) * 4;
+}
+
+export function usesCalico({ ports }: Pick<Plan, "ports">): boolean {
+  return ports.some(({ purpose }) => purpose.startsWith("Calico"));
+}
+
+/** Where the ingress nodes take requests. */
+export function ingressPortsOf({ ports }: Pick<Plan, "ports">): IngressPorts {
+  const portFor = (purpose: string): number | undefined => ports.find((row) => row.purpose === purpose)?.port;
+  return { http: portFor("HTTP ingress") ?? 80, https: portFor("HTTPS ingress") ?? 443 };
+}
+
+/** The container has the usual one, whatever the cluster's ingress has. */
+export function rancherPortOf(plan: Pick<Plan, "ports">, { node }: RancherPlan): number {
+  return node ? 443 : ingressPortsOf(plan).https;
 }
 
 /** The node's own hostname. */

@@ -109,6 +109,13 @@ export interface Target<Settings = Record<string, unknown>> {
   givenMachines?(plan: Plan<Settings>): Promise<Machine[]>;
   /** Present where machines can boot an ISO. */
   media?: MediaStore;
+  /** What concerns all machines at once, when they are there. */
+  placement?: {
+    /** `before` is the plan that was last applied. */
+    apply(plan: Plan<Settings>, before: Plan<Settings> | undefined, context: Context): Promise<void>;
+    /** What `apply` would have to repair, a phrase each. */
+    inspect(plan: Plan<Settings>, context: Context): Promise<string[]>;
+  };
   /** These three are absent where the machines are not ours, and the last where no lab can expire. */
   power?: Power;
   checkpoints?: CheckpointStore;

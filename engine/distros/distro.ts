@@ -55,6 +55,8 @@ interface Installer {
   inspect(fleet: InstalledFleet, context: Context): Promise<string[]>;
   /** Every image that the lab pulls. */
   images(plan: Plan, context: Context): Promise<string[]>;
+  /** Present where that list also has the images of plugins that the lab does not use. */
+  usedImages?(plan: Plan, context: Context): Promise<string[]>;
   /** It gives the nodes their labels and taints. Otherwise they are set through the API. */
   labelsNodes?: boolean;
 }

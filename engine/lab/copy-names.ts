@@ -9,6 +9,10 @@ export function seatName(lab: string, seat: number): string {
   return `${lab}-${String(seat).padStart(2, "0")}`;
 }
 
+export function cacheName(lab: string): string {
+  return `${lab}-cache`;
+}
+
 /** Two long names that start alike get different stems. */
 export function runName(lab: string, labId: string): string {
   const digest = createHash("sha256").update(lab).digest("hex").slice(0, 4);
@@ -16,7 +20,7 @@ export function runName(lab: string, labId: string): string {
 }
 
 export function isCopyOf(lab: string, mark: LabLabels): boolean {
-  if (mark.class) return mark.lab === seatName(lab, Number(/\d+$/.exec(mark.lab)?.[0]));
+  if (mark.class) return [cacheName(lab), seatName(lab, Number(/\d+$/.exec(mark.lab)?.[0]))].includes(mark.lab);
   // Release 0.1 only cut a long name short.
   return [runName(lab, mark.labId), withId(lab.slice(0, LONGEST_STEM), mark.labId)].includes(mark.lab);
 }

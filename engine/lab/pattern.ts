@@ -3,10 +3,10 @@ import { isPlainObject } from "es-toolkit";
 import { describeTarget } from "../catalogue.js";
 import type { Settings } from "../contracts/description.js";
 import { LabError, refusal } from "../contracts/error.js";
-import { type CopyLabels, namesOf, type Plan } from "../contracts/plan.js";
-import { type AddressPool, poolIn } from "../plan/addresses.js";
+import { namesOf, type CopyLabels, type Plan } from "../contracts/plan.js";
+import { poolIn, type AddressPool } from "../plan/addresses.js";
 import { valueAt } from "../spec/paths.js";
-import { type LabFile, readLabFile } from "./load.js";
+import { readLabFile, type LabFile } from "./load.js";
 import { isPlanFile } from "./plan-file.js";
 
 export interface Pattern extends LabFile {
@@ -15,6 +15,8 @@ export interface Pattern extends LabFile {
   refuseShared(): void;
   /** `addresses` are in the order of the nodes. */
   copy(name: string, addresses: string[], terms: CopyLabels): Plan;
+  /** The plan of the lab file after that edit. */
+  derive(edit: (settings: Settings) => Settings): Plan;
 }
 
 const SHARED = [
@@ -57,6 +59,7 @@ export function readPattern(file: string): Pattern {
       const shared = SHARED.find((path) => valueAt(written, path) !== undefined)?.join(".");
       if (shared) throw unfit(`all would have the same ${shared}`, `Remove ${shared}, and each gets its own.`);
     },
+    derive: (edit) => planWith(edit).plan,
     copy: (name, addresses, terms) => ({
       ...planWith((settings) => renamed(settings, plan.name, name, addresses)).plan,
       terms,

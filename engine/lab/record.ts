@@ -14,6 +14,8 @@ export interface LabRecord {
   format: 1;
   project: string;
   stack: string;
+  /** On Pulumi Cloud. Without it, Pulumi would look in the user's default one. */
+  organization?: string;
   /** The folder of the Pulumi project. */
   folder: string;
   /** Absent where the project or Pulumi's default decides. */
@@ -56,6 +58,7 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
     format: 1,
     project,
     stack,
+    organization: known?.organization,
     folder,
     backend,
     passphraseFile: process.env.PULUMI_CONFIG_PASSPHRASE_FILE || undefined,
@@ -63,6 +66,13 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
     target,
     mark: mark ?? known?.mark,
   });
+}
+
+/** For the program, since only it is told. Every other backend has the one organization of this name. */
+export function noteOrganization(lab: string, organization: string): void {
+  const record = readRecord(lab);
+  if (record && organization !== "organization" && record.organization !== organization)
+    writeRecord(lab, { ...record, organization });
 }
 
 export function writeRecord(lab: string, record: LabRecord): void {

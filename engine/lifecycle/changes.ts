@@ -82,11 +82,18 @@ export function describeLosses(old: Plan, next: Plan): string | undefined {
 /** Why a lab that has been begun cannot follow the next plan, as a phrase that follows "cannot". */
 export function obstacleBetween(old: Plan, next: Plan): string | undefined {
   if (String(old.upstream) !== String(next.upstream)) return "change its upstream providers";
+  const shrunk = old.nodes.find((node) => losesDisk(node, next) && !movedNodes(old, next).includes(node));
+  if (shrunk) return `remove or shrink a disk of ${shrunk.name}`;
   if (old.cluster.kind === next.cluster.kind)
     return kubernetesOf(old.cluster.kind)?.obstacleBetween?.(old, next) ?? rancherObstacle(old, next);
   // Prepared nodes can take a cluster and lose it again, unless it brings its own system.
   const isSwap = (old.cluster.version && next.cluster.version) ?? old.media ?? next.media;
   return isSwap ? `go from ${old.cluster.kind} to ${next.cluster.kind}` : undefined;
+}
+
+function losesDisk({ name, disksGiB = [] }: NodePlan, next: Plan): boolean {
+  const kept = disksGiB.length > 0 ? next.nodes.find((node) => node.name === name) : undefined;
+  return kept !== undefined && disksGiB.some((size, index) => (kept.disksGiB?.[index] ?? 0) < size);
 }
 
 /** Throws if a lab that has been begun cannot follow the next plan. */

@@ -71,6 +71,11 @@ export const REMOVED_PLUGINS: Removed = {
   31: "PersistentVolumeLabel",
 };
 
+const FIXED_PORTS: Partial<Record<Component, { flag: string; port: string }>> = {
+  "kube-apiserver": { flag: "secure-port", port: "6443" },
+  kubelet: { flag: "port", port: "10250" },
+};
+
 /** Those that the version no longer has. */
 export function goneFrom(removed: Removed, version: string): string[] {
   return Object.entries(removed).flatMap(([minor, names]) =>
@@ -86,6 +91,11 @@ export function checkFlags(flags: Flag[], version: string | undefined): Finding[
       message: `Kubernetes ${version} has no ${what} any more, and ${component} would not start with it.`,
       fix,
     });
+    const fixed = FIXED_PORTS[component];
+    if (name === fixed?.flag && value !== fixed.port) {
+      const message = `${component} must stay on port ${fixed.port}, where the firewall and the gates expect it.`;
+      return [{ path, message, fix: "Remove it." }];
+    }
     if (goneFrom(REMOVED_FLAGS[component], version).includes(name.replaceAll("_", "-")))
       return [refusal(`flag ${name}`, "Remove it.")];
     const list = name === "feature-gates" ? { kind: "feature gate", removed: REMOVED_GATES } : undefined;

@@ -1,16 +1,17 @@
+import { planAddons } from "../addons/plan/index.js";
+import { planRancher } from "../addons/plan/rancher.js";
 import type { Catalogue, Release } from "../contracts/description.js";
-import type { ClusterPlan, GatesPlan, Plan } from "../contracts/plan.js";
+import { ingressPortsOf, type ClusterPlan, type GatesPlan, type Plan } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { toSeconds } from "../spec/units.js";
-import { planAddons } from "../addons/plan/index.js";
 import { checkByHand, checkDistro, chooseSystem } from "./fit.js";
+import { checkImageCache } from "./hub-pulls.js";
 import type { Lock } from "./lock.js";
 import { planNetwork } from "./network.js";
 import { ingressRoleOf, planNodes } from "./nodes.js";
 import { planPorts } from "./ports.js";
 import { planProxy, withDirectHosts } from "./proxy.js";
-import { planRancher } from "../addons/plan/rancher.js";
 import { checkUpstreams, upstreamsOf } from "./upstream.js";
 import { chooseDocker, chooseKubernetes } from "./versions.js";
 
@@ -56,11 +57,13 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     ...(draft.preflight?.skip && { preflight: { skip: draft.preflight.skip } }),
     ...(proxy && { proxy }),
     ...(draft.registry && { registry: draft.registry }),
+    ...(draft.imageCache !== undefined && { imageCache: draft.imageCache === true ? {} : draft.imageCache }),
     mirrors: draft.mirrors ?? {},
     ...(upstream.length > 0 && { upstream }),
     warnings: findings.warnings,
   };
   checkUpstreams(draft, plan, findings);
+  checkImageCache(draft, findings);
   const { rancher, entry } = planRancher(draft, plan, lock, findings) ?? {};
   const addons = planAddons(draft, plan, rancher, findings);
   if (addons) plan.addons = addons;
@@ -107,6 +110,7 @@ function planCluster(
     gateway: network.gateway ?? "",
     dns: network.dns,
     ingressRole: ingressRoleOf(nodes),
+    ingressPorts: ingressPortsOf({ ports: kubernetes.ports(own) }),
   });
   const settings = supplied ? kubernetes.mergeSettings(supplied, own) : own;
   return {

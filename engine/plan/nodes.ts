@@ -1,13 +1,14 @@
 import { pick } from "es-toolkit/object";
 import { isEqual } from "es-toolkit/predicate";
-import { type NetworkPlan, type NodePlan, type Role, ROLES } from "../contracts/plan.js";
+import { ROLES, type NetworkPlan, type NodePlan, type Role } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import type { NodeSpec } from "../spec/node-schema.js";
-import { type AddressPool, allocateAddresses, keepingEarlier, poolIn } from "./addresses.js";
+import { toMiB } from "../spec/units.js";
+import { allocateAddresses, keepingEarlier, poolIn, type AddressPool } from "./addresses.js";
 import type { Lock } from "./lock.js";
 import { checkNodes, LOGIN_KEYS } from "./node-checks.js";
-import { checkLeastSizes, checkSizes, sizeOf } from "./sizes.js";
+import { checkDisks, checkLeastSizes, checkSizes, sizeOf } from "./sizes.js";
 
 const DEFAULT_COUNT = 3;
 const DEFAULT_ROLES: Role[] = ["etcd", "controlplane", "worker"];
@@ -51,12 +52,14 @@ export function planNodes(
       ...(Object.keys(spec.labels ?? {}).length > 0 && { labels: spec.labels }),
       ...(spec.taints?.length && { taints: spec.taints }),
       size: sizeOf(spec, roles, draft),
+      ...(spec.disks?.length && { disksGiB: spec.disks.map((disk) => Math.ceil(toMiB(disk) / 1024)) }),
       ...(smallest && { smallest }),
       ...(spec.mac && { mac: spec.mac }),
       ...(Object.keys(ssh).length > 0 && { ssh }),
     };
   });
   checkSizes(specs, draft, findings);
+  checkDisks(specs, draft, findings);
   checkLeastSizes(specs, nodes, draft, findings);
   checkNodes({ draft, network, specs, nodes }, findings);
   const allocated = nodes.filter((_, index) => !named[index]).map(({ name, address }) => [name, address] as const);

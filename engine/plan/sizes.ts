@@ -1,8 +1,8 @@
 import type { Path } from "../contracts/description.js";
-import { type NodePlan, type Role, ROLES, type Size } from "../contracts/plan.js";
+import { ROLES, type NodePlan, type Role, type Size } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
-import { type NodeSpec, size as sizeSchema, type SizeSpec } from "../spec/node-schema.js";
+import { size as sizeSchema, type NodeSpec, type SizeSpec } from "../spec/node-schema.js";
 import { toMiB } from "../spec/units.js";
 
 const AMOUNTS = [
@@ -36,6 +36,16 @@ export function checkSizes(specs: NodeSpec[], draft: Draft, findings: Findings):
   check(draft.size, ["size"]);
   for (const role of ROLES) check(draft.size?.[role], ["size", role]);
   specs.forEach((node, index) => check(node.size, ["nodes", index, "size"]));
+}
+
+export function checkDisks(specs: NodeSpec[], { target }: Draft, findings: Findings): void {
+  const message = `The ${target.kind} target cannot add disks to a node.`;
+  for (const [index, { disks }] of specs.entries())
+    if (disks?.length && !target.can.extraDisks)
+      findings.refuse(
+        { path: ["nodes", index, "disks"], atKey: true, message, fix: "Remove it, or use vsphere or desktop." },
+        "target.kind",
+      );
 }
 
 /** Blames the key that decided the node's size. */

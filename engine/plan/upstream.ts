@@ -1,5 +1,5 @@
 // What a lab must do without where an upstream provider takes the place of ours.
-import { type Plan, type Upstream, UPSTREAMS } from "../contracts/plan.js";
+import { UPSTREAMS, type Plan, type Upstream } from "../contracts/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 
@@ -15,6 +15,10 @@ export function checkUpstreams(draft: Draft, plan: Plan, findings: Findings): vo
       refuse(`@pulumi/vsphere makes no machines of the ${plan.target.kind} target.`, "Use the vsphere target.");
     if (draft.distro.kubernetes?.bootsMedia)
       refuse(`@pulumi/vsphere cannot be handed the ISO of ${plan.cluster.kind}.`, "Remove it.");
+    const lacking = plan.target.kind === "vsphere" && ["datacenter", "cluster"].find((key) => !plan.target[key]);
+    if (lacking) refuse(`@pulumi/vsphere needs target.${lacking}.`, "Add it.");
+    const ours = ["library", "tags", "antiAffinity"].find((key) => plan.target[key]);
+    if (ours) refuse(`Only Labwright's own provider takes target.${ours}.`, "Remove one of the two.");
     if (plan.target.thumbprint ?? plan.target.caFile)
       findings.warn(
         "@pulumi/vsphere takes neither a thumbprint nor a CA file, so this system must trust vCenter's CA.",

@@ -1,18 +1,11 @@
-import { difference, sumBy } from "es-toolkit";
+import { sumBy } from "es-toolkit";
 import { refusal } from "../contracts/error.js";
-import { namesOf, type Plan, rancherNodes, type Size } from "../contracts/plan.js";
+import { namesOf, rancherNodes, totalDiskGiB, type Plan, type Size } from "../contracts/plan.js";
 import { isAddress } from "../spec/ipv4.js";
 import { ISO_GIB } from "../targets/vsphere/checks/capacity.js";
 import { cpuNeedOf } from "../targets/vsphere/cpu-level.js";
 import type { VsphereSettings } from "../targets/vsphere/description.js";
-import {
-  CHECKPOINT_PRIVILEGES,
-  IMPORT_PRIVILEGES,
-  LAB_PRIVILEGES,
-  MEDIA_PRIVILEGES,
-  type Place,
-  type Privileges,
-} from "../targets/vsphere/privileges.js";
+import { privilegeSections } from "./admin-privileges.js";
 import { formatTable } from "./format.js";
 
 /** One page that tells a vCenter administrator all that a lab needs. */
@@ -25,14 +18,11 @@ export function formatAdminRequest(plan: Plan): string {
     );
   }
   const settings = plan.target as unknown as VsphereSettings;
-  const granted = plan.media ? MEDIA_PRIVILEGES : LAB_PRIVILEGES;
   const sections = {
     Machines: machines(plan),
     Placement: placement(plan, settings),
     Network: network(plan, settings),
-    [`Privileges for ${settings.user}, each propagated to children`]: labPrivileges(settings, granted),
-    "Further privileges, only for checkpoints": privileges(settings, CHECKPOINT_PRIVILEGES),
-    ...(settings.template !== undefined && templateSections(plan, settings, granted)),
+    ...privilegeSections(plan, settings),
   };
   const body = Object.entries(sections).map(([title, text]) => `${title}\n${text.replace(/^(?=.)/gm, "  ")}`);
   return [`Request for the lab "${plan.name}" on ${settings.server}`, ...body].join("\n\n");
@@ -43,10 +33,17 @@ function machines({ nodes, network }: Plan): string {
   const total = (field: keyof Size): number => sumBy(nodes, (node) => node.size[field]);
   return formatTable([
     ["VM", "vCPUS", "MEMORY", "DISK", "ADDRESS", "DNS NAME", network.dhcp ? "MAC" : ""],
-    ...nodes.map(({ name, size, address, mac }) => {
-      return [name, ...cells(size), address, `${name}.${network.domain}`, (network.dhcp && mac) || ""];
+    ...nodes.map((node) => {
+      const { name, size, address, mac } = node;
+      return [
+        name,
+        ...cells({ ...size, diskGiB: totalDiskGiB(node) }),
+        address,
+        `${name}.${network.domain}`,
+        (network.dhcp && mac) || "",
+      ];
     }),
-    ["Total", ...cells({ cpus: total("cpus"), memoryMiB: total("memoryMiB"), diskGiB: total("diskGiB") })],
+    ["Total", ...cells({ cpus: total("cpus"), memoryMiB: total("memoryMiB"), diskGiB: sumBy(nodes, totalDiskGiB) })],
   ]);
 }
 
@@ -55,15 +52,20 @@ function placement(plan: Plan, settings: VsphereSettings): string {
   const iso = plan.media ? `, and ${ISO_GIB} GiB for an ISO during the install` : "";
   const cpu = cpuNeedOf(plan);
   const system = plan.media?.helperOs ?? plan.os;
-  const snapshot = settings.clone === "full" ? "" : ", and a snapshot";
+  const snapshot = settings.clone === "full" || settings.library ? "" : ", and a snapshot";
   return formatTable([
-    ["Datacenter", settings.datacenter],
-    ["Cluster", settings.cluster],
+    ["Datacenter", settings.datacenter ?? "the only one"],
+    ["Cluster", settings.cluster ?? "the only one"],
     ...(cpu ? [["EVC mode", `off, or at least ${cpu.lowestModes} (x86-64-v${cpu.level})`]] : []),
     ["Datastore", `${settings.datastore}: the disks above at most, and ${swap} GiB of swap files${iso}`],
     ...(settings.template === undefined
       ? []
-      : [["Template", `${settings.template}: ${system} with open-vm-tools, cloud-init 21.3 or later${snapshot}`]]),
+      : [
+          [
+            "Template",
+            `${settings.template}${settings.library ? `, in the library ${settings.library}` : ""}: ${system} with open-vm-tools, cloud-init 21.3 or later${snapshot}`,
+          ],
+        ]),
   ]);
 }
 
@@ -83,6 +85,11 @@ function network(plan: Plan, settings: VsphereSettings): string {
     ["DNS records", "optional, for the names above; the VMs find each other without them"],
     ["Between the VMs", "all traffic"],
     [`From ${settings.bastion?.address ?? "workstations"}`, [...new Set(open)].join(", ")],
+    ["To vCenter", "443/tcp from workstations"],
+    [
+      "To the ESXi hosts",
+      settings.template && !settings.library && "443/tcp by their names, only from where the template is imported",
+    ],
     ["Outbound", plan.proxy ? `the proxy ${plan.proxy.url}` : "package repositories and image registries"],
   ];
   return formatTable(rows.filter((row): row is string[] => Boolean(row[1])));
@@ -103,38 +110,6 @@ function rancherRecord(plan: Plan): string[][] {
   const rancher = plan.addons?.rancher;
   if (!rancher || isAddress(rancher.hostname)) return [];
   return [["Must resolve", `${rancher.hostname} A ${rancherNodes(plan, rancher)[0]?.address}`]];
-}
-
-function labPrivileges(settings: VsphereSettings, granted: Privileges): string {
-  const reading = `The Read-only role on the datacenter "${settings.datacenter}", distributed switches included`;
-  return `${reading}\n${privileges(settings, granted)}`;
-}
-
-function templateSections(plan: Plan, settings: VsphereSettings, granted: Privileges): Record<string, string> {
-  const further = (wanted: Privileges): string => privileges(settings, beyond(granted, wanted));
-  return {
-    ...(plan.media && { "Further privileges, only to build the ISO on a short-lived clone": further(LAB_PRIVILEGES) }),
-    "Further privileges, only to import the template": further(IMPORT_PRIVILEGES),
-  };
-}
-
-function beyond(granted: Privileges, wanted: Privileges): Privileges {
-  const entries = Object.entries(wanted);
-  return Object.fromEntries(entries.map(([place, ids]) => [place, difference(ids, granted[place as Place] ?? [])]));
-}
-
-function privileges(settings: VsphereSettings, wanted: Privileges): string {
-  const places: Record<Place, string> = {
-    template: `Template "${settings.template}"`,
-    folder: settings.folder ? `VM folder "${settings.folder}"` : "The datacenter's VM folder",
-    pool: settings.resourcePool ? `Resource pool "${settings.resourcePool}"` : `Cluster "${settings.cluster}"`,
-    datastore: `Datastore "${settings.datastore}"`,
-    network: `Network "${settings.network}"`,
-  };
-  const rows = Object.entries(wanted).flatMap(([place, ids]) =>
-    ids.map((id, index) => [index === 0 ? places[place as Place] : "", id]),
-  );
-  return formatTable(rows);
 }
 
 function gibibytes(mebibytes: number): number {

@@ -1,6 +1,6 @@
 // How a lab on a closed network reaches packages and images.
 import { z } from "zod";
-import { filePath, HOST_PATTERN, line, secret, textOf } from "./fields.js";
+import { filePath, flag, HOST_PATTERN, line, secret, textOf } from "./fields.js";
 
 function withoutCredentials(fix: string): z.ZodString {
   const params = { cause: "A URL must not hold credentials." };
@@ -58,6 +58,25 @@ export const registry = z.union([
       caFile: filePath.optional().describe("The CA that signed the registry's certificate."),
     })
     .superRefine(requireBoth),
+]);
+
+export const imageCache = z.union([
+  flag,
+  z
+    .strictObject({
+      user: textOf(/^[a-z0-9][\w.-]*$/i, "the name of an account on Docker Hub")
+        .optional()
+        .describe("An account on Docker Hub, whose limit is higher."),
+      token: secret.optional().describe("An access token of that account, with the permission Public Repo Read-only."),
+      upstream: httpUrl("https://mirror.gcr.io", "Use a mirror that needs no login.")
+        .optional()
+        .describe("A mirror of Docker Hub, which the cache asks in its place."),
+    })
+    .superRefine(({ user, token, upstream }, context) => {
+      const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+      if (!user !== !token) refuse(user ? "token" : "user", "Give both user and token, or neither.");
+      if (token && upstream) refuse("token", "A token is sent only to Docker Hub. Remove it, or upstream.");
+    }),
 ]);
 
 export const sourceUrl = httpUrl("https://mirror.example.test/okd", "Use a server that needs no login.");

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { charts, manifests, rancher, register } from "../addons/schema.js";
 import type { Catalogue } from "../contracts/description.js";
 import { UPSTREAMS } from "../contracts/plan.js";
-import { mirrors, proxy, registry } from "./access-schema.js";
-import { charts, manifests, rancher, register } from "../addons/schema.js";
+import { imageCache, mirrors, proxy, registry } from "./access-schema.js";
 import { address, dnsLabel, domainName, flag, hostName, line, range, textOf, wholeNumber } from "./fields.js";
 import { labSize, nodes } from "./node-schema.js";
 import { duration, opening } from "./units.js";
@@ -108,6 +108,11 @@ export function labSchema(catalogue: Catalogue) {
     gates: gates.optional().describe("The checks that prove the cluster healthy."),
     proxy: proxy.optional().describe("An HTTP proxy for packages, Docker and the installer: a URL, or a map."),
     registry: registry.optional().describe("A registry that mirrors the cluster's images: its host, or a map."),
+    imageCache: imageCache
+      .optional()
+      .describe(
+        "A class's cache of Docker Hub: true, false or a map. By default, a new class that would pull from there has one.",
+      ),
     mirrors: mirrors.optional().describe("Base URLs of package mirrors."),
     rancher: rancher.optional().describe("Installs Rancher: true, or a map."),
     register: register.optional().describe("Registers the cluster with another lab's Rancher."),

@@ -6,6 +6,9 @@ import { amount } from "./units.js";
 // Kubernetes' own limit.
 export const MOST_NODES = 5000;
 
+// One controller takes 15.
+const MOST_DISKS = 14;
+
 export const size = z.strictObject({
   cpus: wholeNumber(1, 768).optional().describe("The number of virtual CPUs."),
   memory: amount("4GiB").optional().describe("Memory, such as 4GiB."),
@@ -60,6 +63,11 @@ const node = z.strictObject({
   labels: labels.optional().describe("Its labels in Kubernetes, such as {tier: web}."),
   taints: z.array(taint).optional().describe("Its taints in Kubernetes, such as role=db:NoSchedule."),
   size: size.optional().describe("Overrides the sizes of the lab and of the node's roles."),
+  disks: z
+    .array(amount("20GiB"))
+    .max(MOST_DISKS, `Write at most ${MOST_DISKS} disks.`)
+    .optional()
+    .describe("Empty disks beside the system's, such as [20GiB]. On vsphere and desktop."),
   mac: mac.optional().describe("A fixed MAC address, as for a DHCP reservation."),
   port: port.optional().describe("The node's SSH port, if not the target's."),
   user: loginName.optional().describe("The account to log in as, if not the target's."),

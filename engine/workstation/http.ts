@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { getProxyForUrl } from "proxy-from-env";
 import pRetry from "p-retry";
+import { getProxyForUrl } from "proxy-from-env";
 import type { Dispatcher } from "undici";
 import { codeOf, isTransient, LabError, messageOf } from "../contracts/error.js";
 import { progress, type Context } from "../contracts/events.js";
@@ -91,6 +91,25 @@ export function getText(url: string, context: Context): Promise<string> {
       return Buffer.concat(chunks).toString();
     }),
   );
+}
+
+/** Follows no redirect, since the body may be secret. */
+export async function postJson(url: string, json: object, context: Context): Promise<{ status: number; text: string }> {
+  const { Agent, ProxyAgent, request } = await import("undici");
+  const proxy = getProxyForUrl(url);
+  const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent();
+  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(Math.round(STALL_SECONDS * 1000 * patience()))]);
+  const headers = { "content-type": "application/json" };
+  try {
+    const reply = await request(url, { method: "POST", headers, body: JSON.stringify(json), dispatcher, signal });
+    return { status: reply.statusCode, text: await reply.body.text() };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const { fields } = failure(url, "", false);
+    throw new LabError({ ...fields, message: `Cannot reach ${publicUrl(url)}: ${messageOf(error)}.` });
+  } finally {
+    await dispatcher.destroy();
+  }
 }
 
 export function retryTransient<T>(context: Context, attempt: () => Promise<T>): Promise<T> {

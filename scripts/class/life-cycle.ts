@@ -1,11 +1,12 @@
+import { warn } from "../../engine/contracts/events.js";
 import { formatTable } from "../../engine/report/format.js";
 import { formatTime } from "../../engine/report/text.js";
 import type { Request } from "../../stacks/class/arrangement.js";
 import type { UpRequest } from "../../stacks/class/up.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
 import { parseColumns, parseCount, parseLifetime } from "../options.js";
-import { type Outcome, type Run, Verb } from "../verb.js";
-import { type ClassOptions, classOutcome, defineClassVerb, roomFor } from "./common.js";
+import { Verb, type Outcome, type Run } from "../verb.js";
+import { classOutcome, defineClassVerb, roomFor, type ClassOptions } from "./common.js";
 
 export function register(parent: Verb): void {
   withSeating(defineClassVerb(parent, "plan", "show who would sit where, and at which addresses"))
@@ -84,12 +85,19 @@ async function plan(options: Request & { request?: boolean }, run: Run): Promise
     import("../../stacks/class/arrangement.js"),
     import("../../stacks/class/classroom.js"),
   ]);
+  const { cachePlan, describePulls } = await import("../../engine/class/cache/plan.js");
   const { room, leaving } = await arrange(options, run);
+  const cache = room.cache ? cachePlan(room.pattern, room).nodes : [];
+  const { pulls, text, isTooMany } = describePulls(room.pattern.plan, room.seats.length, cache.length > 0);
+  if (text && isTooMany) warn(run, text);
   const seats = room.seats.map((seat) => ({ ...labelOf(room, seat), nodes: planOf(room, seat).nodes }));
-  const json = { name: room.name, seats, leaving: leaving.map((seat) => labelOf(room, seat)) };
+  const json = { name: room.name, seats, leaving: leaving.map((seat) => labelOf(room, seat)), pulls, cache: cache[0] };
   if (options.request) {
     const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
-    const request = formatAdminRequest({ ...room.pattern.plan, nodes: seats.flatMap(({ nodes }) => nodes) });
+    const request = formatAdminRequest({
+      ...room.pattern.plan,
+      nodes: [...seats.flatMap(({ nodes }) => nodes), ...cache],
+    });
     return { json: { ...json, request }, text: request };
   }
   const rows = [
@@ -107,6 +115,8 @@ async function plan(options: Request & { request?: boolean }, run: Run): Promise
       lab,
       "to be destroyed",
     ]),
+    ...cache.map(({ name, address }) => ["", "image cache", "", name, address]),
   ];
-  return { json, text: formatTable([["SEAT", "OWNER", "EMAIL", "LAB", "ADDRESSES"], ...rows]) };
+  const table = formatTable([["SEAT", "OWNER", "EMAIL", "LAB", "ADDRESSES"], ...rows]);
+  return { json, text: text && !isTooMany ? `${table}\n\n${text}` : table };
 }

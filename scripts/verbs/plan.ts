@@ -2,26 +2,34 @@ import { warn } from "../../engine/contracts/events.js";
 import { namesOf, type Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { portRows } from "../../engine/report/ports.js";
-import { type CommonOptions, defineVerb, type Run, Verb } from "../verb.js";
+import { defineVerb, Verb, type CommonOptions, type Run } from "../verb.js";
 
 export function register(program: Verb): void {
   defineVerb(program, "plan", "show the nodes, ports and versions that the lab file means")
     .option("--request", "print what to ask of a vCenter administrator")
     .perform(async (options: CommonOptions & { request?: boolean }, run: Run) => {
       const { planFromFile } = await import("../../engine/lab/load.js");
-      const { kubernetesOf } = await import("../../engine/catalogue.js");
+      const { hubPullsOf, kubernetesOf } = await import("../../engine/catalogue.js");
       const plan = planFromFile(options.file);
       for (const warning of plan.warnings) warn(run, warning);
-      if (!options.request) return { json: plan, text: formatPlan(plan, kubernetesOf(plan.cluster.kind)?.product) };
+      const { HUB_LIMIT } = await import("../../engine/plan/hub-pulls.js");
+      const pulls = hubPullsOf(plan);
+      if (pulls > HUB_LIMIT)
+        warn(
+          run,
+          `The nodes pull about ${pulls} images, and Docker Hub allows one address ${HUB_LIMIT} in six hours. Set \`registry\`.`,
+        );
+      const text = formatPlan(plan, kubernetesOf(plan.cluster.kind)?.product, pulls);
+      if (!options.request) return { json: { ...plan, ...(pulls > 0 && { pulls }) }, text };
       const { formatAdminRequest } = await import("../../engine/report/admin-request.js");
       const request = formatAdminRequest(plan);
       return { json: { ...plan, request }, text: request };
     });
 }
 
-function formatPlan(plan: Plan, product: string | undefined): string {
+function formatPlan(plan: Plan, product: string | undefined, pulls: number): string {
   const tables = [
-    summaryRows(plan, product),
+    [...summaryRows(plan, product), ...(pulls > 0 ? [["Docker Hub", `about ${pulls} pulls`]] : [])],
     nodeRows(plan),
     recordRows(plan),
     [["PORT", "ON", "FROM", "PURPOSE"], ...portRows(plan.ports)],
@@ -63,13 +71,13 @@ function summaryRows(plan: Plan, product: string | undefined): string[][] {
 }
 
 function nodeRows({ nodes }: Plan): string[][] {
-  const rows = nodes.map(({ name, address, internalAddress, roles, size }) => [
+  const rows = nodes.map(({ name, address, internalAddress, roles, size, disksGiB = [] }) => [
     name,
     address === internalAddress ? address : `${address} (internal ${internalAddress})`,
     roles.join(",") || "spare",
     `${size.cpus}`,
     size.memoryMiB % 1024 === 0 ? `${size.memoryMiB / 1024} GiB` : `${size.memoryMiB} MiB`,
-    `${size.diskGiB} GiB`,
+    `${[size.diskGiB, ...disksGiB].join(" + ")} GiB`,
   ]);
   return [["NODE", "ADDRESS", "ROLES", "CPUS", "MEMORY", "DISK"], ...rows];
 }

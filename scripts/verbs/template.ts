@@ -4,7 +4,7 @@ import type { Plan } from "../../engine/contracts/plan.js";
 import { formatTable } from "../../engine/report/format.js";
 import { vsphere, type VsphereSettings } from "../../engine/targets/vsphere/description.js";
 import { accountName } from "../../engine/workstation/account.js";
-import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
+import { defineVerb, Verb, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
 type ImportOptions = CommonOptions & { sha256?: string; disk?: number };
 type CheckOptions = CommonOptions & { boot?: boolean };
@@ -16,7 +16,7 @@ export function register(program: Verb): void {
     .option("--disk <GiB>", "grow the disk to this (default: the lab's largest)", wholeNumber)
     .perform((location: string, options: ImportOptions, run: Run) => importOva(location, options, run));
   defineVerb(template, "check", "tell whether the lab's template is fit")
-    .option("--boot", "also boot a clone, to prove VMware Tools and cloud-init")
+    .option("--boot", "also boot a clone, and log in to prove its network, disk and packages")
     .perform((options: CheckOptions, run: Run) => check(options, run));
 }
 
@@ -34,16 +34,26 @@ async function check({ file, boot = false }: CheckOptions, run: Run): Promise<Ou
   const plan = await vspherePlan(file);
   const { bootTemplate, inspectTemplate } = await import("../../engine/targets/vsphere/templates/check.js");
   const report = await inspectTemplate(plan, run);
-  if (boot) await bootTemplate(plan, accountName(), run);
+  const { examineTrial } = await import("../../engine/baseline/trial.js");
+  const trial = boot ? await bootTemplate(plan, { owner: accountName(), examine: examineTrial }, run) : [];
   const table = formatTable([
-    ["System", report.guestId],
-    ["Disk", `${report.diskGiB} GiB`],
-    ["Snapshot", report.snapshot ? "yes" : "no"],
+    ...(report.diskGiB === undefined
+      ? []
+      : [
+          ["System", report.guestId],
+          ["Disk", `${report.diskGiB} GiB`],
+          ["Snapshot", report.snapshot ? "yes" : "no"],
+        ]),
     ["Clones", [...new Set(Object.values(report.clones))].join(" and ")],
-    ["cloud-init", boot ? "set a trial clone up" : "not tried; add --boot"],
+    [
+      "Trial clone",
+      boot
+        ? `has its ${trial.flatMap(({ id, problem }) => (problem ? [] : id.replace("-", " "))).join(", ")}`
+        : "not tried; add --boot",
+    ],
   ]);
   return {
-    json: { ...report, booted: boot },
+    json: { ...report, booted: boot, trial },
     text: `${table}\n\nThe template ${report.name} is fit. Next: labwright up`,
   };
 }

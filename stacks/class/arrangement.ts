@@ -1,13 +1,14 @@
 // The class as it is asked for, beside the class as it is. Nothing is changed here.
 import { differenceBy } from "es-toolkit";
-import { type ClassRecord, readClassRecord, type Seat } from "../../engine/class/record.js";
+import { wantsCache } from "../../engine/class/cache/plan.js";
+import { readClassRecord, type ClassRecord, type Seat } from "../../engine/class/record.js";
 import { isSamePerson, readRoster, type RosterOptions } from "../../engine/class/roster.js";
-import { dealAddresses, dealSeats } from "../../engine/class/seating.js";
+import { dealAddresses, dealSeats, freeAddress, without } from "../../engine/class/seating.js";
 import { refusal } from "../../engine/contracts/error.js";
-import { type Context, warn } from "../../engine/contracts/events.js";
+import { warn, type Context } from "../../engine/contracts/events.js";
 import { newId } from "../../engine/lab/new-labels.js";
 import { readPattern } from "../../engine/lab/pattern.js";
-import { type Choice, type Classroom, noClass, nodesOf, roomOf } from "./classroom.js";
+import { noClass, nodesOf, roomOf, type Choice, type Classroom } from "./classroom.js";
 
 export interface Request extends Choice, RosterOptions {
   seats?: number;
@@ -39,13 +40,16 @@ export async function arrange(request: Request, context: Context): Promise<Arran
   const dealt = dealSeats(old, { count, roster: entries });
   if (dealt.length > 1) pattern.refuseShared();
   const leaving = differenceBy(old, dealt, ({ number }) => number);
-  const seats = dealAddresses(dealt, nodesOf(pattern), pattern.pool, leaving);
+  const seats = dealAddresses(dealt, nodesOf(pattern), without(pattern.pool, before?.cache), leaving);
+  const cache = wantsCache(pattern, before)
+    ? (before?.cache ?? freeAddress([...seats, ...leaving], pattern.pool))
+    : undefined;
   const handovers = old.flatMap(({ number, owner }) => {
     const heir = seats.find((seat) => seat.number === number)?.owner;
     return owner && heir && !isSamePerson(owner, heir)
       ? `Seat ${number} goes from ${owner.name} to ${heir.name}, with its keys and data.`
       : [];
   });
-  const room = roomOf(pattern, before?.id ?? newId(), seats, { only, parallel });
+  const room = roomOf(pattern, { id: before?.id ?? newId(), seats, cache }, { only, parallel });
   return { room, before, seats, leaving, handovers };
 }

@@ -1,22 +1,23 @@
 import { availableParallelism } from "node:os";
 import { clamp } from "es-toolkit";
 import { describeTarget } from "../../engine/catalogue.js";
+import { usingCache } from "../../engine/class/cache/plan.js";
 import { chooseSeats } from "../../engine/class/choice.js";
 import {
   classFileOf,
-  type ClassRecord,
   readClassRecord,
-  type Seat,
   writeClassRecord,
+  type ClassRecord,
+  type Seat,
 } from "../../engine/class/record.js";
 import type { SeatLabel } from "../../engine/class/seat.js";
-import { dealAddresses } from "../../engine/class/seating.js";
+import { dealAddresses, without } from "../../engine/class/seating.js";
 import { LabError, refusal } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import { seatName } from "../../engine/lab/copy-names.js";
 import { home } from "../../engine/lab/home.js";
-import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
+import { readPattern, type Pattern } from "../../engine/lab/pattern.js";
 import { writePlanFile } from "../../engine/lab/plan-file.js";
 import { withLock } from "../../engine/workstation/lock.js";
 
@@ -37,6 +38,8 @@ export interface Classroom {
   pattern: Pattern;
   seats: Seat[];
   parallel: number;
+  /** The address of its image cache. */
+  cache?: string;
 }
 
 export function openClass({ file, only, parallel }: Choice): Classroom {
@@ -44,21 +47,20 @@ export function openClass({ file, only, parallel }: Choice): Classroom {
   const record = readClassRecord(pattern);
   if (!record) throw noClass(pattern);
   // For a node that the lab file has gained since the last `class up`. Only that verb builds it.
-  const seats = dealAddresses(record.seats, nodesOf(pattern), pattern.pool);
-  return roomOf(pattern, record.id, seats, { only, parallel });
+  const seats = dealAddresses(record.seats, nodesOf(pattern), without(pattern.pool, record.cache));
+  return roomOf(pattern, { ...record, seats }, { only, parallel });
 }
 
 export function roomOf(
   pattern: Pattern,
-  id: string,
-  seats: Seat[],
+  { id, seats, cache }: Omit<ClassRecord, "format">,
   { only, parallel }: Omit<Choice, "file">,
 ): Classroom {
   const { plan } = pattern;
   // Control planes that start together on too few cores miss rke's deadlines.
   const fitting = describeTarget(plan)?.onLoopback ? Math.floor(availableParallelism() / plan.nodes.length) : Infinity;
   parallel ??= clamp(fitting, 1, USUAL_PARALLEL);
-  return { name: plan.name, id, pattern, seats: chooseSeats(seats, only), parallel };
+  return { name: plan.name, id, pattern, seats: chooseSeats(seats, only), parallel, cache };
 }
 
 export function nodesOf({ plan }: Pattern): string[] {
@@ -82,10 +84,11 @@ export function describeSeats(room: Classroom): string {
 
 export function planOf(room: Classroom, seat: Seat): Plan {
   const addresses = nodesOf(room.pattern).map((node) => seat.addresses[node] ?? "");
-  return room.pattern.copy(labelOf(room, seat).lab, addresses, {
+  const plan = room.pattern.copy(labelOf(room, seat).lab, addresses, {
     class: room.id,
     ...(seat.expires && { expires: seat.expires }),
   });
+  return usingCache(plan, room.cache);
 }
 
 /** What the verbs of a single lab take as the seat's lab file. */

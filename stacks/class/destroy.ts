@@ -1,9 +1,11 @@
+import { readClassRecord } from "../../engine/class/record.js";
 import { codeOf, LabError, outage } from "../../engine/contracts/error.js";
-import { type Context, warn } from "../../engine/contracts/events.js";
+import { warn, type Context } from "../../engine/contracts/events.js";
 import { planFromFile } from "../../engine/lab/load.js";
 import { removePlanFile } from "../../engine/lab/plan-file.js";
 import { destroy } from "../destroy.js";
-import { changeRecord, type Classroom, describeSeats } from "./classroom.js";
+import { destroyCache } from "./cache.js";
+import { changeRecord, describeSeats, type Classroom } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
 import { classStatus } from "./status.js";
 
@@ -26,6 +28,10 @@ export async function destroySeats(room: Classroom, context: Context): Promise<S
     return result.error || left.length === 0 ? result : { label: result.label, error: leftBehind(left) };
   });
   const gone = checked.filter(({ error }) => !error).map(({ label }) => label);
+  const record = readClassRecord(room.pattern);
+  // Before the record goes, which is all that knows of it.
+  if (record?.cache && record.seats.every(({ number }) => gone.some(({ seat }) => seat === number)))
+    await destroyCache(room.pattern, record, context);
   await changeRecord(
     room.pattern,
     context,

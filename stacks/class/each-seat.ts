@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
-import { type LabError, toLabError } from "../../engine/contracts/error.js";
-import { type Context, progress, runTask } from "../../engine/contracts/events.js";
-import type { SeatLabel } from "../../engine/class/seat.js";
 import type { Seat } from "../../engine/class/record.js";
+import type { SeatLabel } from "../../engine/class/seat.js";
+import { toLabError, type LabError } from "../../engine/contracts/error.js";
+import { progress, runTask, type Context } from "../../engine/contracts/events.js";
 import type { Confirm } from "../confirm.js";
-import { type Classroom, fileOf, labelOf } from "./classroom.js";
+import { fileOf, labelOf, type Classroom } from "./classroom.js";
 
 export type SeatResult<T> = { label: SeatLabel } & ({ value: T; error?: undefined } | { error: LabError });
 
@@ -45,7 +45,7 @@ export function askingOnce(confirm: Confirm): Confirm {
 }
 
 /** The seat's own tasks become the progress of one. */
-function asOneLine(context: Context): Context {
+export function asOneLine(context: Context): Context {
   return {
     signal: AbortSignal.any([context.signal]),
     emit(event) {

@@ -1,10 +1,11 @@
 import { openInventory, openTarget } from "../../engine/catalogue.js";
-import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
-import type { Context } from "../../engine/contracts/events.js";
 import type { Seat } from "../../engine/class/record.js";
+import type { Context } from "../../engine/contracts/events.js";
+import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
 import { formatTime } from "../../engine/report/text.js";
 import type { Confirm } from "../confirm.js";
-import { changeRecord, type Classroom, describeSeats, labelOf } from "./classroom.js";
+import { stampCacheExpiry } from "./cache.js";
+import { changeRecord, describeSeats, labelOf, type Classroom } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
 import { classStatus, type SeatStatus } from "./status.js";
 
@@ -62,6 +63,7 @@ export async function extendSeats(
     context,
     (record) => record && { ...record, seats: record.seats.map(withNewExpiry) },
   );
+  await stampCacheExpiry(room.pattern, context);
   return stampExpiry({ ...room, seats }, context);
 }
 

@@ -3,9 +3,11 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { difference, isEqual, omit, sortBy, uniqBy } from "es-toolkit";
 import { openTarget } from "../../engine/catalogue.js";
-import { classFileOf } from "../../engine/class/record.js";
+import { cachePlan, describePulls } from "../../engine/class/cache/plan.js";
+import { requirePublicToken } from "../../engine/class/cache/token.js";
+import { classFileOf, type ClassRecord } from "../../engine/class/record.js";
 import { LabError, outage } from "../../engine/contracts/error.js";
-import { type Context, runTask } from "../../engine/contracts/events.js";
+import { runTask, warn, type Context } from "../../engine/contracts/events.js";
 import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
 import { home } from "../../engine/lab/home.js";
 import { lockVersions, planFromFile } from "../../engine/lab/load.js";
@@ -15,7 +17,8 @@ import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
 import { up } from "../up.js";
 import { arrange, type Request } from "./arrangement.js";
-import { changeRecord, type Classroom, labelOf, planOf } from "./classroom.js";
+import { bringCacheUp, destroyCache, stampCacheExpiry } from "./cache.js";
+import { changeRecord, labelOf, planOf, type Classroom } from "./classroom.js";
 import { describeDestruction, destroySeats } from "./destroy.js";
 import { askingOnce, eachSeat, type SeatResult, type SeatWork } from "./each-seat.js";
 import { describeShortening, expiryAfter, latestOf, stampExpiry } from "./expiry.js";
@@ -47,11 +50,21 @@ export async function classUp(
     const lacking = plan.nodes.filter(({ name }) => !listed[index]?.machines.some((machine) => machine.name === name));
     return { seat, lacking, isDue: request.all === true || lacking.length > 0 || !isUpAs(plan) };
   });
-  await requireRoom(
-    room,
-    states.flatMap(({ lacking }) => lacking),
-    context,
+  const staying = seats.map((seat) => room.seats.find(({ number }) => number === seat.number) ?? seat);
+  const record: ClassRecord = { format: 1, id: room.id, seats: staying, ...(room.cache && { cache: room.cache }) };
+  const isCacheNew = room.cache !== undefined && before?.cache === undefined;
+  const newNodes = [
+    ...states.flatMap(({ lacking }) => lacking),
+    ...(isCacheNew ? cachePlan(pattern, record).nodes : []),
+  ];
+  await requireRoom(room, newNodes, context);
+  if (room.cache) await requirePublicToken(pattern.plan.imageCache || {}, context);
+  const { text, isTooMany } = describePulls(
+    pattern.plan,
+    states.filter(({ lacking }) => lacking.length > 0).length,
+    Boolean(room.cache),
   );
+  if (text && isTooMany) warn(context, text);
   const consequences = [
     ...(leaving.length > 0 ? [describeDestruction({ ...room, seats: leaving })] : []),
     ...handovers,
@@ -59,15 +72,30 @@ export async function classUp(
   ];
   if (consequences.length > 0) await confirm(consequences.join(" "));
 
+  if (before?.cache && !room.cache) await destroyCache(pattern, before, context);
   await changeRecord(pattern, context, (current) => {
     if (!isEqual(current, before)) throw changedMeanwhile(room);
-    const staying = seats.map((seat) => room.seats.find(({ number }) => number === seat.number) ?? seat);
-    return { format: 1, id: room.id, seats: sortBy([...staying, ...leaving], ["number"]) };
+    return { ...record, seats: sortBy([...staying, ...leaving], ["number"]) };
   });
   lockVersions(pattern);
   const destroyed = await destroySeats({ ...room, seats: leaving }, context);
 
   const due = states.filter(({ isDue }) => isDue).map(({ seat }) => seat);
+  if (room.cache && (due.length > 0 || !isUpAs(cachePlan(pattern, record)))) {
+    const plan = cachePlan(pattern, record);
+    await withReceipt(plan, request, () => bringCacheUp(pattern, record, request, confirm, context)).catch(
+      (error: unknown) => {
+        context.signal.throwIfAborted();
+        // A cache that nobody has asked for must not stand in the way of a class that works without it.
+        if (pattern.plan.imageCache || !(error instanceof LabError)) throw error;
+        warn(
+          context,
+          `${plan.name} is not up, so the seats pull from Docker Hub itself. ${error.message} ${error.fields.fix}`,
+        );
+      },
+    );
+  }
+  if (expires) await stampCacheExpiry(pattern, context);
   const settled = { ...room, seats: difference(room.seats, due) };
   const broughtUp = await bringUp({ ...room, seats: due }, request, askingOnce(confirm), context);
   const unchanged = expires
@@ -83,12 +111,8 @@ async function bringUp(
   confirm: Confirm,
   context: Context,
 ): Promise<SeatResult<void>[]> {
-  const work: SeatWork<void> = async (file, context) => {
-    const plan = planFromFile(file);
-    rmSync(receiptOf(plan), { force: true });
-    await up(file, confirm, context, extent);
-    if (!extent.onlyMachines) writePrivate(receiptOf(plan), digestOf(plan));
-  };
+  const work: SeatWork<void> = (file, context) =>
+    withReceipt(planFromFile(file), extent, () => up(file, confirm, context, extent));
   const first = await eachSeat(room, "Bring up", context, work);
   // Many seats at once can make a network or a vCenter stumble. If every seat has failed, it is something else.
   if (first.every(({ error }) => error)) return first;
@@ -120,6 +144,12 @@ async function requireRoom({ name, pattern: { plan } }: Classroom, nodes: NodePl
   } finally {
     await target.close();
   }
+}
+
+async function withReceipt(plan: Plan, { onlyMachines }: Extent, bringUp: () => Promise<unknown>): Promise<void> {
+  rmSync(receiptOf(plan), { force: true });
+  await bringUp();
+  if (!onlyMachines) writePrivate(receiptOf(plan), digestOf(plan));
 }
 
 function isUpAs(plan: Plan): boolean {

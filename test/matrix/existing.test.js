@@ -130,6 +130,8 @@ test("`destroy` takes the cluster off, and nothing else", async () => {
   const image = localRkeSettings(net).gates.image;
   await onAll(
     `docker run --detach --name users-own --network none "$1" sleep 3600
+    # As rke starts it where snapshots are on: with no label.
+    docker run --detach --name etcd-rolling-snapshots --restart always --network none "$1" sleep 3600
     iptables --new-chain USERS-OWN
     ip link add users-own type bridge
     echo notes >/srv/users-own

@@ -201,7 +201,14 @@ test("an uninstall that fails is named, and has deleted its own script", async (
 });
 
 test("destroy uninstalls, and the hosts then take a cluster whose first server has etcd alone", async () => {
+  const policy = "/etc/yum.repos.d/rancher-rke2-own.repo /etc/rke2-policy";
+  await site.on(
+    "b",
+    `mkdir -p /etc/yum.repos.d && touch /etc/redhat-release ${policy}
+    for program in yum semodule; do echo 'rm -f /etc/rke2-policy' | install /dev/stdin /usr/local/bin/$program; done`,
+  );
   expectExit(await verb("destroy", "--yes"));
+  await site.on("b", `rm /etc/redhat-release /usr/local/bin/yum /usr/local/bin/semodule ${policy}`);
   await Promise.all(["s", "b", "c"].map(expectClean));
   write({ s: ["etcd"], a: ["controlplane", "worker"] });
   expectExit(await verb("up"));

@@ -185,3 +185,10 @@ test("libarchive and blkid read our CD images", async () => {
   writeFileSync(file, makeIso("cidata", files));
   expect(await readCd(file)).toEqual({ label: "cidata", files });
 });
+
+test("a node gets its extra disks", async () => {
+  const [vmx] = await powerUp(labOf({ nodes: [{ disks: ["2GiB", "3GiB"] }] }));
+  const disks = drives(load(vmx)).filter(({ isCd }) => !isCd);
+  const chains = await Promise.all(disks.map(({ file }) => chainOf(join(dirname(vmx), file))));
+  expect(chains.map(([{ bytes }]) => bytes / 2 ** 30)).toEqual([30, 2, 3]);
+});

@@ -108,3 +108,24 @@ test("reap needs no state, waits for a living lock only, and takes nothing that 
   await teacher.verb(0, "class", "destroy", "--yes", "--only", "3");
   expect(await seatVms(vcenter)).toEqual({ "demo-03-1": before["demo-03-1"] });
 });
+
+test("a new class that would pull from Docker Hub has a cache, which follows its seats' expiry and goes with the last", async () => {
+  const vcenter = await useVcenter();
+  const [inventory, user] = [await vcenter.inventory(), await userOf(vcenter, { nodes: 1, cluster: "rke" })];
+  expect(await user.verb(0, "class", "plan", "--seats", "1")).toMatchObject({
+    pulls: 15,
+    cache: { address: "192.0.2.12" },
+  });
+  await user.verb(0, ...UP, "--seats", "1", "--for", "1d");
+  expect((await user.verb(0, "class", "plan", "--seats", "2")).seats[1].nodes[0].address).toBe("192.0.2.13");
+
+  const { seats } = await user.verb(0, "class", "extend", "1d");
+  expect(await vcenter.vm("demo-cache")).toMatchObject({
+    cpus: 1,
+    memoryMiB: 1024,
+    linked: true,
+    options: { "labwright.expires": seats[0].expires },
+  });
+  await user.verb(0, "class", "destroy", "--yes");
+  expect(await vcenter.inventory()).toEqual(inventory);
+});

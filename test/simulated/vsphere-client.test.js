@@ -5,9 +5,12 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { failureOf, useVcenter } from "../support/vcenter/fixture.js";
 import { startVcenter } from "../support/vcenter/simulator.js";
+import { serve } from "../unit/workstation/server.js";
 
 function fileWith(content) {
   const folder = mkdtempSync(join(tmpdir(), "vsphere-"));
@@ -60,10 +63,24 @@ test("a CA file vouches for its own vCenter, under the name in the certificate o
   expect(await trusting(vcenter.ca).list()).toEqual([]);
 });
 
-test("a standalone ESXi host is refused before any login", async () => {
-  const esx = await useVcenter({ esx: true });
-  expect(await failureOf(esx.lab().verify())).toMatchObject({ code: "vsphere.esxi", exitCode: 3 });
-  expect((await esx.state()).calls.Login).toBeUndefined();
+test("where there is no direct way, vCenter is reached through HTTPS_PROXY", async () => {
+  const vcenter = await useVcenter();
+  const { server: proxy, origin } = await serve(() => {});
+  const asked = [];
+  proxy.on("connect", ({ url, headers }, client) => {
+    asked.push([url, headers["proxy-authorization"]]);
+    const upstream = connect(vcenter.target.server.split(":")[1], "127.0.0.1");
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(client, upstream, client, () => {});
+  });
+  vi.stubEnv("HTTPS_PROXY", origin.replace("//", "//ada:p%40ss@"));
+  vi.stubEnv("NO_PROXY", "");
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  await vcenter.lab().verify();
+  expect(asked).toEqual([]);
+  await vcenter.lab({ target: { server: "127.0.0.1:1" } }).verify();
+  expect(asked[0]).toEqual(["127.0.0.1:1", `Basic ${btoa("ada:p@ss")}`]);
 });
 
 test("a closed port is named", async () => {

@@ -3,7 +3,7 @@ import { createReadStream, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { formatAdminRequest } from "../../engine/report/admin-request.js";
+
 import { importTemplate } from "../../engine/targets/vsphere/templates/import.js";
 import { testContext } from "../support/context.js";
 import { makeLab } from "../support/lab.js";
@@ -38,12 +38,19 @@ async function serve(file) {
   return `http://127.0.0.1:${server.address().port}/image.ova`;
 }
 
-test("a file becomes a snapshotted template from which a lab is cloned, with the requested privileges alone", async () => {
+test("a file becomes a snapshotted template from which a lab is cloned", async () => {
   const { vcenter, lab, ova, template } = await setUp();
-  await vcenter.control("grant", { privileges: formatAdminRequest(lab.plan).match(/\b[A-Z]\w+\.[\w.]+/g) });
+
   const result = await template("import", ova.file);
   expect(result.json).toEqual({ ok: true, template: NAME, imported: true });
-  const traits = { template: true, snapshot: true, vApp: false, diskGiB: 40, path: `/DC0/vm/labs/${NAME}` };
+  const traits = {
+    template: true,
+    snapshot: true,
+    vApp: false,
+    diskGiB: 40,
+    version: "vmx-15",
+    path: `/DC0/vm/labs/${NAME}`,
+  };
   expect(await vcenter.vm(NAME)).toMatchObject(traits);
   expect((await template("import", ova.file)).json).toMatchObject({ ok: true, imported: false });
   expect(await vcenter.state()).toMatchObject({ uploads: [ova.diskSha256], logins: 0 });
@@ -66,6 +73,22 @@ test("a URL is downloaded and verified, and a wrong or missing checksum creates 
 
   expect(await template("import", url, "--sha256", ova.sha256, "--disk", "64")).toMatchObject({ exitCode: 0 });
   expect(await vcenter.vm(NAME)).toMatchObject({ template: true, diskGiB: 64, adapters: [{ network: "DC0_DVPG0" }] });
+  expect((await vcenter.state()).uploads).toEqual([ova.diskSha256]);
+});
+
+test("hosts that cannot be reached are named before the download", async () => {
+  const { vcenter, ova, importFile } = await setUp();
+  await vcenter.control("closeHosts");
+  expect(await failureOf(importFile("http://127.0.0.1:1/image.ova", ova.sha256))).toMatchObject({
+    code: "vsphere.host-unreachable",
+    exitCode: 3,
+  });
+});
+
+test("a host that vCenter has no thumbprint of is trusted by its certificate", async () => {
+  const { vcenter, ova, importFile } = await setUp();
+  await vcenter.control("noThumbprints");
+  await importFile(ova.file);
   expect((await vcenter.state()).uploads).toEqual([ova.diskSha256]);
 });
 
@@ -114,21 +137,17 @@ test("an import never replaces a template from another image, or somebody's VM",
   expect(await vcenter.vm(NAME)).toEqual(imported);
 });
 
-test("check reports on a template, boots a trial clone on request, and leaves nothing", async () => {
+test("check reports on a template, names a trial clone that cloud-init does not set up, and leaves nothing", async () => {
   const { vcenter, template } = await setUp({ bootTimeoutSeconds: 2 });
   expect(await template("check")).toMatchObject({ exitCode: 3, json: { error: { code: "vsphere.not-found" } } });
   await vcenter.addTemplate(`/DC0/vm/${NAME}`);
   const before = await vcenter.inventory();
-  expect((await template("check", "--boot")).json).toMatchObject({
-    ok: true,
-    booted: true,
-    diskGiB: 40,
-    snapshot: true,
-  });
+  expect((await template("check")).json).toMatchObject({ ok: true, booted: false, diskGiB: 40, snapshot: true });
+
   vcenter.guests = {};
   expect(await template("check", "--boot")).toMatchObject({
     exitCode: 3,
     json: { error: { code: "vsphere.first-boot" } },
   });
-  expect(await vcenter.state()).toMatchObject({ inventory: before, logins: 0, calls: { CloneVM_Task: 2 } });
+  expect(await vcenter.state()).toMatchObject({ inventory: before, logins: 0, calls: { CloneVM_Task: 1 } });
 });

@@ -22,9 +22,11 @@ export const GROUPS = {
   "load-doctor": inMatrix("starved-doctor"),
   lifecycle: inMatrix("course", "checkpoints", "released"),
   class: inMatrix("class", "class-pages", "takeover"),
+  "image-cache": inMatrix("image-cache"),
   ci: inMatrix("run", "pipeline"),
   tutorials: inMatrix("tutorials"),
   "vm-boot": ["test/vm/first-boot.test.js"],
+  "vm-template": ["test/vm/template.test.js"],
   "vm-lab": ["test/vm/local-lab.test.js"],
 };
 

@@ -21,7 +21,14 @@ const BOOT_SECONDS = 180;
 
 /** The part of a lab file that makes any target use the images that every guest holds. Takes the test's network. */
 export function localRkeSettings({ gateway = "172.28.0.1" } = {}) {
-  const settings = rkeSettings({ name: "test", version: KUBERNETES, gateway, dns: [], ingressRole: "worker" });
+  const settings = rkeSettings({
+    name: "test",
+    version: KUBERNETES,
+    gateway,
+    dns: [],
+    ingressRole: "worker",
+    ingressPorts: { http: 80, https: 443 },
+  });
   return { cluster: { kind: "rke", version: KUBERNETES, settings }, gates: { image: PROBE_IMAGE } };
 }
 

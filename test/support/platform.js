@@ -11,6 +11,7 @@ export const PLAY_A_NODE = [
   "baseline/steps",
   "gates/probe-scripts",
   "doctor/gathering",
+  "lifecycle/network-token",
   "host/connection",
   "host/credential-files",
   "host/run",

@@ -1,7 +1,7 @@
 import { addonFootprint, addons, registration } from "./addons.js";
 import { gates } from "./gates.js";
 import { footprint, identity, installation } from "./installation.js";
-import { machine } from "./machine.js";
+import { machine, placement } from "./machine.js";
 import { media, mediaRemoval } from "./media.js";
 import { nodeSetup } from "./node-setup.js";
 import { keys, scope, site } from "./scope.js";
@@ -13,6 +13,7 @@ export const RESOURCES = {
   media,
   mediaRemoval,
   machine,
+  placement,
   nodeSetup,
   identity,
   footprint,

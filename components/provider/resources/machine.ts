@@ -35,3 +35,13 @@ function requestOf({ node, os, network, site, seed, media }: Inputs<"machine">):
   const keys = { loginKey: deriveKeyPair(seed, "login"), hostKey: deriveKeyPair(seed, `host ${node.name}`) };
   return { node, os, network, site, ...keys, ...(media && { media: { user: media.user } }) };
 }
+
+/** The scope's sweep removes what it has made. */
+export const placement: ResourceType<"placement"> = {
+  async apply({ plan, mark }, previous, call) {
+    await (await targetOf(plan.target, mark)).placement?.apply(plan, previous?.plan, call);
+    return {};
+  },
+  inspect: async ({ plan, mark }, call) =>
+    (await (await targetOf(plan.target, mark)).placement?.inspect(plan, call)) ?? [],
+};

@@ -3,6 +3,7 @@ import { RANCHER_ADMIN, RANCHER_CONTAINER, type RancherPlan } from "../../contra
 import type { Check } from "../../contracts/check.js";
 import type { Host } from "../../contracts/host.js";
 import { count, excerpt, listOf } from "../../contracts/phrases.js";
+import { rancherPortOf } from "../../contracts/plan.js";
 import { rancherUrl } from "../../contracts/urls.js";
 import { isBehindBastion } from "../../gates/gate.js";
 import { ProbeWorkload } from "../../gates/probe/workload.js";
@@ -11,7 +12,7 @@ import { scriptCommand } from "../../host/commands.js";
 import { describeReply } from "../../kubernetes/http.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
 import type { Fleet } from "../../lab/lab.js";
-import { ask, fetchCa, frontsOf, type RancherServer, trusting, withSession } from "../rancher/client.js";
+import { ask, fetchCa, frontsOf, trusting, withSession, type RancherServer } from "../rancher/client.js";
 import { resolveAsBrowser } from "./rancher-name.js";
 
 export interface RancherWorld {
@@ -46,7 +47,7 @@ export const rancherAnswers: Check<
     return { container: rancher.node, crash, answers: all };
   },
   judge({ container, crash, answers }) {
-    const faults = faultsOf(answers, ({ error }) => error && `Rancher does not answer on port 443 (${error})`);
+    const faults = faultsOf(answers, ({ error }) => error && `Rancher does not answer over HTTPS (${error})`);
     if (answers.length === 0) return fail([], "No node serves Rancher", "Give the lab an ingress node.");
     if (faults.length === 0)
       return pass(`Rancher answers with its own certificate, on ${count(answers.length, "node")}`);
@@ -79,7 +80,8 @@ export const rancherUrlAnswers: Check<RancherWorld, { url: string; error?: strin
     const { fleet } = world;
     const url = String(rancherUrl(fleet.plan, fleet.endpoints));
     const { hostname, port } = new URL(url);
-    if (!port && isBehindBastion(fleet))
+    const isDirect = Number(port || 443) === rancherPortOf(fleet.plan, world.rancher);
+    if (isDirect && isBehindBastion(fleet))
       return { notDialled: `The nodes are behind a bastion, so ${url} is not dialled from this machine` };
     const { tls } = await firstFront(world, signal);
     const reach = async (): Promise<void> => {

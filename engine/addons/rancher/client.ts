@@ -3,8 +3,8 @@ import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { RANCHER_ADMIN, type RancherAccess, type RancherPlan } from "../../contracts/addons.js";
 import { LabError, messageOf, outage } from "../../contracts/error.js";
-import { clusterNodes, rancherNodes } from "../../contracts/plan.js";
-import { describeReply, parseJson, type Reply, type Request, send, type Server } from "../../kubernetes/http.js";
+import { clusterNodes, rancherNodes, rancherPortOf } from "../../contracts/plan.js";
+import { describeReply, parseJson, send, type Reply, type Request, type Server } from "../../kubernetes/http.js";
 import type { Fleet } from "../../lab/lab.js";
 import { redact, reveal } from "../../workstation/secrets.js";
 
@@ -33,7 +33,12 @@ export type RancherServer = Server & { servername: string };
 export function frontsOf({ plan, hosts }: Fleet, rancher: RancherPlan): { node: string; server: RancherServer }[] {
   return rancherNodes(plan, rancher).map(({ name, internalAddress }) => ({
     node: name,
-    server: { from: hosts.get(name), address: internalAddress, port: HTTPS_PORT, servername: rancher.hostname },
+    server: {
+      from: hosts.get(name),
+      address: internalAddress,
+      port: rancherPortOf(plan, rancher),
+      servername: rancher.hostname,
+    },
   }));
 }
 
@@ -155,7 +160,9 @@ export class RancherSession {
     if (reply.status < 300 || reply.status === tolerated) return reply;
     const isDenied = [401, 403].includes(reply.status);
     const fix = isDenied ? "Use a token or an account that may create clusters." : "Read Rancher's log, and try again.";
-    throw failure("refused", `Rancher answers ${what} with ${describeReply(reply)}`, fix);
+    const { fields } = failure("refused", `Rancher answers ${what} with ${describeReply(reply)}`, fix);
+    // Rancher answers well before the admission webhook that it installs for itself does.
+    throw new LabError({ ...fields, transient: reply.status >= 500 && reply.body.includes("failed calling webhook") });
   }
 }
 

@@ -1,11 +1,12 @@
 // Imports the cluster into a Rancher, by the calls that Rancher's own Terraform provider makes.
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { z } from "zod";
 import { kubernetesOf } from "../../catalogue.js";
 import type { RancherAccess, Registration } from "../../contracts/addons.js";
 import type { CheckResult } from "../../contracts/check.js";
-import { messageOf, outage, refusal } from "../../contracts/error.js";
-import { type Context, progress, runTask, warn } from "../../contracts/events.js";
+import { isTransient, messageOf, outage, refusal } from "../../contracts/error.js";
+import { progress, runTask, warn, type Context } from "../../contracts/events.js";
 import { minorOf } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
 import { openApi } from "../../kubernetes/api.js";
@@ -15,11 +16,12 @@ import type { Fleet, Lab } from "../../lab/lab.js";
 import { reveal } from "../../workstation/secrets.js";
 import { applyText } from "../manifests.js";
 import { proveAddons } from "../prove.js";
-import { clusterSchema, type RancherSession, stateOf, withRemoteRancher } from "./client.js";
+import { clusterSchema, stateOf, withRemoteRancher, type RancherSession } from "./client.js";
 
 /** Its value is the UID of kube-system, which tells this cluster from an earlier one of the same name. */
 const MARK = "labwright.io/cluster";
 const TOKEN_SECONDS = 60;
+const WEBHOOK_SECONDS = 600;
 
 const collectionOf = <T>(item: z.ZodType<T>): z.ZodType<{ data: T[] }> => z.object({ data: z.array(item) });
 const tokenSchema = z.object({ manifestUrl: z.string().nullish(), token: z.string().nullish() });
@@ -41,7 +43,7 @@ export async function register(
         const mark = await markOf(fleet, lab.kubeconfig, context);
         return withRemoteRancher(fleet, access, context.signal, async (rancher) => {
           await requireFit(rancher, lab, access);
-          const cluster = await ensureCluster(rancher, name, mark, access);
+          const cluster = await pastWebhook(() => ensureCluster(rancher, name, mark, access), context);
           const { id } = cluster;
           if (stateOf(cluster) === "active") return id;
           const text = await agentManifest(rancher, id, context);
@@ -83,6 +85,19 @@ async function requireFit(rancher: RancherSession, { plan }: Lab, { url }: Ranch
   if (!/^v?2\.\d+/.test(value) || minorOf(value) <= lastLine) return;
   const message = `${url} is Rancher ${value}, which no longer manages a cluster of ${plan.cluster.kind}.`;
   throw refusal("register.unfit", message, `Use a lab with \`cluster: rke2\`, or Rancher 2.${lastLine}.`, url);
+}
+
+function pastWebhook<T>(request: () => Promise<T>, context: Context): Promise<T> {
+  return pRetry(request, {
+    retries: Infinity,
+    maxTimeout: 5000,
+    maxRetryTime: WEBHOOK_SECONDS * 1000 * stretch(),
+    signal: context.signal,
+    shouldRetry({ error }) {
+      if (isTransient(error)) progress(context, "waiting for Rancher's admission webhook");
+      return isTransient(error);
+    },
+  });
 }
 
 async function ensureCluster(

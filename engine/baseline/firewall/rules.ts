@@ -26,7 +26,11 @@ export function rulesFor(plan: Table, node: NodePlan, sshPort: number): RuleSet 
   const rows = plan.ports.filter((row) => row.on.some((group) => isIn(node, group)));
   const fromTable = rows.flatMap((row) => {
     const ports = row.port === undefined ? undefined : [row.port, row.lastPort ?? []].flat().join("-");
-    return sourcesOf(row, plan).map((source) => ({ protocol: row.protocol, ports, source }));
+    return [...sourcesOf(row, plan), ...(row.addresses ?? [])].map((source) => ({
+      protocol: row.protocol,
+      ports,
+      source,
+    }));
   });
   const inbound = uniqBy<Rule, string>([{ protocol: "tcp", ports: String(sshPort) }, ...fromTable], describeRule);
   return { inbound, pods: rows.some((row) => row.from.includes("pods")) ? plan.network.pods : undefined };

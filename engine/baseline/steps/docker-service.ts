@@ -1,11 +1,12 @@
+import { attempt, uniq } from "es-toolkit";
 import { quote } from "shlex";
 import type { Plan, RegistryPlan } from "../../contracts/plan.js";
 import type { Step } from "../../contracts/step.js";
 import { readRegistryCa } from "../../workstation/certificates.js";
-import { ownFile } from "../blocks.js";
-import { declaredStep, unitScript, serviceConditions } from "../declared-step.js";
-import type { ManagedFile } from "../files.js";
 import { proxyUrl } from "../../workstation/proxy.js";
+import { ownFile } from "../blocks.js";
+import { declaredStep, serviceConditions, unitScript } from "../declared-step.js";
+import type { ManagedFile } from "../files.js";
 import type { Subject } from "../subject.js";
 import { waitForPackageLock } from "../waits.js";
 import { dockerPackaging } from "./docker-packages.js";
@@ -33,7 +34,7 @@ export function dockerServiceStep({ plan }: Subject): Step | undefined {
   return declaredStep({
     id: "docker-service",
     purpose: "start Docker",
-    files: [...dockerProxyFiles(plan), ...registryFiles(plan.registry)],
+    files: [...dockerProxyFiles(plan), ...registryFiles(plan.registry), ...mirrorFiles(plan)],
     reload: `systemctl unmask docker; systemctl daemon-reload\n${unitScript("restart", "docker")}`,
     conditions: [
       ...serviceConditions("docker"),
@@ -67,4 +68,22 @@ export function registryFiles(registry: RegistryPlan | undefined): ManagedFile[]
   if (registry?.caFile === undefined) return [];
   const server = registry.url.replace(/\/.*/, "");
   return [{ path: `/etc/docker/certs.d/${server}/labwright.crt`, content: readRegistryCa(registry.caFile) }];
+}
+
+/**
+ * Docker turns to Docker Hub itself when a mirror fails. The rest of the file is the template's, and stays. So does
+ * the mirror when the cache has gone, which saves restarting Docker.
+ */
+export function mirrorFiles({ hubMirror }: Pick<Plan, "hubMirror">): ManagedFile[] {
+  function content(present: string): string {
+    const [broken, settings] = attempt(
+      () => JSON.parse(present.trim() || "{}") as Record<string, string[] | undefined>,
+    );
+    // Docker names the line when it fails to start.
+    if (broken || !settings) return present;
+    const mirrors = settings["registry-mirrors"] ?? [];
+    if (mirrors[0] === hubMirror) return present;
+    return `${JSON.stringify({ ...settings, "registry-mirrors": uniq([hubMirror, ...mirrors]) }, null, 2)}\n`;
+  }
+  return hubMirror ? [{ path: "/etc/docker/daemon.json", content }] : [];
 }

@@ -67,6 +67,23 @@ function sharedKernelStep(): Step {
   });
 }
 
+/** Rancher's container has only the legacy iptables, and cannot load their modules from inside. */
+export function legacyTablesStep({ plan, node, facts }: Subject): Step | undefined {
+  if (facts.container || plan.addons?.rancher?.node !== node.name) return undefined;
+  const modules = ["iptable_filter", "iptable_nat", "iptable_mangle"];
+  return declaredStep({
+    id: "legacy-tables",
+    purpose: "load the modules that Rancher's container needs",
+    files: [{ path: "/etc/modules-load.d/labwright-rancher.conf", content: ownFile(modules) }],
+    conditions: modules.map((name) => ({
+      // A dry run prints nothing for a module that is loaded, built in, or not to be had.
+      test: `[ -z "$(modprobe --dry-run --verbose ${name} 2>/dev/null)" ]`,
+      drift: `the module ${name} is not loaded`,
+      repair: `modprobe ${name}`,
+    })),
+  });
+}
+
 export function swapStep({ facts }: Subject): Step | undefined {
   if (facts.container) return undefined;
   return declaredStep({

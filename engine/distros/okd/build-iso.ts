@@ -5,19 +5,19 @@ import { PassThrough, Readable, type Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { z } from "zod";
-import type { MediaRequest } from "../distro.js";
 import { LabError } from "../../contracts/error.js";
-import { type Context, progress, runTask } from "../../contracts/events.js";
+import { progress, runTask, type Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
 import { commandFailed, quote, runScript, scriptCommand } from "../../host/commands.js";
 import { streamLines } from "../../host/lines.js";
-import { requireDisk } from "../../workstation/capacity.js";
 import { installerLog } from "../../lab/installer-log.js";
+import { withWorkspace } from "../../lab/workspace.js";
+import { requireDisk } from "../../workstation/capacity.js";
 import { findOnPath } from "../../workstation/programs/on-path.js";
 import { proxyUrl } from "../../workstation/proxy.js";
 import { thisMachine } from "../../workstation/this-machine.js";
-import { withWorkspace } from "../../lab/workspace.js";
+import type { MediaRequest } from "../distro.js";
 import { renderConfigFiles } from "./config-files.js";
 import { digestOf, type Identity } from "./identity.js";
 import { optionsOf } from "./options.js";
@@ -28,6 +28,17 @@ const STATE = ".openshift_install_state.json";
 const RESULTS = [ISO, STATE, "auth/kubeconfig", "auth/kubeadmin-password"];
 const ON_HELPER = "/var/lib/labwright/iso";
 const ROOM_NEEDED = 4 * 2 ** 30;
+// A release for several architectures loops at registration (OKD issue 2345), so its image for amd64 takes its place.
+// If the registry does not answer, the installer says so in a moment.
+export const PIN_ARCHITECTURE = String.raw`
+if [ -z "$OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE" ]; then
+  image=$(openshift-install version </dev/null | sed -n 's/^release image //p')
+  info=$(oc image info --filter-by-os linux/amd64 --output json "$image" </dev/null 2>/dev/null)
+  digest=$(echo "$info" | sed -n 's/^  "digest": "\(.*\)",$/\1/p')
+  if echo "$info" | grep -q '^  "listDigest": "sha256:'; then
+    export OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE="$(echo "$image" | cut -d@ -f1)@$digest"
+  fi
+fi`;
 
 const stateSchema = z.object({ "*gencrypto.AuthConfig": z.object({ WatcherAuthToken: z.string().min(1) }) });
 
@@ -92,7 +103,7 @@ async function create(
   }
 
   const log = installerLog(plan.name, "openshift-install");
-  const script = `${exportsOf(plan)}\ncd ${quote([folder])} && PATH=$PWD/bin:$PATH exec openshift-install agent create image --dir . </dev/null`;
+  const script = `${exportsOf(plan)}\ncd ${quote([folder])} && PATH=$PWD/bin:$PATH || exit\n${PIN_ARCHITECTURE}\nexec openshift-install agent create image --dir . </dev/null`;
   let [last, complaint] = ["it printed nothing", ""];
   const exitCode = await streamLines(host, ["sh", "-s"], { input: script, signal }, (line) => {
     log.write(line);

@@ -1,14 +1,12 @@
 import type { Objections } from "../../contracts/description.js";
 import type { Plan, Size } from "../../contracts/plan.js";
 import { macOf } from "../../plan/addresses.js";
-import { checkInSubnet } from "../../plan/network.js";
-import { networkChange } from "../../plan/network.js";
-import { checkOpenShiftRanges } from "../openshift/ranges.js";
+import { checkInSubnet, networkChange } from "../../plan/network.js";
 import { withDirectHosts } from "../../plan/proxy.js";
 import { isAddress, toAddress, toNumber } from "../../spec/ipv4.js";
+import { checkOpenShiftRanges } from "../openshift/ranges.js";
 import { optionsOf } from "./options.js";
 import { API_PORT } from "./ports.js";
-import { NEED_RELEASE_IMAGE } from "./versions.js";
 
 /** Below this, the installer's own validation never lets a host start. */
 export const ENFORCED: Size = { cpus: 4, memoryMiB: 16384, diskGiB: 100 };
@@ -19,12 +17,7 @@ export function finishPlan(plan: Plan, objections: Objections): Plan {
   checkNames(plan, objections);
   checkUnusedKeys(plan, objections);
   checkOpenShiftRanges(plan, OVN_RANGES, objections);
-  const { releaseImage, helperOs = "centos-stream-9" } = optionsOf(plan);
-  if (NEED_RELEASE_IMAGE.includes(plan.cluster.release ?? "") && !releaseImage) {
-    objections.warn(
-      `${plan.cluster.release} is known to stall at registration, unless cluster.releaseImage names its amd64 digest.`,
-    );
-  }
+  const { helperOs = "centos-stream-9" } = optionsOf(plan);
   // A node has no address only in a lab that has been refused.
   if (!plan.nodes.every(({ address }) => isAddress(address))) return plan;
 

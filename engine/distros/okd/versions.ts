@@ -19,6 +19,3 @@ export const RELEASES = [
   "4.22.0-okd-scos.7",
   "5.0.0-okd-scos.8",
 ].flatMap((name) => releaseNamed(name) ?? []);
-
-/** Their agent installs loop at registration unless the release image is named by its amd64 digest: OKD issue 2345. */
-export const NEED_RELEASE_IMAGE = ["4.22.0-okd-scos.6", "5.0.0-okd-scos.ec.6"];

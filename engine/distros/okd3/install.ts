@@ -1,6 +1,6 @@
 import { once, uniq } from "es-toolkit";
 import { LabError } from "../../contracts/error.js";
-import { type Context, runTask } from "../../contracts/events.js";
+import { runTask, type Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { clusterNodes } from "../../contracts/plan.js";
 import { mustRun } from "../../host/commands.js";
@@ -9,23 +9,23 @@ import type { Installation, InstallRequest } from "../distro.js";
 import { openShiftKubeconfig } from "../openshift/kubeconfig.js";
 import { ensurePlaybooks, refuseUnreadVariables } from "./checkout.js";
 import { prepareHosts } from "./hosts.js";
-import { type Identity, parseIdentity } from "./identity.js";
+import { parseIdentity, type Identity } from "./identity.js";
 import { ADMIN_KUBECONFIG } from "./paths.js";
-import { type Phase, phasesFor, SCALE_UP } from "./phases.js";
+import { phasesFor, SCALE_UP, type Phase } from "./phases.js";
 import { runPlaybook } from "./playbook.js";
 import {
   firstMaster,
   isSameMachine,
-  type Peer,
   peersOf,
-  type Progress,
   readProgress,
   saveProgress,
+  type Peer,
+  type Progress,
 } from "./progress.js";
 import { dismiss } from "./remove.js";
 import { probeSources } from "./sources.js";
 import { applyUsers, loginsOf } from "./users.js";
-import { digestOf, variablesOf } from "./variables.js";
+import { digestOf, playbookVariablesOf, variablesOf } from "./variables.js";
 
 export async function install(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation> {
   const [identity, master] = [parseIdentity(request.identity), firstMaster(fleet)];
@@ -135,7 +135,7 @@ class Installer {
     return this.task(phase.title, async (context) => {
       await runPlaybook(
         phase,
-        { lab: plan.name, master: this.master, members, joining, variables: variablesOf(plan) },
+        { lab: plan.name, master: this.master, members, joining, variables: playbookVariablesOf(plan) },
         context,
       );
       if (phase.gates) await this.request.prove({ kubeconfig: await this.kubeconfig(), gates: phase.gates }, context);

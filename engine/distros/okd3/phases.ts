@@ -51,8 +51,12 @@ export const SCALE_UP: Phase = {
 export const UNINSTALL: Phase = { title: "Uninstall", playbook: "adhoc/uninstall.yml" };
 
 export function phasesFor(variables: Settings): Phase[] {
-  // As Ansible's `bool` reads it.
-  const isOn = (name: string): boolean =>
-    /^(true|yes|on|1)$/i.test(JSON.stringify(variables[name] ?? !OFF_UNLESS_SET.includes(name)).replaceAll('"', ""));
-  return PHASES.filter((phase) => !phase.switch || isOn(phase.switch));
+  return PHASES.filter((phase) => !phase.switch || isOn(variables, phase.switch));
+}
+
+/** As Ansible's `bool` reads it. */
+export function isOn(variables: Settings, name: string): boolean {
+  return /^(true|yes|on|1)$/i.test(
+    JSON.stringify(variables[name] ?? !OFF_UNLESS_SET.includes(name)).replaceAll('"', ""),
+  );
 }

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { cloneDeepWith } from "es-toolkit";
 import type { Settings } from "../../contracts/description.js";
 import { hostnameOf, nodesIn, type Plan } from "../../contracts/plan.js";
-import { HOST_PREFIX } from "../openshift/ranges.js";
 import { proxyUrl } from "../../workstation/proxy.js";
 import { isSecret, reveal } from "../../workstation/secrets.js";
+import { HOST_PREFIX } from "../openshift/ranges.js";
 import { PROVIDERS } from "./check-settings.js";
-import { etcdImage, imagePattern } from "./images.js";
+import { etcdImage, imagePattern, loggingProxies } from "./images.js";
 import { optionsOf, sourcesOf } from "./options.js";
 import { NODE_PORTS } from "./ports.js";
 
@@ -59,6 +59,14 @@ export function variablesOf(plan: Plan): Settings {
     ...proxyVariables(plan),
     ...own,
   };
+}
+
+/** With what works round the playbooks' own faults. That changes no installed cluster, so the digest leaves it out. */
+export function playbookVariablesOf(plan: Plan): Settings {
+  const variables = variablesOf(plan);
+  // We run the checks' own playbook. A whole install leaves this one out, as unreliable.
+  const skipped = [variables.openshift_disable_check ?? [], "package_update"].flat() as string[];
+  return { ...variables, ...loggingProxies(plan), openshift_disable_check: skipped.join() };
 }
 
 /** Stays the same when nodes come and go. */

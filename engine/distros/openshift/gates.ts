@@ -10,8 +10,8 @@ import {
   lookUpFromPods,
   type PodLookups,
 } from "../../gates/cluster/dns-service.js";
-import { type IngressAnswer, ingressUrl } from "../../gates/cluster/ingress.js";
-import { type DistroGates, type Gate, isBehindBastion, type World } from "../../gates/gate.js";
+import { ingressUrl, type IngressAnswer } from "../../gates/cluster/ingress.js";
+import { isBehindBastion, type DistroGates, type Gate, type World } from "../../gates/gate.js";
 import { expectNonce } from "../../gates/probe/calls.js";
 import { NAMESPACE, probeMetadata, probeName } from "../../gates/probe/manifests.js";
 import { failOn, faultsOf, pass } from "../../gates/verdicts.js";
@@ -23,7 +23,7 @@ const INGRESS_CA = "/api/v1/namespaces/openshift-config-managed/configmaps/defau
 const caSchema = z.object({ data: z.object({ "ca-bundle.crt": z.string() }) });
 
 /** With a VIP, every node asks it. Without one, each router is asked by the next node. */
-const routeResponse: Gate<{ vip?: string; answers: IngressAnswer[] }> = {
+const routeResponse: Gate<{ vip?: string; answers: Omit<IngressAnswer, "port">[] }> = {
   id: "ingress.response",
   needs: ["network.pods"],
   settleSeconds: 15,

@@ -3,7 +3,7 @@ import type { Settings } from "../../contracts/description.js";
 import { filePath } from "../../spec/fields.js";
 import type { DistroEntry } from "../distro.js";
 import { checkSettings } from "./check-settings.js";
-import { clusterDomain, finishPlan, obstacleOnceInstalled } from "./plan.js";
+import { clusterDomain, finishPlan, hubPulls, obstacleOnceInstalled } from "./plan.js";
 import { portTable } from "./ports.js";
 import { dockerSeries, RELEASES } from "./versions.js";
 
@@ -23,6 +23,7 @@ export const rke: DistroEntry<typeof options> = {
     options,
     finishPlan,
     obstacleOnceInstalled,
+    hubPulls,
     dockerSeries,
     byHand: true,
     tolerant: true,

@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import type { Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
+import { valueAt } from "../../spec/paths.js";
 import { ensureProgram } from "../../workstation/programs.js";
 
 // Snapshot containers use this tag whatever the version, and rke's list leaves it out for older ones.
@@ -15,4 +16,19 @@ export async function images(plan: Plan, context: Context): Promise<string[]> {
   const registry = plan.registry ? `${plan.registry.url}/` : "";
   const own = [...stdout.filter((line) => /^\S+:\S+$/.test(line)), SNAPSHOT_IMAGE].map((image) => registry + image);
   return [...own, ...named];
+}
+
+/** Those that a cluster with the plan's plugins pulls. */
+export async function usedImages(plan: Plan, context: Context): Promise<string[]> {
+  const plugin = (valueAt(plan.cluster.settings, ["network", "plugin"]) as string | undefined) || "canal";
+  const ofPlugins = {
+    "^noiro/": ["aci"],
+    "^weaveworks/": ["weave"],
+    calico: ["canal", "calico"],
+    "flannel-flannel": ["canal", "flannel"],
+    "flannel-cni": ["flannel"],
+  };
+  const unused = Object.entries(ofPlugins).flatMap(([pattern, users]) => (users.includes(plugin) ? [] : pattern));
+  const pattern = new RegExp([...unused, "k8s-dns-", "calico-ctl", "defaultbackend"].join("|"));
+  return (await images(plan, context)).filter((image) => !pattern.test(image));
 }

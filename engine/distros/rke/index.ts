@@ -2,7 +2,7 @@ import { ensureProgram } from "../../workstation/programs.js";
 import type { Distro } from "../distro.js";
 import { stateToAdopt } from "./adopt.js";
 import { byHand } from "./by-hand.js";
-import { images } from "./images.js";
+import { images, usedImages } from "./images.js";
 import { createIdentity, inspect, install } from "./install.js";
 import { certificates, snapshots } from "./maintenance.js";
 import { CERTIFICATES, layout } from "./node-layout.js";
@@ -15,6 +15,7 @@ export const distro: Distro = {
     run: install,
     inspect,
     images,
+    usedImages,
     labelsNodes: true,
   },
   remove,

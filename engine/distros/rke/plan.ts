@@ -1,9 +1,11 @@
 import { isPlainObject } from "es-toolkit/predicate";
 import type { Objections, Settings } from "../../contracts/description.js";
-import type { NodePlan, Plan } from "../../contracts/plan.js";
+import { clusterNodes, hasKubernetes, nodesIn, type NodePlan, type Plan } from "../../contracts/plan.js";
+import { isOnHub } from "../../plan/hub-pulls.js";
 import { networkChange } from "../../plan/network.js";
 import { valueAt } from "../../spec/paths.js";
 import { rangeFlagsIn } from "./flags.js";
+import { idlePortSettings } from "./ports.js";
 
 export function finishPlan(plan: Plan, objections: Objections): Plan {
   const { options, ...cluster } = plan.cluster;
@@ -12,6 +14,11 @@ export function finishPlan(plan: Plan, objections: Objections): Plan {
     objections.refuse({ path: ["cluster", "adopt"], message, fix: "Remove it." }, "target.kind");
   }
   checkRanges(plan, objections);
+  for (const text of idlePortSettings(cluster.settings)) objections.warn(text);
+  if (plan.upstream?.includes("rke") && cluster.settings.enable_cri_dockerd === false && hasKubernetes(plan, 24)) {
+    const message = `@pulumi/rke refuses a cluster without cri-dockerd, and this lab has none.`;
+    objections.refuse({ path: ["upstream"], message, fix: "Remove rke from it." }, "target.kind");
+  }
   // Stored plans of earlier releases have no options, and must stay equal to their lab file's.
   return { ...plan, nodes: placeIngress(plan, objections), cluster: options?.adopt ? plan.cluster : cluster };
 }
@@ -77,4 +84,16 @@ function placeIngress({ nodes, cluster }: Plan, objections: Objections): NodePla
   if (nodes.some(isSelected)) return nodes.map((node) => ({ ...node, ingress: isSelected(node) }));
   objections.warn("No worker has the labels of cluster.settings.ingress.node_selector. Give them in its `labels`.");
   return nodes;
+}
+
+const PLUGIN_IMAGES: Record<string, number | undefined> = { canal: 3, calico: 3, flannel: 2, weave: 2 };
+
+export function hubPulls(plan: Plan): number {
+  const { settings } = plan.cluster;
+  if ([settings.private_registries ?? []].flat().some((registry) => valueAt(registry, ["is_default"]))) return 0;
+  if (!isOnHub((valueAt(settings, ["system_images", "kubernetes"]) as string | undefined) ?? "")) return 0;
+  const [nodes, etcd, ingress] = [clusterNodes(plan), nodesIn(plan, "etcd"), nodesIn(plan, "ingress")];
+  const plugin = PLUGIN_IMAGES[(valueAt(settings, ["network", "plugin"]) as string | undefined) || "canal"] ?? 0;
+  // Every node has rke's tools, Kubernetes and the pause image. The last are DNS, metrics and the like, once each.
+  return nodes.length * (3 + plugin) + etcd.length + ingress.length + 6;
 }

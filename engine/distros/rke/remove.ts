@@ -1,7 +1,7 @@
 import type { Context } from "../../contracts/events.js";
 import { runScript } from "../../host/commands.js";
-import { removeFromNodes } from "../../lab/removal.js";
 import type { Fleet } from "../../lab/lab.js";
+import { removeFromNodes } from "../../lab/removal.js";
 import { STATE_ON_NODE } from "./state.js";
 
 // `rke remove` would leave pods, mounts, interfaces and iptables chains, and the next install trips over them.
@@ -16,7 +16,10 @@ if command -v docker >/dev/null; then
   docker info >/dev/null || exit
   # kubelet first, or it would start the pods again.
   remove_containers io.rancher.rke.container.name && remove_containers io.kubernetes.pod.uid || exit
-  docker rm --force --volumes cert-deployer file-deployer rke-log-linker rke-log-cleaner rke-port-checker \
+  # These carry no label.
+  docker rm --force --volumes etcd-rolling-snapshots etcd-snapshot-once etcd-remove-snapshot etcd-restore \
+    etcd-download-backup etcd-Serve-backup etcd-checksum-checker etcd-extract-statefile extract-statefile-configmap \
+    cluster-state-deployer kube-cleaner cert-fetcher cert-deployer file-deployer rke-log-linker rke-log-cleaner rke-port-checker \
     rke-etcd-port-listener rke-cp-port-listener rke-worker-port-listener etcd-fix-perm >/dev/null 2>&1
 fi
 

@@ -1,7 +1,9 @@
+import { sumBy } from "es-toolkit";
+import { clusterNodes } from "../../contracts/plan.js";
 import { lowered } from "../../plan/sizes.js";
 import type { DistroEntry } from "../distro.js";
 import { checkSettings } from "./check-settings.js";
-import { type Options, options } from "./options.js";
+import { options, optionsOf, type Options } from "./options.js";
 import { finishPlan, obstacleBetween } from "./plan.js";
 import { portTable } from "./ports.js";
 import { isServer } from "./roles.js";
@@ -29,6 +31,9 @@ export const rke2: DistroEntry<typeof options.shape> = {
         ? undefined
         : { path: "cluster.architecture", fix: `Set cluster.architecture: ${architecture}.` },
     hostNeeds: ["tar"],
+    // About ten on a node, and five more on a server. The archives hold them all.
+    hubPulls: (plan) =>
+      optionsOf(plan).images === "pull" ? sumBy(clusterNodes(plan), (node) => (isServer(node) ? 15 : 10)) : 0,
     // The network plugin and ingress are installed by jobs that start only once the nodes have joined.
     gates: { seconds: 600 },
     needs: ["etcd", "controlplane", "worker"],

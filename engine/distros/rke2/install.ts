@@ -2,33 +2,34 @@ import { createHash } from "node:crypto";
 import { once, sortBy } from "es-toolkit";
 import { z } from "zod";
 import { LabError } from "../../contracts/error.js";
-import { type Context, runTask } from "../../contracts/events.js";
+import { runTask, type Context } from "../../contracts/events.js";
 import type { Host } from "../../contracts/host.js";
 import { clusterNodes, isIn, type NodePlan } from "../../contracts/plan.js";
 import { urlsOf } from "../../contracts/urls.js";
 import { runScript } from "../../host/commands.js";
-import { readCredentials } from "../../kubernetes/credential-files.js";
-import { overlayInterface } from "../../lab/overlay-interface.js";
 import { sideBySide } from "../../host/side-by-side.js";
+import { readCredentials } from "../../kubernetes/credential-files.js";
 import { renderKubeconfig } from "../../kubernetes/kubeconfig.js";
 import type { Fleet } from "../../lab/lab.js";
+import { overlayInterface } from "../../lab/overlay-interface.js";
 import type { Installation, InstallRequest } from "../distro.js";
 import { artifactsKey, ensureArtifacts } from "./artifacts.js";
-import { type Identity, parseIdentity } from "./identity.js";
+import { parseIdentity, type Identity } from "./identity.js";
 import { dismiss, labelRoles } from "./membership.js";
 import { nodeFiles } from "./node-files.js";
 import { ADMIN } from "./node-layout.js";
 import {
   claim,
-  type NodeRecord,
-  type NodeState,
   readNodeState,
   requireArchitecture,
   saveRecord,
+  type NodeRecord,
+  type NodeState,
 } from "./node-state.js";
 import { DATA } from "./paths.js";
 import { isServer } from "./roles.js";
 import { restartWith } from "./service.js";
+import { keepingNginx } from "./settings.js";
 import { stage } from "./stage.js";
 
 /** A stored format: the nodes of the last finished install. */
@@ -56,7 +57,15 @@ export async function install(fleet: Fleet, request: InstallRequest, context: Co
   });
   const before =
     request.previous === undefined || request.rewound ? [] : stateSchema.parse(JSON.parse(request.previous)).members;
-  const installer = new Installer(fleet, request, identity, members, await overlayInterface(fleet, context), context);
+  const plan = members.some(({ hasNginx }) => hasNginx) ? keepingNginx(fleet.plan) : fleet.plan;
+  const installer = new Installer(
+    { ...fleet, plan },
+    request,
+    identity,
+    members,
+    await overlayInterface(fleet, context),
+    context,
+  );
   await installer.converge(before);
   const state: Installed = {
     format: 1,

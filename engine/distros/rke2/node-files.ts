@@ -39,6 +39,10 @@ export function nodeFiles(subject: NodeSubject): Record<string, string> {
   return {
     [CONFIG]: toYaml(config(subject)),
     ...(registry && { [`${SETTINGS}/registries.yaml`]: toYaml(registries(registry)) }),
+    // containerd turns to Docker Hub itself when a mirror fails.
+    ...(plan.hubMirror && {
+      [`${SETTINGS}/registries.yaml`]: toYaml({ mirrors: { "docker.io": { endpoint: [plan.hubMirror] } } }),
+    }),
     ...(registry?.caFile && { [REGISTRY_CA]: readRegistryCa(registry.caFile) }),
     ...(proxy && {
       [`/etc/default/${unitOf(node)}`]: `HTTP_PROXY="${proxyUrl(proxy)}"\nHTTPS_PROXY="${proxyUrl(proxy)}"\nNO_PROXY="${proxy.noProxy.join()}"\n`,

@@ -28,6 +28,8 @@ export interface NodeState {
   record?: NodeRecord;
   hasProgram: boolean;
   hasData: boolean;
+  /** It is a server that has deployed that chart. */
+  hasNginx: boolean;
   /** The files that have changed since we wrote them. */
   edited: string[];
   machine: string;
@@ -38,7 +40,7 @@ export interface NodeState {
 const MACHINES: Record<string, string | undefined> = { x86_64: "amd64", aarch64: "arm64" };
 const ASK = `
 echo "$(cat ${RECORD} 2>/dev/null)"
-echo $([ -x ${PROGRAM} ] && echo program; [ -d ${DATA}/agent ] && echo data)
+echo $([ -x ${PROGRAM} ] && echo program; [ -d ${DATA}/agent ] && echo data; grep -qsx "kind: HelmChart" ${DATA}/server/manifests/rke2-ingress-nginx.yaml && echo nginx)
 echo $(sha256sum --check --quiet ${WRITTEN} 2>/dev/null | cut -d: -f1)
 uname -m
 echo "$(systemd-detect-virt -cq || getenforce 2>/dev/null)"
@@ -52,6 +54,7 @@ export async function readNodeState(host: Host, { signal }: Context): Promise<No
     record: record ? recordSchema.parse(JSON.parse(record)) : undefined,
     hasProgram: has.includes("program"),
     hasData: has.includes("data"),
+    hasNginx: has.includes("nginx"),
     edited: edited?.match(/\S+/g) ?? [],
     machine,
     selinux: selinux === "Enforcing",

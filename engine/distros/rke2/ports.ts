@@ -1,7 +1,7 @@
 import type { Settings } from "../../contracts/description.js";
-import { type PortRule, SUPERVISOR } from "../../contracts/plan.js";
+import { SUPERVISOR, type PortRule } from "../../contracts/plan.js";
 import { toOpening } from "../../spec/units.js";
-import { pluginsOf } from "./settings.js";
+import { listAt, pluginsOf } from "./settings.js";
 
 export const SUPERVISOR_PORT = 9345;
 
@@ -27,7 +27,11 @@ const PLUGIN_PORTS: Record<string, PortRule[] | undefined> = {
 
 /** Undefined if the setting is not a range. */
 export function nodePortsOf(settings: Settings): Pick<PortRule, "port" | "lastPort"> | undefined {
-  const range = settings["service-node-port-range"] ?? "30000-32767";
+  // A flag wins over RKE2's own setting.
+  const flags = listAt(settings, "kube-apiserver-arg").flatMap(
+    (flag) => /^-*service-node-port-range=(.*)/.exec(String(flag))?.[1] ?? [],
+  );
+  const range = flags.at(-1) ?? settings["service-node-port-range"] ?? "30000-32767";
   const opening = typeof range === "string" ? toOpening(range) : undefined;
   return opening?.lastPort ? { port: opening.port, lastPort: opening.lastPort } : undefined;
 }

@@ -59,6 +59,13 @@ export function usualIngress(plan: Pick<Plan, "cluster">): string {
   return hasKubernetes(plan, 36) ? "traefik" : "ingress-nginx";
 }
 
+/** RKE2 keeps the controller that a cluster has, though a later version has another by default. */
+export function keepingNginx(plan: Plan): Plan {
+  if (plan.cluster.settings["ingress-controller"] || usualIngress(plan) === "ingress-nginx") return plan;
+  const settings = { ...plan.cluster.settings, "ingress-controller": "ingress-nginx" };
+  return { ...plan, cluster: { ...plan.cluster, settings } };
+}
+
 export function ingressesOf(plan: Pick<Plan, "cluster">): string[] {
   return choicesAt(plan.cluster.settings, "ingress-controller", usualIngress(plan)).filter((name) => name !== "none");
 }

@@ -1,5 +1,5 @@
 import type { Cause, Finding } from "../cause.js";
-import type { SeenNode, SeenEvidence } from "../evidence/seen.js";
+import type { SeenEvidence, SeenNode } from "../evidence/seen.js";
 import { NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
 // A rule in a chain that users write to, a policy that has dropped something, or a rule of nftables on that hook.
@@ -11,7 +11,7 @@ export const pluginMissing: Cause = {
   area: "kubernetes",
   title: "A node has no settings for the network plugin",
   explanation:
-    "/etc/cni/net.d is empty, so the runtime can give no pod an address, and the node turns NotReady. The plugin's pod writes that file when it starts.",
+    "/etc/cni/net.d is empty, so the runtime can give no pod an address, and the node turns NotReady. The plugin's pod writes that file when it starts. cri-dockerd keeps what it has read until kubelet restarts, so it is a warning while pods still work.",
   hint: "How does a new pod get its address? Look under /etc/cni.",
   leadsTo: together(NO_KUBELET, NO_POD_NETWORK),
   find: (seen) =>
@@ -24,6 +24,7 @@ export const pluginMissing: Cause = {
           .filter((pod) => pod.node === name && /flannel|canal|calico-node|cilium|weave/.test(pod.name))
           .map((pod) => `Its pod ${pod.name} is ${pod.ready ? "ready" : (pod.reason ?? "not ready")}`),
         fix: "Delete the network plugin's pod on NODES. The new one writes the file again.",
+        warning: !seen.failedGate("nodes.ready") && !seen.failedGate("network.pods"),
       })),
 };
 

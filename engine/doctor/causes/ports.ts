@@ -1,6 +1,6 @@
 import { groupBy, minBy, uniq } from "es-toolkit";
 import { listOf } from "../../contracts/phrases.js";
-import { type PortRule, SUPERVISOR } from "../../contracts/plan.js";
+import { SUPERVISOR, usesCalico, type PortRule } from "../../contracts/plan.js";
 import { blamePairs } from "../../gates/blame.js";
 import { isIngressController } from "../../kubernetes/pods.js";
 import type { Cause, Effects, Finding } from "../cause.js";
@@ -164,8 +164,11 @@ export function blockedPorts(seen: SeenEvidence, wanted: (row: PortRule) => bool
  * An ingress port leads through NAT to the controller's pod, from the moment that the pod has an address. Until the
  * controller is ready, whatever becomes of a probe is the pod's doing.
  */
-function shouldBeAnswered({ to, rule }: Probe, seen: SeenEvidence): boolean {
+function shouldBeAnswered({ from, to, rule }: Probe, seen: SeenEvidence): boolean {
   const row = seen.lab.ports[rule];
+  // Calico itself drops the tunnelled packets of a host on which it has not started.
+  if (row && isOverlay(row) && usesCalico(seen.lab) && seen.nodeIfSeen(to)?.holdsCluster !== false)
+    return seen.nodeIfSeen(from)?.addresses.some(({ device }) => /^(tunl0|vxlan\.calico)\b/.test(device)) ?? false;
   if (!row || !isIngress(row) || seen.nodeIfSeen(to)?.holdsCluster === false) return true;
   const controllers = seen.clusterIfSeen?.pods.filter((pod) => pod.node === to && isIngressController(pod)) ?? [];
   return controllers.length > 0 && controllers.every(({ ready, leaving }) => ready && !leaving);

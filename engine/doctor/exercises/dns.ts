@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { restartPods } from "../../kubernetes/restart-pods.js";
 import type { Exercise, Stage } from "./exercise.js";
-import { restartPods } from "./pods.js";
 
 const SERVICE = "/api/v1/namespaces/kube-system/services/kube-dns";
 const SETTINGS = "/api/v1/namespaces/kube-system/configmaps/coredns";

@@ -1,5 +1,5 @@
 import type { Part } from "../../contracts/node-layout.js";
-import type { NodeGroup, NodePlan } from "../../contracts/plan.js";
+import type { NodeGroup, NodePlan, Plan } from "../../contracts/plan.js";
 import type { Distro } from "../../distros/distro.js";
 import { quote, runScript } from "../../host/commands.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
@@ -27,6 +27,8 @@ export interface Exercise<Memo = unknown> {
   wholeCluster?: boolean;
   /** It shows only in traffic between nodes. */
   needsPeer?: boolean;
+  /** What a lab lacks for it, as a phrase that follows "needs". */
+  lacks?(plan: Plan): string | undefined;
   /** Reads what `undo` needs, as plain JSON. It is stored before anything is broken. */
   remember?(stage: Stage): Promise<Memo>;
   inject(stage: Stage, memo: Memo): Promise<unknown>;

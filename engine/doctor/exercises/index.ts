@@ -3,7 +3,7 @@ import { closest } from "fastest-levenshtein";
 import { loadDistro } from "../../catalogue.js";
 import { LabError, messageOf, refusal } from "../../contracts/error.js";
 import type { Context } from "../../contracts/events.js";
-import { clusterNodes, type NodePlan, nodesIn, type Plan } from "../../contracts/plan.js";
+import { clusterNodes, nodesIn, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { apiServers, KubernetesApi } from "../../kubernetes/api.js";
 import { readKubeconfig } from "../../kubernetes/kubeconfig.js";
 import { withFleet } from "../../lab/fleet.js";
@@ -15,7 +15,7 @@ import type { Exercise, Stage } from "./exercise.js";
 import { ingressExercises } from "./ingress.js";
 import { controlPlaneExercises, workerExercises } from "./nodes.js";
 import { overlayExercises } from "./overlay.js";
-import { type Injected, injectedInto, saveInjected } from "./record.js";
+import { injectedInto, saveInjected, type Injected } from "./record.js";
 
 export const EXERCISES: Exercise[] = [
   ...[...workerExercises, ...etcdExercises, ...controlPlaneExercises],
@@ -40,6 +40,7 @@ async function injectNow(lab: InstalledLab, wish: { id?: string; node?: string }
   const obstacle = (exercise: Exercise): string | undefined => {
     if (earlier.some(({ id }) => id === exercise.id)) return "is injected already";
     if (nodesIn(plan, exercise.on).length === 0) return `needs a node of the group ${exercise.on}`;
+    if (exercise.lacks?.(plan)) return `needs ${exercise.lacks(plan)}`;
     const peers = exercise.on === "etcd" ? nodesIn(plan, "etcd") : clusterNodes(plan);
     return exercise.needsPeer && peers.length < 2 ? "needs a second node" : undefined;
   };

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { dropping, type Exercise, portFor, type Stage } from "./exercise.js";
-import { restartPods } from "./pods.js";
+import { restartPods } from "../../kubernetes/restart-pods.js";
+import { dropping, portFor, type Exercise, type Stage } from "./exercise.js";
 
 const CLASSES = "/apis/networking.k8s.io/v1/ingressclasses";
 const NO_NODE_HAS = "node-role.kubernetes.io/ingress";

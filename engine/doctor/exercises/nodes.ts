@@ -1,5 +1,5 @@
 import { nodesIn } from "../../contracts/plan.js";
-import { control, dropping, type Exercise, halting, onNode, portFor, type Stage } from "./exercise.js";
+import { control, dropping, halting, onNode, portFor, type Exercise, type Stage } from "./exercise.js";
 
 const HIDDEN = "/var/lib/labwright/exercise";
 
@@ -20,8 +20,14 @@ export const workerExercises: Exercise[] = [
     id: "cni-settings-missing",
     does: "Takes the network plugin's settings off a node",
     cause: "network.plugin-missing",
-    // containerd watches the folder itself, so that must stay.
-    inject: (stage: Stage) => onNode(stage, 'mkdir -p "$1" && mv /etc/cni/net.d/* "$1"', `${HIDDEN}/cni`),
+    async inject(stage: Stage) {
+      // containerd watches the folder itself, so that must stay.
+      await onNode(stage, 'mkdir -p "$1" && mv /etc/cni/net.d/* "$1"', `${HIDDEN}/cni`);
+      // cri-dockerd, which starts with kubelet, would keep what it has read.
+      if (stage.fleet.plan.cluster.settings.enable_cri_dockerd === false) return;
+      await control(stage, "stop", "kubelet");
+      await control(stage, "start", "kubelet");
+    },
     undo: (stage: Stage) =>
       onNode(stage, '[ ! -d "$1" ] || { cp -an "$1"/. /etc/cni/net.d/; rm -r "$1"; }', `${HIDDEN}/cni`),
   },

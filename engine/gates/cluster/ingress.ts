@@ -1,17 +1,17 @@
 import { count, listOf } from "../../contracts/phrases.js";
-import { clusterNodes, nodesIn } from "../../contracts/plan.js";
-import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
-import { type Gate, isBehindBastion } from "../gate.js";
+import { clusterNodes, ingressPortsOf, nodesIn } from "../../contracts/plan.js";
+import { attempt, isFailure, type Failure } from "../../kubernetes/observation.js";
+import { isBehindBastion, type Gate } from "../gate.js";
 import { expectNonce } from "../probe/calls.js";
 import { fail, failOn, faultsOf, pass, skipped } from "../verdicts.js";
 
-const HTTP_PORT = 80;
 const NO_INGRESS_NODE = "The lab has no ingress node";
 
 export interface IngressAnswer {
   node: string;
   /** The node that dialled. */
   from: string;
+  port: number;
   /** Absent when our nonce came back. */
   error?: string;
 }
@@ -28,12 +28,13 @@ export const ingressResponse: Gate<IngressAnswer[] | Failure> = {
     const created = await attempt(probe.ensureIngress(signal));
     if (isFailure(created)) return created;
     const names = clusterNodes(fleet.plan).map(({ name }) => name);
+    const port = ingressPortsOf(fleet.plan).http;
     const answers = targets.map(async ({ name, internalAddress }) => {
       // From the next node, so that the request has to pass the firewall.
       const from = names[(names.indexOf(name) + 1) % names.length] ?? name;
-      const server = { from: fleet.hosts.get(from), address: internalAddress, port: HTTP_PORT };
+      const server = { from: fleet.hosts.get(from), address: internalAddress, port };
       const answer = await attempt(expectNonce(server, probe.nonce, signal, probe.ingressHost));
-      return { node: name, from, ...(isFailure(answer) && answer) };
+      return { node: name, from, port, ...(isFailure(answer) && answer) };
     });
     return Promise.all(answers);
   },
@@ -45,16 +46,14 @@ export const ingressResponse: Gate<IngressAnswer[] | Failure> = {
       return fail([], `No Ingress can be made: ${answers.error}`, fix);
     }
     if (answers.length === 0) return skipped(NO_INGRESS_NODE);
-    const faults = faultsOf(answers, ({ from, error }) => {
-      return error === undefined
-        ? undefined
-        : `port ${HTTP_PORT} does not return the probe's reply to ${from} (${error})`;
+    const faults = faultsOf(answers, ({ from, port, error }) => {
+      return error === undefined ? undefined : `port ${port} does not return the probe's reply to ${from} (${error})`;
     });
     if (faults.length === 0) return pass(`An Ingress returns our reply on ${count(answers.length, "node")}`);
     const nodes = listOf(faults.map(({ node }) => node));
     return failOn(
       faults,
-      `Check that the ingress controller's pod runs on ${nodes}, and that ${HTTP_PORT}/tcp is open there.`,
+      `Check that the ingress controller's pod runs on ${nodes}, and that ${answers[0]?.port}/tcp is open there.`,
     );
   },
 };
@@ -72,9 +71,11 @@ export const ingressUrl: Gate<{ url: string; error?: string } | { notDialled: st
     if (!fleet.endpoints.http && isBehindBastion(fleet)) {
       return { notDialled: "The nodes are behind a bastion, so ingress is not dialled from this machine" };
     }
-    const { origin, hostname, port } = new URL(`http://${fleet.endpoints.http ?? first.address}`);
+    const { origin, hostname, port } = new URL(
+      `http://${fleet.endpoints.http ?? `${first.address}:${ingressPortsOf(fleet.plan).http}`}`,
+    );
     await probe.ensureIngress(signal);
-    const server = { address: hostname, port: Number(port || HTTP_PORT) };
+    const server = { address: hostname, port: Number(port || 80) };
     const answer = await attempt(expectNonce(server, probe.nonce, signal, probe.ingressHost));
     return { url: origin, ...(isFailure(answer) && answer) };
   },

@@ -30,7 +30,7 @@ export const desktop = {
   load: () => import("./index.js"),
   settings,
   network: { kind: "found", name: "VMware's NAT network", find: findNat },
-  can: { internalAddresses: false, dhcp: false, nodeLogins: false },
+  can: { internalAddresses: false, dhcp: false, nodeLogins: false, extraDisks: true },
   firstBootNetwork: ["gateway"],
   sleepsWithWorkstation: true,
   defaultOs: "ubuntu-24.04",

@@ -1,3 +1,4 @@
+import type { IngressPorts } from "../../contracts/plan.js";
 import type { KeyPair } from "../../contracts/target.js";
 import type { ContainerFile } from "./docker.js";
 import { SERVICES, type Service } from "./ports.js";
@@ -10,6 +11,8 @@ export interface GatewayRoutes {
   /** The addresses of the control-plane nodes, and of the ingress nodes. */
   api: string[];
   ingress: string[];
+  /** On those nodes, if they are not the gateway's own. */
+  ports?: IngressPorts;
   /** A name that the gateway answers for, inside the lab. */
   name?: { name: string; address: string };
 }
@@ -39,7 +42,7 @@ export function gatewayFiles(routes: GatewayRoutes, keys: { authorized: string; 
 /** A refused or silent node is skipped for the next, so the kubeconfig and URL outlive any one node. */
 function haproxyConfig(routes: GatewayRoutes): string {
   const on = (addresses: string[], service: Service): string[] =>
-    addresses.map((address) => `${address}:${GATEWAY_PORTS[service]}`);
+    addresses.map((address) => `${address}:${{ ...GATEWAY_PORTS, ...routes.ports }[service]}`);
   const servers = {
     ssh: ["127.0.0.1:22"],
     api: on(routes.api, "api"),

@@ -1,27 +1,27 @@
 import type { Context } from "../../contracts/events.js";
 import type { Machine } from "../../contracts/host.js";
-import { nodesIn, type NetworkPlan, type NodeGroup } from "../../contracts/plan.js";
+import { ingressPortsOf, nodesIn, type NetworkPlan, type NodeGroup } from "../../contracts/plan.js";
 import {
   machineGone,
-  type MachineRequest,
   type LabLabels,
+  type MachineRequest,
   type OpenTarget,
   type Site,
   type SiteRequest,
 } from "../../contracts/target.js";
-import { addKubernetes } from "./images/add-kubernetes.js";
 import { listParts, removeCheckpoints } from "./checkpoint-parts.js";
 import { requireRoom, revertGuests, saveGuests } from "./checkpoints.js";
 import type { LocalSettings } from "./description.js";
 import { blamingEngine, labelsOf, nameOf, NODE_LABEL, removeContainer, unlessMissing } from "./docker.js";
-import { forgetEngine, notedEngine, noteEngine } from "./engine/note.js";
 import { connectEngine, engineAddress, PRIVATE, type Engine } from "./engine/index.js";
+import { forgetEngine, notedEngine, noteEngine } from "./engine/note.js";
 import { setExpiry } from "./expiry.js";
 import { GATEWAY_USER } from "./gateway-files.js";
 import { ensureGateway, inspectGateway } from "./gateway.js";
 import { ensureGuest, loginFiles, startGuest, stopGuest } from "./guest.js";
-import { listGuests, sweep } from "./inventory.js";
+import { addKubernetes } from "./images/add-kubernetes.js";
 import { ensureNodeImage, isNodeImageOf } from "./images/node-image.js";
+import { listGuests, sweep } from "./inventory.js";
 import { kubernetesOf, verify, verifyThisMachine } from "./verify.js";
 import { wireName } from "./wire.js";
 
@@ -119,11 +119,14 @@ async function ensureSite(
   const addresses = (group: NodeGroup): string[] => nodesIn(plan, group).map((node) => node.address);
   const { rancher } = plan.addons ?? {};
   const container = plan.nodes.find(({ name }) => name === rancher?.node);
+  const ingressPorts = ingressPortsOf(plan);
   const gateway = {
     address: withPrefix(String(plan.network.gateway), plan.network),
     routes: {
       api: addresses("controlplane"),
       ingress: container && plan.cluster.version === undefined ? [container.address] : addresses("ingress"),
+      // The usual ones are left out, since any change here makes a new gateway.
+      ...((ingressPorts.http !== 80 || ingressPorts.https !== 443) && { ports: ingressPorts }),
       ...(rancher && { name: { name: rancher.hostname, address: container?.address ?? String(plan.network.gateway) } }),
     },
     keys: { authorized: loginKey.publicKey, host: hostKey },

@@ -50,13 +50,13 @@ const endpoints = z.strictObject({
 
 const settings = z
   .strictObject({
-    server: server.describe("vCenter's host, or host:port."),
+    server: server.describe("The host, or host:port, of vCenter or of a standalone ESXi host."),
     user: line("a vCenter account, such as lab@vsphere.local").describe("The vCenter account."),
     password: secret.describe("The account's password."),
     thumbprint: thumbprint.optional().describe("The SHA-256 fingerprint of vCenter's certificate."),
     caFile: filePath.optional().describe("The CA that signed vCenter's certificate, in place of a thumbprint."),
-    datacenter: nameOf("datacenter").describe("The datacenter."),
-    cluster: nameOf("cluster").describe("The compute cluster."),
+    datacenter: nameOf("datacenter").optional().describe("The datacenter. By default, the only one."),
+    cluster: nameOf("cluster").optional().describe("The compute cluster. By default, the only one."),
     resourcePool: nameOf("resource pool").optional().describe("A resource pool. By default, the cluster's own."),
     datastore: nameOf("datastore").describe("The datastore for the machines' disks."),
     network: nameOf("network").describe("The port group or segment that the machines join."),
@@ -64,10 +64,18 @@ const settings = z
       .optional()
       .describe("The VM folder, made if missing. By default, the datacenter's top one."),
     template: nameOf("template").optional().describe("The template to clone. Optional where the machines boot an ISO."),
+    library: nameOf("content library").optional().describe("The content library that has the template as an item."),
     clone: z
       .enum(["linked", "full"])
       .optional()
       .describe("By default, clones are linked, unless a node needs a larger disk than the template has."),
+    antiAffinity: flag
+      .optional()
+      .describe("Keeps the etcd nodes on different hosts. By default, where DRS, the hosts and the privileges allow."),
+    tags: z
+      .record(z.string(), z.union([nameOf("tag"), z.array(nameOf("tag"))]))
+      .optional()
+      .describe("Tags of the site for every VM, by category, such as {backup: never}."),
     overcommit: flag.default(false).describe("Go on, with a warning, when the hosts lack free memory."),
     bootTimeoutSeconds: wholeNumber(1, 86_400).default(600).describe("How long cloud-init may take on the first boot."),
     bastion: bastion.optional().describe("An SSH host through which the machines are reached."),
@@ -86,7 +94,7 @@ export const vsphere = {
   loadInventory: () => import("./all-labs.js"),
   settings,
   network: { kind: "joined" },
-  can: { internalAddresses: false, dhcp: true, nodeLogins: false, bootMedia: true },
+  can: { internalAddresses: false, dhcp: true, nodeLogins: false, bootMedia: true, extraDisks: true, placement: true },
   cloneSettings: ["template"],
   firstBootNetwork: ["dhcp"],
   placeSettings: ["server", "datacenter"],

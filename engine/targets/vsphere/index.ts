@@ -4,9 +4,9 @@ import type { Machine } from "../../contracts/host.js";
 import type { Plan } from "../../contracts/plan.js";
 import type {
   CheckpointStore,
+  LabLabels,
   MachineRequest,
   MachineStatus,
-  LabLabels,
   MediaStore,
   OpenTarget,
   Power,
@@ -17,6 +17,7 @@ import type {
 import { LOGIN_USER } from "../../host/cloud-config.js";
 import { checkSnapshots } from "./checks/snapshots.js";
 import { checkLab } from "./checks/verify.js";
+import { persist } from "./client/faults.js";
 import { Session } from "./client/session.js";
 import type { VsphereSettings } from "./description.js";
 import { Findings } from "./findings.js";
@@ -24,7 +25,8 @@ import { findDatacenter, type Datacenter } from "./inventory/datacenter.js";
 import { findPlacement, type Placement } from "./inventory/placement.js";
 import type { Lab } from "./lab.js";
 import { releaseLeases } from "./leases.js";
-import { planClone } from "./machines/clone.js";
+import { planClone, templateFor } from "./machines/clone.js";
+import { planCopy } from "./machines/copy.js";
 import { planEmptyVm } from "./machines/empty.js";
 import { setExpiry } from "./machines/expiry.js";
 import { destroyVms, ensureVm, inspectVm } from "./machines/lifecycle.js";
@@ -33,7 +35,12 @@ import { listSnapshots, removeSnapshots, revertToSnapshots, takeSnapshots } from
 import { awaitNewVms, type MakeVm } from "./machines/under-way.js";
 import { findVm, listVms } from "./machines/vm.js";
 import { findIso, putIso, removeIso, sweepIso } from "./media/store.js";
+import type { Change } from "./placement/change.js";
+import { removeRules, ruleChange } from "./placement/rule.js";
+import { tagChanges } from "./placement/tags.js";
 import { bastionLogin, ensureLabFolder, findLabFolder, removeLabFolder } from "./site.js";
+import { ensureBase, removeBases, type LibraryItem } from "./templates/library.js";
+import type { Template } from "./templates/template.js";
 
 export const open: OpenTarget<VsphereSettings> = (settings, mark) => new VsphereTarget(settings, mark);
 
@@ -41,7 +48,7 @@ class VsphereTarget implements Target<VsphereSettings> {
   readonly media: MediaStore;
   readonly power: Power = {
     start: async (node, context) => startVm(await this.lab(context), node),
-    stop: async (node, context) => stopVm(await this.lab(context), node),
+    stop: async (node, context, machine) => stopVm(await this.lab(context), node, machine),
   };
   readonly checkpoints: CheckpointStore = {
     live: false,
@@ -51,9 +58,18 @@ class VsphereTarget implements Target<VsphereSettings> {
     revert: async (id, nodes, context) => revertToSnapshots(await this.lab(context), id, nodes),
     remove: async (id, context) => removeSnapshots(await this.lab(context), id),
   };
+  readonly placement: Target<VsphereSettings>["placement"] = {
+    apply: (plan, before, context) =>
+      persist(context, async () => {
+        for (const change of await this.changes(plan, before, context)) await change.make();
+      }),
+    inspect: (plan, context) =>
+      orPhrase(async () => (await this.changes(plan, undefined, context)).map(({ phrase }) => phrase)),
+  };
   private readonly session: Session;
   private readonly datacenter = once<Datacenter>();
-  private readonly placement = once<Placement>();
+  private readonly destination = once<Placement>();
+  private readonly base = once<Template>();
   private newVms = 0;
 
   constructor(
@@ -86,7 +102,9 @@ class VsphereTarget implements Target<VsphereSettings> {
     else await ensureLabFolder(lab);
     // A killed run may have begun a node that the lab file has dropped since. No state knows of it.
     await destroyVms(lab, (vm) => !vm.booted && !plan.nodes.some((node) => node.name === vm.node));
-    return { endpoints: this.settings.endpoints ?? {}, ...this.route() };
+    // A base from a library is grown to the smallest, so that those nodes are linked clones and none gets too much.
+    const details = { diskGiB: Math.min(...plan.nodes.map(({ size }) => size.diskGiB)) };
+    return { endpoints: this.settings.endpoints ?? {}, ...this.route(), ...(this.settings.library && { details }) };
   }
 
   inspectSite(_site: Site, context: Context): Promise<string[]> {
@@ -96,7 +114,11 @@ class VsphereTarget implements Target<VsphereSettings> {
   async ensureMachine(request: MachineRequest, context: Context): Promise<Machine> {
     const lab = await this.lab(context);
     const { network } = await this.place(lab);
-    const vm = await ensureVm(lab, request, { network, planVm: () => this.planVm(lab, request) });
+    const vm = await ensureVm(lab, request, {
+      network,
+      planVm: () => this.planVm(lab, request),
+      template: () => this.template(lab, request),
+    });
     const login = {
       host: request.node.address,
       port: 22,
@@ -128,6 +150,9 @@ class VsphereTarget implements Target<VsphereSettings> {
     await awaitNewVms(lab);
     const vms = await listVms(lab);
     await destroyVms(lab, () => true);
+    const folder = await findLabFolder(lab);
+    if (folder) await removeBases(lab, folder);
+    await removeRules(lab);
     await sweepIso(lab, vms);
     await releaseLeases(lab);
     await removeLabFolder(lab);
@@ -148,12 +173,29 @@ class VsphereTarget implements Target<VsphereSettings> {
   }
 
   private place(lab: Lab): Promise<Placement> {
-    return this.placement(() => findPlacement(lab, lab.datacenter, lab.settings));
+    return this.destination(() => findPlacement(lab, lab.datacenter, lab.settings));
   }
 
   private async planVm(lab: Lab, request: MachineRequest): Promise<MakeVm> {
     const turn = this.newVms++;
-    return (request.media ? planEmptyVm : planClone)(lab, request, await this.place(lab), turn);
+    const placement = await this.place(lab);
+    if (request.media) return planEmptyVm(lab, request, placement, turn);
+    const destination = { template: await this.template(lab, request), placement, turn };
+    return (lab.datacenter.standalone ? planCopy : planClone)(lab, request, destination);
+  }
+
+  private async template(lab: Lab, request: MachineRequest): Promise<Template> {
+    const placement = await this.place(lab);
+    const diskGiB = Number(request.site.details?.diskGiB ?? request.node.size.diskGiB);
+    const baseOf = (item: LibraryItem): Promise<Template> => this.base(() => ensureBase(lab, item, placement, diskGiB));
+    return templateFor(lab, request, { placement, baseOf });
+  }
+
+  private async changes(plan: Plan, before: Plan<VsphereSettings> | undefined, context: Context): Promise<Change[]> {
+    const lab = await this.lab(context);
+    const vms = await listVms(lab);
+    const rule = await ruleChange(lab, plan, await this.place(lab), vms);
+    return [...(rule ? [rule] : []), ...(await tagChanges(lab, before?.target.tags, vms))];
   }
 
   private route(): Pick<Site, "bastion"> {

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { progress } from "../../contracts/events.js";
 import type { LabLabels } from "../../contracts/target.js";
-import { ignoring, persist } from "./client/faults.js";
+import { ignoring, persist, vsphereError } from "./client/faults.js";
 import type { Ref } from "./client/xml.js";
 import { ensureChild, ensurePath, followPath, listFolders, removeIfEmpty } from "./inventory/folders.js";
 import type { Entity } from "./inventory/lookup.js";
@@ -45,6 +45,10 @@ export async function listLeases(place: Place): Promise<Lease[]> {
 
 /** One by one, and backing out at the first that is held, so that labs of different sizes can share a range. */
 export async function takeLeases(lab: Lab, addresses: string[]): Promise<boolean> {
+  if (lab.datacenter.standalone) {
+    const message = `${lab.settings.server} is a standalone ESXi host, which has no folders in which runs could lease addresses.`;
+    throw vsphereError("esxi", message, "Use `labwright up` and `labwright destroy`, or name a vCenter.");
+  }
   const shelf = await persist(lab.context, async () => {
     const path = followPath(await listFolders(lab, lab.datacenter), lab.datacenter.vmFolder, lab.settings.folder);
     return ensureChild(lab, await ensurePath(lab, path), SHELF);

@@ -10,10 +10,12 @@ import { labFolderName } from "./machines/labels.js";
 
 /** The lab's own folder, wherever it has been moved. */
 export async function findLabFolder(lab: Lab): Promise<Ref | undefined> {
+  if (lab.datacenter.standalone) return lab.datacenter.vmFolder;
   return ownFolders(lab, await listFolders(lab, lab.datacenter))[0]?.ref;
 }
 
 export function ensureLabFolder(lab: Lab): Promise<Ref> {
+  if (lab.datacenter.standalone) return Promise.resolve(lab.datacenter.vmFolder);
   return persist(lab.context, async () => {
     const folders = await listFolders(lab, lab.datacenter);
     const [existing] = ownFolders(lab, folders);

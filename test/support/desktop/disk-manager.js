@@ -20,7 +20,15 @@ export async function chainOf(disk) {
 export async function diskManager([verb, ...args]) {
   if (verb === "-r" && args[1] === "-t" && args[2] === "0") return convert(args[0], args[3]);
   if (verb === "-x" && /^\d+[MG]B$/.test(args[0])) return expand(args[0].slice(0, -1), args[1]);
+  if (/^-c -s \d+[MG]B -a (ide|buslogic|lsilogic) -t 0$/.test([verb, ...args.slice(0, -1)].join(" ")))
+    return create(args[1].slice(0, -1), args.at(-1));
   return failure("Usage: vmware-vdiskmanager OPTIONS <disk-name> | <mount-point>");
+}
+
+async function create(size, disk) {
+  if (existsSync(disk)) return failure("Failed to create disk: The file already exists (0x270000000a).");
+  await execa`qemu-img create -f vmdk ${disk} ${size}`;
+  return { stdout: `Creating disk '${disk}'\nVirtual disk creation successful.\n` };
 }
 
 async function convert(source, disk) {

@@ -26,6 +26,7 @@ type order struct {
 	Plain, NoSnapshot, VApp, NoTools, Maintenance                        bool
 	Privileges                                                           []string
 	Options                                                              map[string]string
+	Grants                                                               []grant
 }
 
 // client acts as an administrator, through govmomi's own client code. Its calls are not counted.
@@ -50,7 +51,9 @@ func (v *vcenter) serveControl(w http.ResponseWriter, r *http.Request) {
 	var answer any
 	if name := r.PathValue("order"); name == "state" {
 		answer = v.state()
-	} else if !v.steer(name, o) && !v.administer(name, o) && !v.meddle(name, o) {
+	} else if name == "tagsOf" {
+		answer = v.tagsOf(o.ID)
+	} else if !v.steer(name, o) && !v.administer(name, o) && !v.meddle(name, o) && !v.stock(name, o) {
 		panic("no such order: " + name)
 	}
 	must(json.NewEncoder(w).Encode(answer))
@@ -58,6 +61,11 @@ func (v *vcenter) serveControl(w http.ResponseWriter, r *http.Request) {
 
 // steer changes how the simulator itself behaves.
 func (v *vcenter) steer(name string, o order) bool {
+	// Looking an object up is a call, which takes the lock too.
+	for index, g := range o.Grants {
+		o.Grants[index].on = v.find(g.Path).Reference()
+	}
+	content := v.client().ServiceContent
 	v.Lock()
 	defer v.Unlock()
 	switch name {
@@ -67,7 +75,18 @@ func (v *vcenter) steer(name string, o order) bool {
 	case "slowClones":
 		simulator.TaskDelay.MethodDelay = taskDelays(int(o.Milliseconds))
 	case "grant":
-		v.granted = o.Privileges
+		v.granted = o.Grants
+		if o.Privileges != nil {
+			v.granted = append(v.granted, grant{Privileges: o.Privileges, on: content.RootFolder})
+		}
+		clear(v.used)
+	case "closeHosts":
+		must(v.hosts.Close())
+	case "noThumbprints":
+		v.noThumbprints = true
+	case "freeLicence":
+		v.free = true
+		v.registry.Get(*content.LicenseManager).(*simulator.LicenseManager).Licenses[0].EditionKey = "esx.hypervisor.cpuPackageCoreLimited"
 	case "resetCalls":
 		clear(v.calls)
 	default:

@@ -38,6 +38,9 @@ func create(ctx *simulator.Context, folder *simulator.Folder, request *types.Cre
 	if namesake := ctx.Map.FindByName(spec.Name, children); namesake != nil {
 		return nil, &types.DuplicateName{Name: spec.Name, Object: namesake.Reference()}
 	}
+	if spec.MemoryMB%4 != 0 {
+		return nil, &types.InvalidArgument{InvalidProperty: "configSpec.memoryMB"}
+	}
 	if fault := checkNetworks(ctx, spec); fault != nil {
 		return nil, fault
 	}

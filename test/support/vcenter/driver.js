@@ -17,11 +17,12 @@ export function drive(open, plan, identity = newIdentity()) {
     loginKey: deriveKeyPair(identity.seed, "login"),
     hostKey: deriveKeyPair(identity.seed, label),
   });
+  let site = { endpoints: {} };
   const request = (node) => ({
     node,
     os: plan.os,
     network: plan.network,
-    site: { endpoints: {} },
+    site,
     ...keys(node.name),
     ...(plan.media && { media: { user: "core" } }),
   });
@@ -49,11 +50,13 @@ export function drive(open, plan, identity = newIdentity()) {
     request,
     warnings: () => context.events.filter(({ type }) => type === "warning").map(({ text }) => text),
     verify: () => run((target) => target.verify(plan, context)),
-    up: () =>
+    up: (before) =>
       run(async (target) => {
         await target.verify(plan, context);
-        await target.ensureSite({ plan, ...keys("site") }, context);
-        return forEachNode((request) => target.ensureMachine(request, context));
+        site = await target.ensureSite({ plan, ...keys("site") }, context);
+        const machines = await forEachNode((request) => target.ensureMachine(request, context));
+        await target.placement?.apply(plan, before, context);
+        return machines;
       }),
     refresh: () => run((target) => forEachNode((request) => target.inspectMachine(request, context))),
     putIso: (file) => run((target) => target.media.put(file, context)),

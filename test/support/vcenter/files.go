@@ -72,6 +72,9 @@ func (v *vcenter) serveFile(w http.ResponseWriter, r *http.Request) {
 	if injected == "expire" {
 		v.expireLogins()
 	}
+	v.Lock()
+	v.calls["upload"]++
+	v.Unlock()
 	query := r.URL.Query()
 	path := localPath(v.registry, "["+query.Get("dsName")+"] "+strings.TrimPrefix(r.URL.Path, "/folder/"))
 	datacenter := get(object.NewSearchIndex(v.client()).FindByInventoryPath(background, query.Get("dcPath")))
@@ -82,7 +85,9 @@ func (v *vcenter) serveFile(w http.ResponseWriter, r *http.Request) {
 		status = http.StatusServiceUnavailable
 	case err != nil || !slices.Contains(v.logins(), cookie.Value):
 		status = http.StatusUnauthorized
-	case !v.holds("Datastore.FileManagement"):
+	case datacenter != nil && !v.allows(need{datacenter.Reference(), "Datastore.FileManagement"}):
+		status = http.StatusUnauthorized
+	case slices.ContainsFunc(v.onDatastoreOf("["+query.Get("dsName")+"]", "Datastore.FileManagement"), func(n need) bool { return !v.allows(n) }):
 		status = http.StatusForbidden
 	case r.Header.Get("Content-Length") == "":
 		status = http.StatusLengthRequired

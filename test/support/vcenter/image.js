@@ -7,10 +7,13 @@ const file = (name) => readFileSync(join(import.meta.dirname, "guest", name), "u
 /** The template has been booted, so every clone starts with this. */
 export const TEMPLATE_MACHINE_ID = "0123456789abcdef0123456789abcdef";
 
-/** A template's disk: the guest that presents itself as Ubuntu, with real cloud-init, netplan and systemd-networkd. */
+/**
+ * A template's disk: the guest that presents itself as Ubuntu, with real cloud-init, netplan and systemd-networkd.
+ * It has the package of a class's cache already, since it has no repository.
+ */
 export const TEMPLATE_IMAGE = {
   name: "vsphere-template",
-  packages: [...ubuntu.packages, "cloud-init", "netplan.io", "sudo"],
+  packages: [...ubuntu.packages, "cloud-init", "netplan.io", "sudo", "docker-registry"],
   files: {
     ...ubuntu.files,
     "/usr/bin/vmware-rpctool": { content: file("vmware-rpctool"), mode: 0o755 },
@@ -25,6 +28,7 @@ export const TEMPLATE_IMAGE = {
     ${ubuntu.script}
     systemctl unmask systemd-networkd.service systemd-networkd.socket
     systemctl enable virtual-adapter.service systemd-networkd.service
+    systemctl disable docker-registry
     echo ${TEMPLATE_MACHINE_ID} >/etc/machine-id
   `,
 };

@@ -37,6 +37,9 @@ func (v *vcenter) find(inventoryPath string) object.Reference {
 }
 
 func (v *vcenter) pool() *object.ResourcePool {
+	if v.esx {
+		return object.NewResourcePool(v.client(), v.registry.Any("ResourcePool").Reference())
+	}
 	cluster := v.registry.Any("ClusterComputeResource").(*simulator.ClusterComputeResource)
 	return object.NewResourcePool(v.client(), *cluster.ResourcePool)
 }
@@ -74,6 +77,9 @@ func (v *vcenter) administer(name string, o order) bool {
 	case "evc":
 		cluster := v.registry.Any("ClusterComputeResource").(*simulator.ClusterComputeResource)
 		cluster.Summary.(*types.ClusterComputeResourceSummary).CurrentEVCModeKey = o.EvcMode
+	case "drs":
+		cluster := v.registry.Any("ClusterComputeResource").(*simulator.ClusterComputeResource)
+		cluster.ConfigurationEx.(*types.ClusterConfigInfoEx).DrsConfig.Enabled = types.NewBool(o.Count > 0)
 	case "datastore":
 		for _, entity := range v.registry.All("Datastore") {
 			if store := entity.(*simulator.Datastore); o.Name == "" || o.Name == store.Name {

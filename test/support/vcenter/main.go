@@ -9,6 +9,7 @@ import (
 	"flag"
 	"io"
 	"log"
+	"net/http"
 	"net/url"
 	"os"
 	"sync"
@@ -22,12 +23,17 @@ type vcenter struct {
 	registry *simulator.Registry
 
 	sync.Mutex
-	calls    map[string]int
-	rejected []string
-	uploads  []string
-	faults   []*injection
-	granted  []string // nil grants everything
-	cloning  map[string]bool
+	calls                       map[string]int
+	rejected                    []string
+	uploads                     []string
+	faults                      []*injection
+	granted                     []grant // nil grants everything
+	used                        map[string]bool
+	esx, free, noThumbprints    bool
+	hosts                       *http.Server
+	hostAddress, hostThumbprint string
+	libraryTemplates            map[string]string
+	cloning                     map[string]bool
 
 	mostLogins int
 }
@@ -85,23 +91,29 @@ func main() {
 
 	certificate, authority := newCertificate()
 	v := &vcenter{
-		service:  model.Service,
-		registry: model.Map(),
-		calls:    map[string]int{},
-		cloning:  map[string]bool{},
+		service:          model.Service,
+		registry:         model.Map(),
+		calls:            map[string]int{},
+		cloning:          map[string]bool{},
+		used:             map[string]bool{},
+		esx:              *esx,
+		libraryTemplates: map[string]string{},
 	}
 	v.service.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	v.service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(*user, os.Getenv("VCENTER_PASSWORD"))}
 	v.registry.Handler = v.intercept
 	v.registry.AddHandler(powerWatcher{})
-	if !*esx {
-		v.furnish()
-	}
+	v.furnish()
 	server := v.service.NewServer()
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	v.service.ServeMux.HandleFunc("POST /sdk", v.serveSDK)
 	v.service.ServeMux.HandleFunc("GET /sdk/vimServiceVersions.xml", serveVersions)
-	v.service.ServeMux.HandleFunc("POST /nfc/", v.serveUpload)
+	if *esx {
+		v.service.ServeMux.HandleFunc("POST /nfc/", v.serveUpload)
+	} else {
+		v.startHosts()
+		v.startREST()
+	}
 	v.service.ServeMux.HandleFunc("PUT /folder/", v.serveFile)
 	v.service.ServeMux.HandleFunc("POST /control/{order}", v.serveControl)
 

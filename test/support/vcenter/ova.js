@@ -12,7 +12,7 @@ const item = (fields) =>
     .map(([name, value]) => `<rasd:${name}>${value}</rasd:${name}>`)
     .join("")}</Item>`;
 
-// Shaped like a cloud image's: one 10 GiB disk, one network, and a vApp property.
+// Shaped like a cloud image's: one 10 GiB disk, one network, an optional serial port and a vApp property.
 const descriptor = (diskBytes) => `<?xml version="1.0" encoding="UTF-8"?>
 <Envelope xmlns="http://schemas.dmtf.org/ovf/envelope/1" xmlns:ovf="http://schemas.dmtf.org/ovf/envelope/1"
     xmlns:rasd="${CIM}/CIM_ResourceAllocationSettingData" xmlns:vssd="${CIM}/CIM_VirtualSystemSettingData"
@@ -36,6 +36,7 @@ const descriptor = (diskBytes) => `<?xml version="1.0" encoding="UTF-8"?>
       ${item({ ElementName: "SCSI", InstanceID: 1, ResourceSubType: "VirtualSCSI", ResourceType: 6 })}
       ${item({ ElementName: "Disk", HostResource: "ovf:/disk/disk1", InstanceID: 2, Parent: 1, ResourceType: 17 })}
       ${item({ Connection: "R&amp;D net", ElementName: "NIC", InstanceID: 3, ResourceSubType: "VmxNet3", ResourceType: 10 })}
+      ${item({ AutomaticAllocation: false, ElementName: "serial0", InstanceID: 4, ResourceType: 21 }).replace("<Item", '$& ovf:required="false"')}
     </VirtualHardwareSection>
   </VirtualSystem>
 </Envelope>`;
@@ -50,5 +51,5 @@ export function makeOva(parent, { manifest = "right" } = {}) {
   for (const [name, content] of Object.entries(members)) writeFileSync(join(folder, name), content);
   const file = join(folder, "image.ova");
   create({ file, cwd: folder, sync: true, portable: true }, Object.keys(members));
-  return { file, sha256: sha256(readFileSync(file)), diskSha256: sha256(disk) };
+  return { file, folder, sha256: sha256(readFileSync(file)), diskSha256: sha256(disk) };
 }

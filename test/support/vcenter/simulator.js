@@ -78,6 +78,7 @@ export async function startVcenter({ esx = false, guests = pretendGuests } = {})
       }
     },
   };
-  if (!esx) await vcenter.addTemplate("/DC0/vm/base");
+  if (esx) for (const key of ["datacenter", "cluster", "folder"]) delete vcenter.target[key];
+  else await vcenter.addTemplate("/DC0/vm/base");
   return vcenter;
 }

@@ -54,6 +54,16 @@ func (v *vcenter) state() map[string]any {
 	slices.Sort(inventory)
 	files, directories := v.looseFiles()
 	logins := len(v.logins())
+	rules := map[string][]string{}
+	for _, cluster := range v.registry.All("ClusterComputeResource") {
+		for _, info := range cluster.(*simulator.ClusterComputeResource).ConfigurationEx.(*types.ClusterConfigInfoEx).Rule {
+			rule := info.(*types.ClusterAntiAffinityRuleSpec)
+			rules[rule.Name] = []string{}
+			for _, vm := range rule.Vm {
+				rules[rule.Name] = append(rules[rule.Name], vm.Value)
+			}
+		}
+	}
 	v.Lock()
 	defer v.Unlock()
 	unspent := 0
@@ -62,6 +72,8 @@ func (v *vcenter) state() map[string]any {
 	}
 	return map[string]any{
 		"unspent":     unspent,
+		"rules":       rules,
+		"used":        slices.Sorted(maps.Keys(v.used)),
 		"inventory":   inventory,
 		"vms":         vms,
 		"files":       files,
@@ -110,6 +122,15 @@ func describe(registry *simulator.Registry, vm *simulator.VirtualMachine) map[st
 		"diskUuid":   vm.Config.Flags.DiskUuidEnabled != nil && *vm.Config.Flags.DiskUuidEnabled,
 		"bootOrder":  bootOrder(vm, vm.Config.BootOptions),
 	}
+	disks := []int64{}
+	attached := object.VirtualDeviceList(vm.Config.Hardware.Device).SelectByType(&types.VirtualDisk{})
+	slices.SortFunc(attached, func(one, other types.BaseVirtualDevice) int {
+		return int(*one.GetVirtualDevice().UnitNumber - *other.GetVirtualDevice().UnitNumber)
+	})
+	for _, disk := range attached {
+		disks = append(disks, disk.(*types.VirtualDisk).CapacityInKB>>20)
+	}
+	description["disksGiB"] = disks
 	if iso := connectedISO(vm); iso != "" {
 		description["iso"] = localPath(registry, iso)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ func divert(method *simulator.Method) standIn {
 	return standIn{self}
 }
 
+// vCenter takes the one in Ubuntu's descriptor, and the simulator refuses it.
+var optionalSerialPort = regexp.MustCompile(`<Item ovf:required="false">(<rasd:\w+>[^<]*</rasd:\w+>)*<rasd:ResourceType>21</rasd:ResourceType></Item>`)
+
 var unescape = strings.NewReplacer("%25", "%", "%2f", "/", "%5c", `\`)
 
 // intercept sees every call first, and applies the documented rules that the stock simulator lets pass.
@@ -34,10 +38,17 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		return nil, nil
 	}
 	if ctx.Session.UserName != "" { // Not the simulator's own session, which plays the administrator.
-		for _, privilege := range required(target, method.Body) {
-			if !v.holds(privilege) {
-				return nil, &types.NoPermission{Object: &method.This, PrivilegeId: privilege}
+		needs := v.required(target, method.Body)
+		for _, n := range needs {
+			if !v.allows(n) {
+				return nil, &types.NoPermission{Object: &n.on, PrivilegeId: n.privilege}
 			}
+		}
+		if v.free && len(needs) > 0 {
+			return nil, &types.RestrictedVersion{}
+		}
+		if v.esx && slices.Contains([]string{"CreateFolder", "CloneVM_Task", "MarkAsTemplate"}, method.Name) {
+			return nil, &types.NotSupported{}
 		}
 	}
 
@@ -59,6 +70,13 @@ func (v *vcenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		return nil, checkUnlocked(ctx, request.Name)
 	case *types.MoveDatastoreFile_Task:
 		return nil, checkUnlocked(ctx, request.SourceName, request.DestinationName)
+	case *types.CreateImportSpec:
+		request.OvfDescriptor = optionalSerialPort.ReplaceAllString(request.OvfDescriptor, "")
+	case *types.CopyVirtualDisk_Task:
+		if exists(localPath(ctx.Map, request.DestName)) {
+			return nil, &types.FileAlreadyExists{}
+		}
+		request.DestSpec = nil // The simulator would read the empty data file as a descriptor.
 	case *types.CreateFolder:
 		request.Name = unescape.Replace(request.Name) // The simulator would escape it twice.
 	case *types.ReconfigVM_Task:
@@ -90,6 +108,9 @@ func reconfigure(ctx *simulator.Context, vm *simulator.VirtualMachine, spec *typ
 	if isOn(vm) && (spec.NumCPUs != 0 || spec.MemoryMB != 0) {
 		return &types.CpuHotPlugNotSupported{}
 	}
+	if spec.MemoryMB%4 != 0 {
+		return &types.InvalidArgument{InvalidProperty: "configSpec.memoryMB"}
+	}
 	if cores := spec.NumCoresPerSocket; spec.NumCPUs != 0 && cores != nil && spec.NumCPUs%*cores != 0 {
 		return &types.InvalidArgument{InvalidProperty: "configSpec.numCoresPerSocket"}
 	}
@@ -99,8 +120,14 @@ func reconfigure(ctx *simulator.Context, vm *simulator.VirtualMachine, spec *typ
 		}
 	}
 	for index, item := range spec.DeviceChange {
-		if disk, ok := item.GetVirtualDeviceConfigSpec().Device.(*types.VirtualDisk); ok {
-			if vm.Snapshot != nil || parentOf(rootDisk(vm)) != nil || disk.CapacityInKB*1024 != disk.CapacityInBytes {
+		change := item.GetVirtualDeviceConfigSpec()
+		if disk, ok := change.Device.(*types.VirtualDisk); ok {
+			isStuck := change.Operation == "edit" && (vm.Snapshot != nil || parentOf(disk) != nil)
+			isTaken := change.Operation == "add" && (*disk.UnitNumber == 7 || slices.ContainsFunc(vm.Config.Hardware.Device, func(other types.BaseVirtualDevice) bool {
+				device := other.GetVirtualDevice()
+				return device.ControllerKey == disk.ControllerKey && device.UnitNumber != nil && *device.UnitNumber == *disk.UnitNumber
+			}))
+			if isStuck || isTaken || disk.CapacityInKB*1024 != disk.CapacityInBytes {
 				return &types.InvalidDeviceOperation{InvalidDeviceSpec: types.InvalidDeviceSpec{DeviceIndex: int32(index)}}
 			}
 		}

@@ -67,7 +67,7 @@ func (v *vcenter) serveSDK(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = checkOrder(body, method)
 	}
-	if action := r.Header.Get("SOAPAction"); !slices.Contains(versions, strings.TrimPrefix(action, "urn:vim25/")) {
+	if action := r.Header.Get("SOAPAction"); r.UserAgent() == "labwright" && !slices.Contains(versions, strings.TrimPrefix(action, "urn:vim25/")) {
 		err = fmt.Errorf("unsupported version URI %q", action)
 	}
 	if err != nil {
@@ -100,8 +100,9 @@ func (v *vcenter) serveSDK(w http.ResponseWriter, r *http.Request) {
 	for name, values := range reply.Header() {
 		w.Header()[name] = values
 	}
+	w.Header().Del("Content-Length")
 	w.WriteHeader(reply.Code)
-	_, _ = w.Write(reply.Body.Bytes())
+	_, _ = w.Write(v.pointAtHosts(reply.Body.Bytes()))
 }
 
 func (v *vcenter) reject(w http.ResponseWriter, reason error) {

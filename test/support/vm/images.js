@@ -1,4 +1,5 @@
 // The VMs' disks. Installing and packing are cached apart, so that editing one of our files costs no download.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { connectEngine, PRIVATE } from "../../../dist/engine/targets/local/engine/index.js";
@@ -8,9 +9,12 @@ import { cachedFolder } from "./cache.js";
 
 const here = (name) => join(import.meta.dirname, name);
 
-function madeBy(name, [script, ...others], needs) {
-  return cachedFolder(name, { sources: [script, ...others], needs }, (folder, needed, { signal }) =>
-    execa("unshare", ["--mount", "bash", here(script), folder, ...needed], { stdin: "ignore", cancelSignal: signal }),
+function madeBy(name, [script, ...others], needs, values = []) {
+  return cachedFolder(name, { sources: [script, ...others], needs, values }, (folder, needed, { signal }) =>
+    execa("unshare", ["--mount", "bash", here(script), folder, ...needed, ...values], {
+      stdin: "ignore",
+      cancelSignal: signal,
+    }),
   );
 }
 
@@ -19,6 +23,21 @@ export const emulator = madeBy("qemu", ["install-qemu.sh"]);
 /** Its `repository` folder holds the packages that the baseline installs. */
 export const templateSystem = madeBy("template-system", ["install-template.sh", "build-common.sh"]);
 export const template = madeBy("template", ["pack-template.sh", "pack-common.sh", "template"], [templateSystem]);
+
+const byHand = [madeBy("by-hand-system", ["install-by-hand.sh", "build-common.sh"])];
+const byRecipe = (name, recipe) => madeBy(name, ["pack-recipe.sh", "pack-common.sh", "template"], byHand, [recipe]);
+const MANUAL = readFileSync(here("../../../docs/templates.md"), "utf8");
+
+export const recipes = {
+  documented: byRecipe("recipe", /^## Debian\n[^]*?```sh\n([^]*?)```/m.exec(MANUAL)[1]),
+  // What release 0.1 told its users.
+  withIfupdown: byRecipe(
+    "recipe-with-ifupdown",
+    `apt-get update && apt-get install -y open-vm-tools cloud-init cloud-guest-utils sudo openssh-server
+    echo 'datasource_list: [VMware]' > /etc/cloud/cloud.cfg.d/90-vmware.cfg
+    cloud-init clean --logs --machine-id`,
+  ),
+};
 
 const withDocker = [madeBy("workstation-system", ["install-workstation.sh", "build-common.sh"])];
 export const workstation = madeBy("workstation", ["pack-workstation.sh", "pack-common.sh", "workstation"], withDocker);

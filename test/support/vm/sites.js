@@ -16,7 +16,7 @@ const bootTimeoutSeconds = 900;
 
 /** `args` is a whole lab file, and `vm()` the lab's one VM, whose hardware clock starts `clockAhead` seconds ahead. */
 export function startDesktopSite(clockAhead) {
-  return startSite(clockAhead, async ({ powerOn, vm, undo }) => {
+  return startSite({ clockAhead }, async ({ powerOn, vm, undo }) => {
     const vmware = await installWorkstation({
       boot({ vmx, settings }, { mac }) {
         return powerOn({ mac, cd: resolve(dirname(vmx), drives(settings).find(({ isCd }) => isCd).file) });
@@ -33,8 +33,8 @@ export function startDesktopSite(clockAhead) {
 }
 
 /** The same on vCenter, less Docker, whose install takes minutes. */
-export function startVsphereSite(clockAhead) {
-  return startSite(clockAhead, async ({ powerOn, vm, undo, folder }) => {
+export function startVsphereSite(clockAhead, image) {
+  return startSite({ clockAhead, image }, async ({ powerOn, vm, undo, folder }) => {
     const guests = {
       poweredOn({ id, adapters, options }, control) {
         return powerOn({ mac: adapters[0].mac, options, onSet: (options) => control("guest", { id, options }) });
@@ -51,7 +51,7 @@ export function startVsphereSite(clockAhead) {
   });
 }
 
-async function startSite(clockAhead, startHypervisor) {
+async function startSite({ clockAhead, image = template }, startHypervisor) {
   const folder = mkdtempSync(join(tmpdir(), "vm-"));
   const undo = [() => rmSync(folder, { recursive: true, force: true })];
   async function stop() {
@@ -64,7 +64,7 @@ async function startSite(clockAhead, startHypervisor) {
     const socket = join(folder, "guestinfo");
     const guestinfo = await serveGuestinfo(socket, options, onSet);
     undo.push(() => guestinfo.close());
-    const disk = await overlayOf(join(template.use(), "disk.raw"), join(folder, "disk.qcow2"), "40G");
+    const disk = await overlayOf(join(image.use(), "disk.raw"), join(folder, "disk.qcow2"), "40G");
     const hardware = [
       ...[
         "-smp",
@@ -79,7 +79,7 @@ async function startSite(clockAhead, startHypervisor) {
       ...["-device", `vmxnet3,netdev=wire,mac=${mac}`],
       ...(cd ? ["-drive", `file=${cd},format=raw,media=cdrom,readonly=on`] : []),
     ];
-    vm = await startQemu({ wire, image: template.path, folder, hardware });
+    vm = await startQemu({ wire, image: image.path, folder, hardware });
     undo.push(vm.cutPower);
   }
 

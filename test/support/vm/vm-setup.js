@@ -1,6 +1,6 @@
 import { ensurePackages } from "../debian.js";
 import { ensureSimulator } from "../vcenter/build.js";
-import { dockerData, template } from "./images.js";
+import { dockerData, recipes, template } from "./images.js";
 import { bootedWorkstation } from "./workstation.js";
 
 const PACKAGES = {
@@ -14,6 +14,6 @@ const PACKAGES = {
 
 export default async function setUp(context) {
   await ensurePackages(PACKAGES);
-  const folders = [template, bootedWorkstation, dockerData];
+  const folders = [template, bootedWorkstation, dockerData, ...Object.values(recipes)];
   await Promise.all([ensureSimulator(context), ...folders.map((folder) => folder.ensure(context))]);
 }

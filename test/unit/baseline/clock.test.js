@@ -8,7 +8,7 @@ const YEAR = 365 * 86_400;
 const plan = planFromArgs({ name: "lab", nodes: 1, cluster: "none" }, process.cwd());
 const steps = (facts) =>
   stepsFor({ plan, node: plan.nodes[0], system: debian13, facts, sshd: { port: 22 }, publicKey: "ssh-ed25519 AAAA" });
-const [clock] = steps({ container: false });
+const [updates, clock] = steps({ container: false });
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"] }));
 afterEach(() => void vi.useRealTimers());
@@ -37,8 +37,8 @@ function node({ ahead, synchronized = "no", before = 0, after = [], hardware = "
   return host;
 }
 
-test("the clock comes before every other step, and a container's is never touched", () => {
-  expect(clock.id).toBe("clock");
+test("the clock comes before all that touches packages, and a container's is never touched", () => {
+  expect([updates.id, clock.id]).toEqual(["updates", "clock"]);
   expect(steps({ container: true }).map(({ id }) => id)).not.toContain("clock");
 });
 

@@ -178,3 +178,16 @@ test("those that the docs call edited are here, and each ID is one cause's", () 
   expect(CAUSES.filter(({ id, proof }) => proof && !edited.includes(id))).toEqual([]);
   expect(new Set(CAUSES.map(({ id }) => id)).size).toBe(CAUSES.length);
 });
+
+test("Calico's own drop of a host that has not joined is no blocked overlay", () => {
+  const blocked = (joined) => (evidence) => {
+    evidence.lab.ports.push({ protocol: "tcp", port: 179, on: ["nodes"], from: ["nodes"], purpose: "Calico BGP" });
+    for (const probe of evidence.mesh.probes)
+      if (probe.from === NODE && probe.port === 8472)
+        Object.assign(probe, { outcome: "blocked", detail: "nothing arrives" });
+    if (joined)
+      saysInstead("addresses", /$/, "\n9: vxlan.calico    inet 10.42.1.0/32 scope global vxlan.calico")(evidence);
+  };
+  expect(judge(recording(blocked(false))).causes).toEqual([]);
+  expect(judge(recording(blocked(true))).causes).toMatchObject([{ id: "network.overlay-blocked" }]);
+});

@@ -16,6 +16,8 @@ export const LABS = {
     target: { ...VSPHERE.target, bastion },
     nodes: named((last) => ({ mac: `00:50:56:00:00:${last}` })),
   },
+  disks: { ...VSPHERE, nodes: named(() => ({ disks: ["9GiB"] })) },
+  cached: { ...VSPHERE, imageCache: { user: "ada", token: secret("ONE") } },
   desktop: { target: { kind: "desktop" }, nodes: named(), network: { subnet: "192.0.2.0/24" } },
   existing: {
     ...existing,
@@ -85,6 +87,7 @@ export const EDITS = {
     }),
     ...within("okd", { "cluster.apiVip": "192.0.2.200", "cluster.ingressVip": "192.0.2.201" }),
     "rancher.version": ["addons", "2.10"],
+    "nodes[].disks": ["disks", ["8GiB"]],
   },
 
   /** The target is asked whether the machines are there. */
@@ -126,7 +129,7 @@ export const EDITS = {
     ...ofTarget("vsphere", {
       ...{ user: "bo", password: secret("TWO"), thumbprint: "AB".repeat(32), caFile: "ca.pem", clone: "full" },
       ...{ cluster: "C1", resourcePool: "pool", datastore: "DS1", network: "Other", folder: "f", template: "t" },
-      ...{ overcommit: true, bootTimeoutSeconds: 5 },
+      ...{ overcommit: true, bootTimeoutSeconds: 5, library: "l", antiAffinity: false, tags: { a: "b" } },
       ...{ "endpoints.api": "127.0.0.1:1", "endpoints.http": "127.0.0.1:2", "endpoints.https": "127.0.0.1:3" },
     }),
     ...ofTarget("desktop", {
@@ -183,6 +186,9 @@ export const EDITS = {
       ...{ "charts[].values": { a: 1 }, "charts[].valuesFile": "values.yaml", "charts[].timeout": "9m" },
     }),
     "charts[].path": ["folderChart", "two"],
+    "nodes[].disks": ["disks", ["10GiB", "1GiB"]],
+    "imageCache.upstream": ["vsphere", mirror],
+    ...within("cached", { "imageCache.user": "bo", "imageCache.token": secret("TWO") }),
     ...within("byToken", { "register.token": secret("TWO"), "register.caChecksum": "a".repeat(64) }),
     ...within("byPassword", { "register.user": "bo", "register.password": secret("TWO") }),
   },

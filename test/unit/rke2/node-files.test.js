@@ -4,7 +4,9 @@ import { rootCertificates } from "node:tls";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
+import { artifactsKey } from "../../../engine/distros/rke2/artifacts.js";
 import { CONFIG, nodeFiles } from "../../../engine/distros/rke2/node-files.js";
+import { keepingNginx } from "../../../engine/distros/rke2/settings.js";
 import { AWKWARD_TEXTS } from "../../support/awkward-texts.js";
 import { planOf, scratchFolder, VSPHERE } from "../spec/labs.js";
 
@@ -112,4 +114,21 @@ test("Canal is told the internal NIC, and the version's ingress controller the i
     ["rke2-canal", { flannel: { iface: "eth1" } }],
     ["rke2-traefik", { nodeSelector: { "node-role.kubernetes.io/infra": "true" } }],
   ]);
+});
+
+test("a cluster that has ingress-nginx keeps it on 1.36, with its images and its place", () => {
+  const plan = keepingNginx(
+    planOf({ ...VSPHERE, nodes: [{}, { roles: ["infra"] }], cluster: { kind: "rke2", version: "1.36" } }),
+  );
+  const files = Object.values(nodeFiles({ plan, endpoints: {}, identity, node: plan.nodes[0] })).join();
+  expect(files).toContain("name: rke2-ingress-nginx");
+  expect(artifactsKey(plan)).toContain("rke2-images-ingress-nginx");
+});
+
+test("a seat's containerd asks the class's cache first", () => {
+  const plan = { ...planOf({ ...VSPHERE, cluster: "rke2" }), hubMirror: "http://192.0.2.14:5000" };
+  const files = nodeFiles({ plan, endpoints: {}, identity, node: plan.nodes[0] });
+  expect(parse(files["/etc/rancher/rke2/registries.yaml"])).toEqual({
+    mirrors: { "docker.io": { endpoint: [plan.hubMirror] } },
+  });
 });

@@ -27,7 +27,6 @@ describe("the port table", () => {
   });
 
   test.each([
-    [{ network: { options: { canal_flannel_backend_port: "4789" } } }, ["4789/udp"], ["8472/udp"]],
     [{ network: { plugin: "flannel", options: { flannel_backend_port: 4789 } } }, ["4789/udp"], ["8472/udp"]],
     [{ network: { plugin: "flannel", options: { canal_flannel_backend_port: 4789 } } }, [], []],
     [{ network: { options: { canal_flannel_backend_type: "host-gw" } } }, [], ["8472/udp"]],

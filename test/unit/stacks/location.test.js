@@ -1,9 +1,20 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join, sep } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { forgetLab, recordLab } from "../../../engine/lab/record.js";
+import { newLabels } from "../../../engine/lab/new-labels.js";
+import { forgetLab, noteOrganization, recordLab } from "../../../engine/lab/record.js";
 import { locateStack, prepareHome } from "../../../components/state/location.js";
+import { refuseTeammates } from "../../../components/state/owner.js";
 import { pastDeadLocks } from "../../../components/state/pulumi-files.js";
 import { testContext } from "../../support/context.js";
 import { POSIX } from "../../support/platform.js";
@@ -74,4 +85,24 @@ test("a lock from another machine is never cleared, whatever its user is called"
     Promise.reject(new Error(`x.json: created by PC\\Wei Ng@not-${hostname()} (pid 4194000) at 2026-01-01`));
   await expect(pastDeadLocks(stack, testContext(), locked)).rejects.toMatchObject({ code: "lab.busy" });
   expect(stack.cancel).not.toHaveBeenCalled();
+});
+
+test("on Pulumi Cloud, a stack keeps its organization, a teammate's is refused, and an unfinished update is named", async () => {
+  writeFileSync(join(home, "credentials.json"), JSON.stringify({ current: "https://api.pulumi.com" }));
+  expect(() => refuseTeammates("demo", "someone-else@laptop")).toThrow(
+    expect.objectContaining({ code: "lab.other-owner" }),
+  );
+  refuseTeammates("demo", newLabels("demo").owner);
+
+  recordLab({ name: "demo" }, urn("dev"));
+  noteOrganization("demo", "school");
+  recordLab({ name: "demo" }, urn("dev"));
+  expect(locateStack("demo").stack).toBe("school/course/dev");
+
+  const conflict = () => Promise.reject(new Error("error: [409] Conflict: Another update is currently in progress."));
+  await expect(
+    pastDeadLocks({ name: "school/course/dev", workspace: {} }, testContext(), conflict),
+  ).rejects.toMatchObject({
+    fields: { code: "lab.busy", fix: expect.stringContaining("pulumi cancel --stack school/course/dev") },
+  });
 });

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { type Context, progress } from "../../../contracts/events.js";
+import { progress, type Context } from "../../../contracts/events.js";
 import { findOnPath } from "../../../workstation/programs/on-path.js";
 import { desktopError, type Obstacle } from "../errors.js";
 import type { Installation } from "../vmware/find.js";
 import { call } from "../vmware/vmrun.js";
-import { fileOf, type Image, locationOf } from "./image.js";
+import { fileOf, locationOf, type Image } from "./image.js";
 
 const CONVERT_SECONDS = 1800;
 const SECTORS_PER_GIB = 2 ** 21;
@@ -59,6 +59,10 @@ export async function makeDisk(
   else await run(action, findOnPath("qemu-img")[0] ?? "", ["convert", "-f", "qcow2", "-O", "vmdk", image, disk]);
   if ((await headerOf(disk)).sectors < sizeGiB * SECTORS_PER_GIB)
     await run(`grow ${disk}`, diskManager, ["-x", `${sizeGiB * 1024}MB`, disk]);
+}
+
+export async function sizeGiBOf(vmdk: string): Promise<number> {
+  return (await headerOf(vmdk)).sectors / SECTORS_PER_GIB;
 }
 
 /** `sectors` is a VMDK's capacity. */

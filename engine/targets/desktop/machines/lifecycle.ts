@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import type { Machine } from "../../../contracts/host.js";
-import type { NodePlan } from "../../../contracts/plan.js";
+import { vmMemoryMiB, type NodePlan } from "../../../contracts/plan.js";
 import type { MachineRequest } from "../../../contracts/target.js";
 import { LOGIN_USER } from "../../../host/cloud-config.js";
 import { macOf } from "../../../plan/addresses.js";
@@ -10,11 +10,12 @@ import { WHOLE_TREE } from "../../../workstation/busy-files.js";
 import { cloneBase, ensureBase } from "../base/base-vm.js";
 import type { Lab } from "../lab.js";
 import { editVmx, readVmx } from "../vmware/vmx.js";
+import { diskDifferences, ensureDisks } from "./disks.js";
 import { CONSOLE_FILE, finishFirstBoot } from "./first-boot.js";
 import { ADDRESS_KEY } from "./neighbours.js";
 import { powerOff, powerOn, shutDown } from "./power.js";
 import { SEED_FILE, writeSeed } from "./seed.js";
-import { identityOf, isRunning, isSuspended, isWhole, saveRecord, type Vm, vmOf, type WholeVm } from "./vm.js";
+import { identityOf, isRunning, isSuspended, isWhole, saveRecord, vmOf, type Vm, type WholeVm } from "./vm.js";
 
 /** Each step starts from the files and from `vmrun list`, so this carries on from wherever an earlier run stopped. */
 export async function ensureVm(lab: Lab, request: MachineRequest): Promise<Machine> {
@@ -27,10 +28,11 @@ export async function ensureVm(lab: Lab, request: MachineRequest): Promise<Machi
     await powerOn(lab, vm);
     if (!vmOf(lab.mark, node.name).record?.booted) await finishFirstBoot(lab, vm, machine);
   };
-  if (sizeDifferences(vm, node).length > 0) {
+  if ([...sizeDifferences(vm, node), ...(await diskDifferences(vm, node))].length > 0) {
     if (!vm.record.booted) await finishBoot();
     await shutDown(lab, vm, machine);
     editVmx(vm.vmx, sizeSettings(node));
+    await ensureDisks(lab, vm, node);
   }
   await finishBoot();
   return machine;
@@ -43,6 +45,7 @@ export async function inspectVm(lab: Lab, vm: WholeVm, request: MachineRequest):
     ...((await isRunning(lab, vm)) ? [] : [isSuspended(vm) ? "is suspended" : "is powered off"]),
     ...(booted ? [] : ["has not finished its first boot"]),
     ...sizeDifferences(vm, request.node),
+    ...(await diskDifferences(vm, request.node)),
   ];
 }
 
@@ -82,13 +85,13 @@ async function adoptOrClone(lab: Lab, request: MachineRequest): Promise<WholeVm>
     "serial0.fileType": "file",
     "serial0.fileName": CONSOLE_FILE,
   });
+  await ensureDisks(lab, vm, node);
   const made = { instanceId: instance.uuid, identity: identityOf(request), diskGiB: base.sizeGiB };
   return saveRecord(vm, { version: 1, ...made, booted: false });
 }
 
 function sizeSettings({ size }: NodePlan): { numvcpus: string; memsize: string } {
-  // VMware takes memory in steps of 4 MiB.
-  return { numvcpus: `${size.cpus}`, memsize: `${Math.ceil(size.memoryMiB / 4) * 4}` };
+  return { numvcpus: `${size.cpus}`, memsize: `${vmMemoryMiB(size)}` };
 }
 
 function sizeDifferences({ vmx }: Vm, node: NodePlan): string[] {

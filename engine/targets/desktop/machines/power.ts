@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Context, progress, warn } from "../../../contracts/events.js";
+import { progress, warn, type Context } from "../../../contracts/events.js";
 import type { Machine } from "../../../contracts/host.js";
-import { withHosts } from "../../../host/hosts.js";
 import { poll } from "../../../host/poll.js";
+import { askToPowerOff } from "../../../host/power-off.js";
 import { home } from "../../../lab/home.js";
 import { withLock } from "../../../workstation/lock.js";
 import { patience } from "../../../workstation/patience.js";
@@ -16,7 +16,6 @@ import { blankSeed } from "./seed.js";
 import { isRunning, isSuspended, type Vm } from "./vm.js";
 
 const SHUTDOWN_SECONDS = 120;
-const ASKING_SECONDS = 15;
 // VMware's window holds a lock for as long as it shows the VM, and a crash leaves one for good. vmrun copes with both.
 const UNLOCK_SECONDS = 10;
 const POLL_MS = 500;
@@ -53,24 +52,13 @@ export async function shutDown(lab: Lab, vm: Vm, machine?: Machine): Promise<voi
   if (isSuspended(vm)) await powerOn(lab, vm);
   if (await isRunning(lab, vm)) {
     progress(context, `waiting for ${vm.node} to shut down`);
-    const asked = (await vmrun.attempt(["stop", vm.vmx, "soft"], SHUTDOWN_SECONDS)).ok || (await ask(machine, context));
+    const asked =
+      (await vmrun.attempt(["stop", vm.vmx, "soft"], SHUTDOWN_SECONDS)).ok || (await askToPowerOff(machine, context));
     const isOff = await until(context, asked ? SHUTDOWN_SECONDS : 0, async () => !(await isRunning(lab, vm)));
     if (!isOff) warn(context, `${vm.node} did not shut down, so its power is cut.`);
   }
   await powerOff(lab, vm);
   if (vm.record?.booted) await blankSeed(vm);
-}
-
-async function ask(machine: Machine | undefined, { signal }: Context): Promise<boolean> {
-  if (!machine) return false;
-  // A moment later, so that the answer gets out.
-  const command = ["systemd-run", "--on-active=1", "--timer-property=AccuracySec=100ms", "systemctl", "poweroff"];
-  return withHosts([machine], (hosts) =>
-    hosts.get(machine.name).run(command, { signal, timeoutSeconds: ASKING_SECONDS }),
-  ).then(
-    ({ exitCode }) => exitCode === 0,
-    () => false,
-  );
 }
 
 function until({ signal }: Context, seconds: number, holds: () => boolean | Promise<boolean>): Promise<boolean> {

@@ -1,3 +1,4 @@
+import type { IngressPorts } from "../../../contracts/plan.js";
 import { ingressManifests } from "./ingress-addon.js";
 
 /** The versions that conda-forge builds and rke accepts. */
@@ -14,6 +15,7 @@ export interface LocalLab {
   gateway: string;
   dns: string[];
   ingressRole: "worker" | "infra";
+  ingressPorts: IngressPorts;
 }
 
 /** Points rke at the images that every local guest holds, with the settings that an air-gapped user would use. */

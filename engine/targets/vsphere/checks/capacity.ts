@@ -1,5 +1,5 @@
 import { sumBy, uniq } from "es-toolkit";
-import type { NodePlan, Plan } from "../../../contracts/plan.js";
+import { totalDiskGiB, type NodePlan, type Plan } from "../../../contracts/plan.js";
 import { cpuNeedOf, levelOf } from "../cpu-level.js";
 import type { VsphereSettings } from "../description.js";
 import type { Findings } from "../findings.js";
@@ -77,7 +77,7 @@ export function checkStorage(
     const copiedMiB = template && !isLinked(clone, template, size) ? template.usedBytes / 2 ** 20 : 0;
     return Math.min(copiedMiB + FIRST_WRITES_GIB * 1024, size.diskGiB * 1024);
   });
-  const atMostMiB = sumBy(newNodes, ({ size }) => size.diskGiB * 1024);
+  const atMostMiB = sumBy(newNodes, (node) => totalDiskGiB(node) * 1024);
   const has = `The datastore "${datastore.name}" has ${gib(freeMiB)} free`;
   if (freeMiB < swapAndIsoMiB + atFirstMiB) {
     const message = `${has}, and the new VMs need about ${gib(swapAndIsoMiB + atFirstMiB)} to start with.`;

@@ -1,10 +1,12 @@
-import { persist } from "../client/faults.js";
+import { ignoring, persist } from "../client/faults.js";
 import type { Vcenter } from "../client/properties.js";
 import type { Ref } from "../client/xml.js";
 import type { Findings } from "../findings.js";
 import type { Place, Privileges } from "../privileges.js";
 
 const NOUNS: Record<Place, string> = {
+  datacenter: "datacenter",
+  cluster: "cluster",
   template: "template",
   folder: "folder",
   pool: "cluster or resource pool",
@@ -44,7 +46,9 @@ export async function lackingPrivileges({ session, context }: Vcenter, ref: Ref,
       (sessionId) => ({ entity: [ref], sessionId, privId }),
       context.signal,
     ),
-  );
+  ).catch(ignoring("NotSupported", "NotImplemented"));
+  // A standalone host may not say. It then refuses the call itself, with the privilege's name.
+  if (!answer) return [];
   const held = (answer.get("returnval")?.all("privAvailability") ?? []).filter((entry) => entry.flag("isGranted"));
   return privId.filter((id) => !held.some((entry) => entry.text("privId") === id));
 }

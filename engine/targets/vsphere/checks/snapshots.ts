@@ -4,7 +4,7 @@ import { Findings } from "../findings.js";
 import { readDatastores } from "../inventory/datastore.js";
 import type { Lab } from "../lab.js";
 import { vmsOf } from "../machines/snapshots.js";
-import { CHECKPOINT_PRIVILEGES } from "../privileges.js";
+import { privilegesOf, USES } from "../privileges.js";
 import { checkPrivileges } from "./privileges.js";
 import { nearestFolder } from "./verify.js";
 
@@ -14,7 +14,7 @@ const ROOM_PER_VM = 4 * 2 ** 30;
 /** Reads only. Throws unless the VMs can take a snapshot each, and go back to it. */
 export async function checkSnapshots(lab: Lab, nodes: string[]): Promise<void> {
   const findings = new Findings();
-  await checkPrivileges(lab, CHECKPOINT_PRIVILEGES, { folder: await nearestFolder(lab, findings) }, findings);
+  await checkPrivileges(lab, privilegesOf(USES.checkpoints), { folder: await nearestFolder(lab, findings) }, findings);
   const homes = (await vmsOf(lab, nodes)).flatMap(({ disk }) => disk?.ref("backing", "datastore") ?? []);
   const distinct = uniqBy(homes, ({ id }) => id);
   for (const { ref, name, freeBytes } of await readDatastores(lab, distinct)) {

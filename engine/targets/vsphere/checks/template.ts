@@ -41,7 +41,7 @@ export function checkTemplate(template: Template, use: Use, findings: Findings):
   const shortfall = `has a ${+template.diskGiB.toFixed(1)} GiB disk, less than ${larger.map((node) => node.name).join(", ")} should have`;
   if (larger.length > 0 && use.clone === "linked") {
     unfit(`${shortfall}, and a linked clone's disk cannot grow`, "Remove `clone: linked`, or ask for smaller disks.");
-  } else if (larger.length > 0 && use.clone === undefined) {
+  } else if (larger.length > 0 && use.clone === undefined && !template.onlyCopied) {
     findings.warn(`${name} ${shortfall}. Those will be full clones, which take longer.`);
   }
   if (linked.length === 0) return;

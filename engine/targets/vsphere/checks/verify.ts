@@ -8,19 +8,14 @@ import type { Lab } from "../lab.js";
 import { diskObstacle } from "../machines/hardware.js";
 import { identityOf, isTrial } from "../machines/labels.js";
 import { listVms } from "../machines/vm.js";
-import {
-  CLONE_VM,
-  CONFIGURE_VAPP,
-  DEPLOY_TEMPLATE,
-  LAB_PRIVILEGES,
-  MEDIA_PRIVILEGES,
-  type Privileges,
-} from "../privileges.js";
-import { templateName } from "../templates/name.js";
-import { findTemplate, type Template } from "../templates/template.js";
+import { wantsRule } from "../placement/rule.js";
+import { findTags } from "../placement/tags.js";
+import { privilegesOf, USES, type Call } from "../privileges.js";
+import { findSource, type Source } from "../templates/library.js";
 import { checkAddresses } from "./addresses.js";
 import { checkMemory, checkProcessors, checkStorage } from "./capacity.js";
 import { checkPrivileges, type Places } from "./privileges.js";
+import { checkStandalone } from "./standalone.js";
 import { checkTemplate } from "./template.js";
 
 /** Reads only. A check is left out where a name that it needs did not resolve, which is a finding already. */
@@ -36,13 +31,16 @@ export async function checkLab(lab: Lab, plan: Plan, findings: Findings): Promis
 
   // A lab that has all its machines no longer depends on the template.
   const bootsIso = plan.media !== undefined;
-  const cloned = !bootsIso && newNodes.length > 0 ? templateName(settings, "to clone the machines") : undefined;
-  const template = cloned === undefined ? undefined : await findTemplate(lab, datacenter, cloned, findings);
+  const source =
+    !bootsIso && newNodes.length > 0 ? await findSource(lab, "to clone the machines", findings) : undefined;
+  const template = source?.template;
   if (template) checkTemplate(template, { os: plan.os, nodes: newNodes, clone: settings.clone, hosts }, findings);
   const folder = await nearestFolder(lab, findings);
-  const privileges = bootsIso ? MEDIA_PRIVILEGES : privilegesFor(template);
-  await checkPrivileges(lab, privileges, { ...placement, template, folder }, findings);
-
+  const places = { ...placement, datacenter, template, folder };
+  await checkPrivileges(lab, privilegesOf(callsFor(lab, bootsIso, source)), places, findings);
+  if (datacenter.standalone) await checkStandalone(lab, findings);
+  else if (settings.tags) await findTags(lab, settings.tags, findings);
+  if (placement.cluster && hosts) await wantsRule(lab, plan, { cluster: placement.cluster, hosts }, findings);
   if (hosts) checkProcessors(plan, hosts, findings);
   const neededMiB = sumBy(nodes, ({ node, vm }) => node.size.memoryMiB - (vm?.running ? vm.memoryMiB : 0));
   checkMemory(neededMiB, placement, settings.overcommit, findings);
@@ -57,6 +55,7 @@ export async function checkLab(lab: Lab, plan: Plan, findings: Findings): Promis
 
 /** A folder that does not exist yet will inherit the privileges on this one. */
 export async function nearestFolder(lab: Omit<Lab, "mark">, findings: Findings): Promise<Places["folder"]> {
+  if (lab.datacenter.standalone) return { ref: lab.datacenter.vmFolder, name: lab.datacenter.name };
   const folders = await listFolders(lab, lab.datacenter);
   const { deepest, missing } = followPath(folders, lab.datacenter.vmFolder, lab.settings.folder);
   const [first] = missing;
@@ -76,10 +75,14 @@ function vipsOf({ cluster }: Plan): { name: string; address: string }[] {
   ];
 }
 
-function privilegesFor(template: Template | undefined): Privileges {
-  return {
-    ...LAB_PRIVILEGES,
-    template: [template?.marked ? DEPLOY_TEMPLATE : CLONE_VM],
-    folder: [...LAB_PRIVILEGES.folder, ...(template?.hasVApp ? [CONFIGURE_VAPP] : [])],
-  };
+function callsFor({ datacenter, settings }: Lab, bootsIso: boolean, { template, item }: Source = {}): Call[] {
+  const tags: Call[] = settings.tags && !datacenter.standalone ? ["tag"] : [];
+  if (bootsIso) return [...USES.iso, ...tags];
+  if (datacenter.standalone) return USES.copies;
+  return [
+    ...USES.clones,
+    ...tags,
+    ...(item ? USES.libraryOvf : ([template?.marked ? "cloneTemplate" : "cloneVm"] satisfies Call[])),
+    ...(template?.hasVApp ? (["removeVApp"] as const) : []),
+  ];
 }

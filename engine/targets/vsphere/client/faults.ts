@@ -7,6 +7,10 @@ import type { XmlNode } from "./xml.js";
 const BUSY = ["TaskInProgress", "VAppTaskInProgress", "ConcurrentAccess", "InvalidPowerState", "ManagedObjectNotFound"];
 const FULL = /^(Insufficient\w+|NoDiskSpace)$/;
 
+export const ASK_FOR_PRIVILEGES = "Have the privilege granted. `labwright plan --request` lists all that a lab needs.";
+export const GET_A_LICENCE =
+  "ESXi's free licence lets programs only read. Assign a paid or evaluation licence. Or make the VMs by hand, and use the existing target.";
+
 export function vsphereError(code: string, message: string, fix: string, transient = false): LabError {
   return new LabError({ category: "infrastructure", code: `vsphere.${code}`, message, fix, transient });
 }
@@ -71,9 +75,9 @@ function particulars(kind: string, detail: XmlNode | undefined): string {
 function classify(kind: string): Omit<LabError["fields"], "message"> {
   const category = "infrastructure";
   if (kind === "NoPermission") {
-    const fix = "Have the privilege granted. `labwright plan --request` lists all that a lab needs.";
-    return { category, code: "vsphere.privileges", fix };
+    return { category, code: "vsphere.privileges", fix: ASK_FOR_PRIVILEGES };
   }
+  if (kind === "RestrictedVersion") return { category, code: "vsphere.licence", fix: GET_A_LICENCE };
   if (FULL.test(kind)) {
     return { category, code: "vsphere.capacity", fix: "Free some capacity, or give the nodes smaller sizes." };
   }

@@ -10,10 +10,12 @@ const SILENCE_SECONDS = 120;
 
 export interface HttpRequest {
   agent: Agent;
-  method: "GET" | "POST" | "PUT";
+  method: "GET" | "POST" | "PUT" | "DELETE";
   headers?: OutgoingHttpHeaders;
   body?: string | Readable;
   signal?: AbortSignal;
+  /** For a request that is answered only when its work is done. */
+  silenceSeconds?: number;
 }
 
 export interface HttpReply {
@@ -22,7 +24,10 @@ export interface HttpReply {
   body: string;
 }
 
-export async function send(url: URL, { body, ...options }: HttpRequest): Promise<HttpReply> {
+export async function send(
+  url: URL,
+  { body, silenceSeconds = SILENCE_SECONDS, ...options }: HttpRequest,
+): Promise<HttpReply> {
   try {
     return await new Promise((resolve, reject) => {
       const outgoing = request(url, options, (incoming) => {
@@ -30,7 +35,7 @@ export async function send(url: URL, { body, ...options }: HttpRequest): Promise
         text(incoming).then((body) => resolve({ status, headers, body }), reject);
       });
       outgoing.on("error", reject);
-      const seconds = SILENCE_SECONDS * patience();
+      const seconds = silenceSeconds * patience();
       outgoing.setTimeout(seconds * 1000, () => outgoing.destroy(new Error(`silent for ${seconds} s`)));
       if (typeof body === "object") pipeline(body, outgoing, (error) => error && reject(error));
       else outgoing.end(body);

@@ -47,6 +47,9 @@ const METHODS = {
     force: "boolean",
   },
   DeleteDatastoreFile_Task: { name: "string", datacenter: "ref" },
+  CopyVirtualDisk_Task: { sourceName: "string", destName: "string", destSpec: "VirtualDiskSpec" },
+  DeleteVirtualDisk_Task: { name: "string" },
+  ReconfigureComputeResource_Task: { spec: "node", modify: "boolean" },
 } as const;
 
 const TYPES = {
@@ -99,7 +102,7 @@ const TYPES = {
   },
   VirtualDiskFlatVer2BackingInfo: {
     fileName: "string",
-    datastore: "ref",
+    datastore: "ref?",
     diskMode: "string",
     thinProvisioned: "boolean",
   },
@@ -124,6 +127,16 @@ const TYPES = {
   VirtualEthernetCardDistributedVirtualPortBackingInfo: { port: "DistributedVirtualSwitchPortConnection" },
   DistributedVirtualSwitchPortConnection: { switchUuid: "string", portgroupKey: "string" },
   VirtualEthernetCardOpaqueNetworkBackingInfo: { opaqueNetworkId: "string", opaqueNetworkType: "string" },
+  VirtualDiskSpec: { diskType: "string", adapterType: "string" },
+  ClusterConfigSpecEx: { rulesSpec: "ClusterRuleSpec[]" },
+  ClusterRuleSpec: { operation: "string", removeKey: "node?", info: "node?" },
+  ClusterAntiAffinityRuleSpec: {
+    key: "number?",
+    enabled: "boolean",
+    name: "string",
+    userCreated: "boolean",
+    vm: "ref[]",
+  },
   OvfCreateImportSpecParams: {
     locale: "string",
     deploymentOption: "string",

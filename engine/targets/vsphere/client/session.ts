@@ -4,6 +4,7 @@ import type { Secret } from "../../../contracts/secret.js";
 import { reveal } from "../../../workstation/secrets.js";
 import { Fault, isFault, vsphereError } from "./faults.js";
 import { send, type HttpReply } from "./http.js";
+import { RestSession } from "./rest.js";
 import { request, type Arguments, type Method } from "./schema.js";
 import { TrustingAgent, type Trust } from "./trust.js";
 import { parseXml, toEnvelope, type Ref, type XmlNode } from "./xml.js";
@@ -26,7 +27,9 @@ type Service =
   | "searchIndex"
   | "authorizationManager"
   | "ovfManager"
-  | "fileManager";
+  | "fileManager"
+  | "virtualDiskManager"
+  | "licenseManager";
 
 interface Channel {
   version: string;
@@ -42,11 +45,22 @@ interface Login extends Channel {
 export class Session {
   private agent?: TrustingAgent;
   private login?: Promise<Login>;
+  private restSession?: RestSession;
 
   constructor(readonly connection: Connection) {}
 
   async service(name: Service): Promise<Ref> {
     return (await this.current()).content.ref(name)!;
+  }
+
+  async isStandalone(): Promise<boolean> {
+    return (await this.current()).content.text("about", "apiType") !== "VirtualCenter";
+  }
+
+  /** The password has been accepted by then, so a wrong one is not tried twice. */
+  async rest(): Promise<RestSession> {
+    await this.current();
+    return (this.restSession ??= new RestSession(this.connection, this.connections()));
   }
 
   /** Returns the response element. Arguments that hold the login's key are given as a function of it. */
@@ -71,6 +85,11 @@ export class Session {
     }
   }
 
+  /** Changes when the login is made again. */
+  async loginKey(): Promise<string> {
+    return (await this.current()).key;
+  }
+
   /** Streams a file to vCenter with the login's cookie, and returns the HTTP status. */
   async put(path: string, body: Readable, bytes: number, signal: AbortSignal): Promise<number> {
     signal.throwIfAborted();
@@ -86,6 +105,7 @@ export class Session {
   async close(): Promise<void> {
     const pending = this.login;
     this.login = undefined;
+    await this.restSession?.close();
     try {
       const login = await pending;
       const logout = login && request("Logout", login.content.ref("sessionManager")!, {});
@@ -111,10 +131,6 @@ export class Session {
     const channel = { version: await this.chooseVersion() };
     const { response } = await this.exchange(channel, request("RetrieveServiceContent", SERVICE_INSTANCE, {}));
     const content = response.get("returnval")!;
-    if (content.text("about", "apiType") !== "VirtualCenter") {
-      const fix = "Name the vCenter that manages this host. Or make the VMs by hand, and use the existing target.";
-      throw vsphereError("esxi", `${server} is a standalone ESXi host, which cannot clone VMs.`, fix);
-    }
     try {
       const reply = await this.exchange(channel, request("Login", content.ref("sessionManager")!, credentials));
       return { ...channel, content, cookie: reply.cookie, key: reply.response.text("returnval", "key") };

@@ -1,10 +1,14 @@
+import { once } from "node:events";
 import { Agent, type RequestOptions } from "node:https";
 import type { Duplex } from "node:stream";
 import { connect, type ConnectionOptions, type TLSSocket } from "node:tls";
+import { uniq } from "es-toolkit";
+import { getProxyForUrl } from "proxy-from-env";
 import { LabError, messageOf } from "../../../contracts/error.js";
 import { patience } from "../../../workstation/patience.js";
 import { readText } from "../../../workstation/user-text.js";
 import { vsphereError } from "./faults.js";
+import { tunnelThrough } from "./proxy.js";
 
 const CONNECT_SECONDS = 20;
 
@@ -20,27 +24,51 @@ export interface Trust {
  * `checkServerIdentity` cannot do this: Node skips it for a certificate that no authority vouches for.
  */
 export class TrustingAgent extends Agent {
+  private needsProxy = false;
+
   constructor(private readonly trust: Trust) {
     super({ keepAlive: true, maxSockets: 8, ca: trust.caFile === undefined ? undefined : readCa(trust.caFile) });
   }
 
   override createConnection(options: RequestOptions, done?: (error: Error | null, socket: Duplex) => void): undefined {
-    const seconds = CONNECT_SECONDS * patience();
-    const socket = connect({ ...(options as ConnectionOptions), rejectUnauthorized: false });
-    const silence = new Error(`no answer within ${seconds} s`);
-    const timer = setTimeout(() => socket.destroy(silence), seconds * 1000);
-    const server = `${options.host}:${options.port}`;
-    const fail = (error: Error): void => {
-      clearTimeout(timer);
-      done?.(error instanceof LabError ? error : unreachable(server, error), socket);
-    };
-    socket.once("error", fail).once("secureConnect", () => {
-      const refusal = this.judge(server, socket);
-      if (refusal) return void socket.destroy(refusal);
-      clearTimeout(timer);
-      done?.(null, socket.off("error", fail));
-    });
+    this.open(options).then(
+      (socket) => done?.(null, socket),
+      (error: Error) => done?.(error, undefined as never),
+    );
     return undefined;
+  }
+
+  /** HTTPS_PROXY is usually meant for the internet, so it is used only where there is no direct way. */
+  async open(options: Pick<RequestOptions, "host" | "port">): Promise<TLSSocket> {
+    const server = `${options.host}:${options.port}`;
+    const proxy = getProxyForUrl(`https://${server}`);
+    const reasons: string[] = [];
+    for (const through of this.needsProxy && proxy ? [proxy] : uniq(["", proxy])) {
+      try {
+        const tunnel = through && { socket: await tunnelThrough(through, server, CONNECT_SECONDS * patience()) };
+        const socket = await this.secure(server, { ...this.options, ...options, ...tunnel } as ConnectionOptions);
+        this.needsProxy = through !== "";
+        return socket;
+      } catch (error) {
+        if (error instanceof LabError) throw error;
+        const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+        reasons.push(through ? `through the proxy ${new URL(through).host}: ${cause}` : cause);
+      }
+    }
+    const fix =
+      "Check target.server, and that this machine can reach that address: DNS, VPN, firewalls and HTTPS_PROXY.";
+    throw vsphereError("unreachable", `Cannot connect to ${server}: ${reasons.join("; ")}`, fix);
+  }
+
+  private async secure(server: string, options: ConnectionOptions): Promise<TLSSocket> {
+    const seconds = CONNECT_SECONDS * patience();
+    const socket = connect({ ...options, rejectUnauthorized: false });
+    const timer = setTimeout(() => socket.destroy(new Error(`no answer within ${seconds} s`)), seconds * 1000);
+    await once(socket, "secureConnect").finally(() => clearTimeout(timer));
+    const refusal = this.judge(server, socket);
+    if (!refusal) return socket;
+    socket.destroy();
+    throw refusal;
   }
 
   private judge(server: string, socket: TLSSocket): LabError | undefined {
@@ -63,12 +91,6 @@ export class TrustingAgent extends Agent {
 
 function digits(thumbprint: string): string {
   return thumbprint.replaceAll(":", "").toUpperCase();
-}
-
-function unreachable(server: string, error: Error): LabError {
-  const cause = error instanceof AggregateError ? messageOf(error.errors[0]) : error.message;
-  const fix = "Check target.server, and that this machine can reach that address: DNS, VPN and firewalls.";
-  return vsphereError("unreachable", `Cannot connect to ${server}: ${cause}`, fix);
 }
 
 function readCa(file: string): string {

@@ -1,5 +1,5 @@
-import { read, readAll, type ManagedObject, type Vcenter } from "../client/properties.js";
 import { unescapeName } from "../client/names.js";
+import { read, readAll, type ManagedObject, type Vcenter } from "../client/properties.js";
 import type { Ref } from "../client/xml.js";
 import type { VsphereSettings } from "../description.js";
 import type { Findings } from "../findings.js";
@@ -18,6 +18,8 @@ const HOST_PROPERTIES = [
 export interface EsxiHost {
   ref: Ref;
   name: string;
+  /** As `host:port`, where it takes uploads. */
+  server: string;
   threads: number;
   memoryMiB: number;
   freeMemoryMiB: number;
@@ -46,7 +48,7 @@ export interface Pool {
 export async function findCluster(
   vcenter: Vcenter,
   datacenter: Datacenter,
-  text: string,
+  text: string | undefined,
   findings: Findings,
 ): Promise<Cluster | undefined> {
   const all = withoutFolders(await listEntities(vcenter, datacenter.hostFolder, ["ComputeResource"]));
@@ -84,6 +86,7 @@ function toHost(host: ManagedObject, clusterMode: string): EsxiHost {
   return {
     ref: host.self,
     name: unescapeName(host.text("name")),
+    server: `${host.text("name")}:${host.number("summary", "config", "port") || 443}`,
     threads: host.number("summary", "hardware", "numCpuThreads"),
     memoryMiB,
     freeMemoryMiB: memoryMiB - host.number("summary", "quickStats", "overallMemoryUsage"),

@@ -10,10 +10,12 @@ export type Datacenter = Record<(typeof FOLDERS)[number], Ref> & {
   name: string;
   /** The names of its folders, and then its own. */
   path: string[];
+  /** It is that of an ESXi host without a vCenter, which has no folders, templates, clones or tags. */
+  standalone: boolean;
 };
 
 /** Throws if there is none, since nothing else can be looked up without it. */
-export async function findDatacenter(vcenter: Vcenter, text: string): Promise<Datacenter> {
+export async function findDatacenter(vcenter: Vcenter, text: string | undefined): Promise<Datacenter> {
   const findings = new Findings();
   const all = await listEntities(vcenter, await vcenter.session.service("rootFolder"), ["Datacenter"]);
   const query = { setting: "datacenter", noun: "datacenter", text, where: `on ${vcenter.session.connection.server}` };
@@ -25,5 +27,12 @@ export async function findDatacenter(vcenter: Vcenter, text: string): Promise<Da
     findings.fail("privileges", "target.user", message, "Have it given the Read-only role there, with propagation.");
   }
   findings.throwIfFailed();
-  return { ref: entity?.ref, name: entity?.name, path: entity?.path, ...Object.fromEntries(folders) } as Datacenter;
+  const standalone = await vcenter.session.isStandalone();
+  return {
+    ref: entity?.ref,
+    name: entity?.name,
+    path: entity?.path,
+    standalone,
+    ...Object.fromEntries(folders),
+  } as Datacenter;
 }

@@ -19,13 +19,25 @@ export function growDisk(disk: XmlNode, gibibytes: number): DeviceChange {
   return { operation: "edit", device: disk.edited(capacity) };
 }
 
-export function addThinDisk(key: number, controllerKey: number, datastore: Ref, gibibytes: number): DeviceChange {
+interface DiskPlace {
+  key: number;
+  controllerKey: number;
+  unitNumber: number;
+}
+
+export function addThinDisk(place: DiskPlace, datastore: Ref | undefined, gibibytes: number): DeviceChange {
   // With no file name, the disk goes into the VM's own directory.
-  const file = { fileName: "", datastore, diskMode: "persistent", thinProvisioned: true };
-  const backing = typed("VirtualDiskFlatVer2BackingInfo", file);
+  return { operation: "add", fileOperation: "create", device: newDisk(place, { fileName: "", datastore }, gibibytes) };
+}
+
+export function attachDisk(place: DiskPlace, fileName: string, gibibytes: number): DeviceChange {
+  return { operation: "add", device: newDisk(place, { fileName }, gibibytes) };
+}
+
+function newDisk(place: DiskPlace, file: { fileName: string; datastore?: Ref }, gibibytes: number): XmlNode {
+  const backing = typed("VirtualDiskFlatVer2BackingInfo", { ...file, diskMode: "persistent", thinProvisioned: true });
   const capacity = { capacityInKB: gibibytes * 2 ** 20, capacityInBytes: gibibytes * 2 ** 30 };
-  const device = typed("VirtualDisk", { key, backing, controllerKey, unitNumber: 0, ...capacity });
-  return { operation: "add", fileOperation: "create", device };
+  return typed("VirtualDisk", { ...place, backing, ...capacity });
 }
 
 export function firstDrive(vm: XmlNode): XmlNode | undefined {

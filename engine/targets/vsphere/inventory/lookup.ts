@@ -55,7 +55,8 @@ export interface Query {
   /** The key under `target`. */
   setting: string;
   noun: string;
-  text: string;
+  /** Without it, there must be only one. */
+  text: string | undefined;
   /** Completes "There is no NOUN …". */
   where: string;
 }
@@ -66,19 +67,35 @@ export function pick(
   { setting, noun, text, where }: Query,
   findings: Findings,
 ): Entity | undefined {
-  const found = matches(entities, text);
+  const found = text === undefined ? entities : matches(entities, text);
   if (found.length === 1) return found[0];
   const path = `target.${setting}`;
   if (found.length > 1) {
     const choices = found.map((entity) => `"/${entity.path.join("/")}" (${entity.ref.id})`).join(", ");
-    const message = `"${text}" names ${found.length} ${noun}s ${where}: ${choices}.`;
+    const message = `${text === undefined ? "There are" : `"${text}" names`} ${found.length} ${noun}s ${where}: ${choices}.`;
     return findings.fail("ambiguous", path, message, `Set ${path} to one of those paths or IDs.`);
   }
-  const near = nearest(entities, text).map((name) => `"${name}"`);
+  const near = nearest(entities, text ?? "").map((name) => `"${name}"`);
   const hint = near.length > 0 ? `Nearest: ${near.join(", ")}.` : "This user sees none there.";
-  const create = setting === "template" ? " `labwright template import` makes one." : "";
+  const create = noun === "template" ? " `labwright template import` makes one." : "";
   const fix = `Correct ${path}, or have the user given read access to it.${create}`;
-  return findings.fail("not-found", path, `There is no ${noun} "${text}" ${where}. ${hint}`, fix);
+  return findings.fail(
+    "not-found",
+    path,
+    `There is no ${noun}${text === undefined ? "" : ` "${text}"`} ${where}. ${hint}`,
+    fix,
+  );
+}
+
+/** The same, for the things of the REST API. */
+export function pickNamed<T extends { id: string; name: string }>(
+  all: T[],
+  query: Query,
+  findings: Findings,
+): T | undefined {
+  const entities = all.map(({ id, name }) => ({ ref: { type: query.noun, id }, name, path: [name] }));
+  const found = pick(entities, query, findings);
+  return all.find(({ id }) => id === found?.ref.id);
 }
 
 export function editsBetween(one: string, other: string): number {

@@ -8,13 +8,13 @@ import { addAdapter } from "../inventory/devices.js";
 import type { Placement } from "../inventory/placement.js";
 import type { Lab } from "../lab.js";
 import { ensureLabFolder } from "../site.js";
-import { templateName } from "../templates/name.js";
-import { findTemplate, isLinked, type Template } from "../templates/template.js";
+import { findSource, type LibraryItem } from "../templates/library.js";
+import { isLinked, type Template } from "../templates/template.js";
 import { NO_GUESTINFO } from "./cloud-init.js";
 import { marksFor, newInstanceUuid } from "./labels.js";
 import { makeVm, type MakeVm } from "./under-way.js";
 
-interface Destination {
+export interface Destination {
   template: Template;
   placement: Placement;
   /** Counts this run's new VMs, to spread them over the hosts. */
@@ -22,25 +22,30 @@ interface Destination {
 }
 
 /** Checks the template again, because a machine that was deleted is made anew without a call to `verify`. */
-export async function planClone(
+export async function templateFor(
   lab: Lab,
-  request: MachineRequest,
-  placement: Placement,
-  turn: number,
-): Promise<MakeVm> {
-  const { node, os } = request;
-  // A lab without a template boots an ISO, and clones nothing but the machine that builds it.
-  const wanted = templateName(lab.settings, "for the VM that builds the ISO on this workstation's behalf");
+  { node, os }: MachineRequest,
+  { placement, baseOf }: { placement: Placement; baseOf: (item: LibraryItem) => Promise<Template> },
+): Promise<Template> {
   const findings = new Findings();
-  const template = await findTemplate(lab, lab.datacenter, wanted, findings);
+  // A lab without a template boots an ISO, and clones nothing but the machine that builds it.
+  const source = await findSource(lab, "for the VM that builds the ISO on this workstation's behalf", findings);
+  const template = source.item ? await baseOf(source.item) : source.template;
   if (template)
     checkTemplate(template, { os, nodes: [node], clone: lab.settings.clone, hosts: placement.hosts }, findings);
   findings.throwIfFailed();
-  if (!template) throw vsphereError("vanished", "The template has just been deleted.", "Import it again.");
+  if (template) return template;
+  throw vsphereError("vanished", "The template has just been deleted.", "Import it again.");
+}
+
+export function planClone(lab: Lab, request: MachineRequest, destination: Destination): MakeVm {
+  const { name } = request.node;
   return async () => {
     const folder = await ensureLabFolder(lab);
-    const args = { folder, name: node.name, spec: cloneSpec(lab, request, { template, placement, turn }) };
-    return makeVm(lab, node.name, folder, () => runTask(lab, `clone ${node.name}`, "CloneVM_Task", template.ref, args));
+    const args = { folder, name, spec: cloneSpec(lab, request, destination) };
+    return makeVm(lab, name, folder, () =>
+      runTask(lab, `clone ${name}`, "CloneVM_Task", destination.template.ref, args),
+    );
   };
 }
 

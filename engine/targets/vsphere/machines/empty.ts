@@ -1,3 +1,4 @@
+import { vmMemoryMiB } from "../../../contracts/plan.js";
 import type { MachineRequest } from "../../../contracts/target.js";
 import { vsphereError } from "../client/faults.js";
 import { escapeName } from "../client/names.js";
@@ -81,10 +82,10 @@ function emptySpec(
     flags: { diskUuidEnabled: true },
     numCPUs: size.cpus,
     numCoresPerSocket: size.cpus,
-    memoryMB: size.memoryMiB,
+    memoryMB: vmMemoryMiB(size),
     deviceChange: [
       { operation: "add", device: scsi },
-      addThinDisk(NEW_KEYS.disk, NEW_KEYS.scsi, datastore.ref, size.diskGiB),
+      addThinDisk({ key: NEW_KEYS.disk, controllerKey: NEW_KEYS.scsi, unitNumber: 0 }, datastore.ref, size.diskGiB),
       { operation: "add", device: typed("VirtualAHCIController", { key: NEW_KEYS.sata, busNumber: 0 }) },
       addDrive(NEW_KEYS.drive, NEW_KEYS.sata, iso),
       addAdapter(network.backing, mac),

@@ -67,6 +67,6 @@ function neverSetUp({ settings }: Lab, vm: Vm): LabError {
   const message = `cloud-init did not set ${vm.node} up within ${settings.bootTimeoutSeconds} s: ${observe(vm)}.`;
   const fix = wasRead(vm)
     ? "Look at the VM's console. If it is only slow, raise target.bootTimeoutSeconds and run the command again."
-    : `The template "${settings.template}" needs open-vm-tools, and cloud-init 21.3 or later with its VMware datasource enabled. Correct it, then run \`labwright recreate\`.`;
+    : `The template "${settings.template}" needs open-vm-tools, and cloud-init 21.3 or later with its VMware datasource enabled. Correct it, take a new snapshot for the linked clones to start from, and run \`labwright recreate\`.`;
   return vsphereError("first-boot", message, fix);
 }

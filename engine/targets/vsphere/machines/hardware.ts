@@ -1,9 +1,10 @@
-import type { NodePlan } from "../../../contracts/plan.js";
+import { vmMemoryMiB, type NodePlan } from "../../../contracts/plan.js";
 import type { Data } from "../client/schema.js";
 import type { XmlNode } from "../client/xml.js";
 import type { Findings } from "../findings.js";
 import { addAdapter, diskGiB, growDisk, type DeviceChange } from "../inventory/devices.js";
 import type { Network } from "../inventory/network.js";
+import { missingDisks, smallDisks } from "./disks.js";
 import { KEYS } from "./labels.js";
 import type { Vm } from "./vm.js";
 
@@ -18,20 +19,19 @@ export interface Difference {
 }
 
 export function differences(vm: Vm, node: NodePlan, network: Network): Difference[] {
-  const { cpus, memoryMiB } = node.size;
+  const [{ cpus }, memoryMiB] = [node.size, vmMemoryMiB(node.size)];
   const found: Difference[] = [];
   const cold = (phrase: string, spec: Spec): void => void found.push({ phrase, spec, cold: true });
-  const hot = (phrase: string, change: DeviceChange): void =>
-    void found.push({ phrase, spec: { deviceChange: [change] }, cold: false });
+  const warm = (phrase: string, spec: Spec): void => void found.push({ phrase, spec, cold: false });
+  const hot = (phrase: string, change: DeviceChange): void => warm(phrase, { deviceChange: [change] });
 
   if (vm.cpus !== cpus) cold(`has ${vm.cpus} CPUs, not ${cpus}`, { numCPUs: cpus, numCoresPerSocket: cpus });
   if (vm.memoryMiB !== memoryMiB) cold(`has ${vm.memoryMiB} MiB of memory, not ${memoryMiB}`, { memoryMB: memoryMiB });
-  const disk = smallDisk(vm, node);
-  if (disk) {
-    const phrase = `has a ${diskGiB(disk)} GiB disk, not ${node.size.diskGiB}`;
-    cold(phrase, { deviceChange: [growDisk(disk, node.size.diskGiB)] });
-  }
-
+  for (const { disk, wantedGiB } of smallDisks(vm, node))
+    (disk === vm.disk ? cold : warm)(`has a ${diskGiB(disk)} GiB disk, not ${wantedGiB}`, {
+      deviceChange: [growDisk(disk, wantedGiB)],
+    });
+  found.push(...missingDisks(vm, node));
   const { adapter } = vm;
   const backing = adapter?.get("backing");
   if (!adapter) {
@@ -54,14 +54,10 @@ export function repairing(found: Difference[]): Spec {
 
 /** vSphere does not grow a disk that has a parent. */
 export function diskObstacle(vm: Vm, node: NodePlan, findings: Findings): void {
-  const disk = smallDisk(vm, node);
-  if (!disk?.get("backing", "parent")) return;
-  const message = `The ${diskGiB(disk)} GiB disk of ${node.name} cannot grow to ${node.size.diskGiB}: it is a linked clone, or has a snapshot.`;
-  findings.fail("disk", "nodes", message, "Go back to the old size, or run `labwright recreate`.");
-}
-
-function smallDisk({ disk }: Vm, node: NodePlan): XmlNode | undefined {
-  return disk && diskGiB(disk) < node.size.diskGiB ? disk : undefined;
+  for (const { disk, wantedGiB } of smallDisks(vm, node).filter(({ disk }) => disk.get("backing", "parent"))) {
+    const message = `The ${diskGiB(disk)} GiB disk of ${node.name} cannot grow to ${wantedGiB}: it is a linked clone, or has a snapshot.`;
+    findings.fail("disk", "nodes", message, "Go back to the old size, or run `labwright recreate`.");
+  }
 }
 
 function connect(adapter: XmlNode): DeviceChange {

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { MachineRequest, LabLabels } from "../../../contracts/target.js";
+import type { LabLabels, MachineRequest } from "../../../contracts/target.js";
 
 /** Keys in a VM's `extraConfig`. They are a stored format. */
 export const KEYS = {
@@ -18,6 +18,8 @@ export const KEYS = {
   booted: "labwright.booted",
   /** Set on a VM that started empty. Its guest takes no settings from us, so it has no first boot to finish. */
   media: "labwright.media",
+  /** The unit numbers of its extra disks, in their order, on the controller of the system's. */
+  disks: "labwright.disks",
 } as const;
 
 type Subject = Pick<MachineRequest, "node" | "os" | "network">;
@@ -52,6 +54,7 @@ export function marksFor(mark: LabLabels, request: Subject, uuid: string): Recor
     [KEYS.identity]: identityOf(request),
     [KEYS.mac]: "",
     [KEYS.media]: "",
+    [KEYS.disks]: "",
   };
 }
 

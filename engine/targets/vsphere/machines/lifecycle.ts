@@ -4,6 +4,8 @@ import { runTask } from "../client/tasks.js";
 import { Findings } from "../findings.js";
 import type { Network } from "../inventory/network.js";
 import type { Lab } from "../lab.js";
+import type { Template } from "../templates/template.js";
+import { copyDisk, discardCopy } from "./copy.js";
 import { prepareIsoBoot } from "./empty.js";
 import { finishFirstBoot, isPrepared, prepareFirstBoot } from "./first-boot.js";
 import { differences, diskObstacle, repairing } from "./hardware.js";
@@ -16,13 +18,16 @@ export interface Surroundings {
   network: Network;
   /** Called only if a new VM is needed. Throws if none can be made. */
   planVm(): Promise<MakeVm>;
+  /** Called only for a VM on a standalone host that has no disk yet. */
+  template(): Promise<Template>;
 }
 
 /** Each step starts from what vCenter reports, so this carries on from wherever an earlier try or run stopped. */
 export function ensureVm(lab: Lab, request: MachineRequest, surroundings: Surroundings): Promise<Vm> {
   return persist(lab.context, async () => {
     const found = await adoptOrMake(lab, request, surroundings);
-    const vm = await repairHardware(lab, found, request, surroundings.network);
+    const whole = awaitsDisk(lab, found) ? await copyDisk(lab, found, await surroundings.template()) : found;
+    const vm = await repairHardware(lab, whole, request, surroundings.network);
     if (!vm.running) {
       if (vm.fromMedia) await prepareIsoBoot(lab, vm);
       if (!vm.booted) await prepareFirstBoot(lab, vm, request);
@@ -53,7 +58,12 @@ export function destroyVms(lab: Lab, chosen: (vm: Vm) => boolean): Promise<void>
   });
 }
 
+function awaitsDisk({ datacenter }: Lab, vm: Vm): boolean {
+  return datacenter.standalone && !vm.disk && !isPrepared(vm);
+}
+
 async function destroyVm(lab: Lab, vm: Vm): Promise<void> {
+  if (awaitsDisk(lab, vm)) await discardCopy(lab, vm);
   await powerOff(lab, vm)
     .then(() => runTask(lab, `remove ${vm.node}`, "Destroy_Task", vm.ref, {}))
     .catch(ignoring("ManagedObjectNotFound"));

@@ -1,5 +1,7 @@
-import { progress } from "../../../contracts/events.js";
+import { progress, warn } from "../../../contracts/events.js";
+import type { Machine } from "../../../contracts/host.js";
 import { machineGone } from "../../../contracts/target.js";
+import { askToPowerOff } from "../../../host/power-off.js";
 import { patience } from "../../../workstation/patience.js";
 import { ignoring, persist } from "../client/faults.js";
 import { poll, runTask } from "../client/tasks.js";
@@ -17,18 +19,20 @@ export async function powerOff(lab: Lab, vm: Vm): Promise<void> {
   await runTask(lab, `power off ${vm.node}`, "PowerOffVM_Task", vm.ref, {}).catch(ignoring("InvalidPowerState"));
 }
 
-/** Asks the guest first, so that etcd closes its files. */
-export async function shutDown(lab: Lab, vm: Vm): Promise<void> {
+/** Asks the guest first, so that etcd closes its files: through VMware Tools, or else over SSH. */
+export async function shutDown(lab: Lab, vm: Vm, machine?: Machine): Promise<void> {
   const { session, context } = lab;
-  const ask = (): Promise<unknown> => session.call("ShutdownGuest", vm.ref, {}, context.signal);
-  if (vm.running && (await ask().catch(ignoring("ToolsUnavailable", "InvalidPowerState")))) {
+  const isOff = async (): Promise<true | undefined> => !(await reread(lab, vm)).running || undefined;
+  if (vm.running) {
+    const request = session.call("ShutdownGuest", vm.ref, {}, context.signal);
+    const asked =
+      (await request.catch(ignoring("ToolsUnavailable", "InvalidPowerState"))) ??
+      (await askToPowerOff(machine, context));
     progress(context, `waiting for ${vm.node} to shut down`);
-    const stopped = await poll(
-      context,
-      SHUTDOWN_SECONDS * patience(),
-      async () => !(await reread(lab, vm)).running || undefined,
-    );
-    if (stopped) return;
+    if (await poll(context, asked ? SHUTDOWN_SECONDS * patience() : 0, isOff)) return;
+    // One that has never been set up has nothing to lose.
+    if (vm.booted)
+      warn(context, `${vm.node} ${asked ? "did not shut down" : "runs no VMware Tools"}, so its power is cut.`);
   }
   await powerOff(lab, vm);
 }
@@ -41,9 +45,9 @@ export function startVm(lab: Lab, node: string): Promise<void> {
   });
 }
 
-export function stopVm(lab: Lab, node: string): Promise<void> {
+export function stopVm(lab: Lab, node: string, machine?: Machine): Promise<void> {
   return persist(lab.context, async () => {
     const vm = await findVm(lab, node);
-    if (vm) await shutDown(lab, vm);
+    if (vm) await shutDown(lab, vm, machine);
   });
 }

@@ -38,6 +38,7 @@ export async function awaitNewVms(lab: Lab): Promise<void> {
     ...(template === undefined ? [] : matches(withoutFolders(all), template)),
     ...all.filter(({ ref, name }) => ref.type === "Folder" && name === labFolderName(lab.mark)),
   ].map(({ ref }) => ref);
+  if (lab.datacenter.standalone) origins.push(lab.datacenter.vmFolder);
   const recent = (await readAll(lab, origins, ["recentTask"])).flatMap((origin) => origin.refs("recentTask"));
   for (const task of await readAll(lab, recent, ["info"])) {
     const info = task.get("info");

@@ -10,7 +10,7 @@ import { KEYS, uuidPrefix } from "./labels.js";
 export const UUID = "config.instanceUuid";
 const PROPERTIES = [
   ...["template", "extraConfig", "vAppConfig", "hardware.numCPU", "hardware.memoryMB"].map((name) => `config.${name}`),
-  ...[UUID, DEVICES, "config.bootOptions", "runtime.powerState", "guest"],
+  ...[UUID, DEVICES, "config.bootOptions", "config.files", "runtime.powerState", "guest"],
 ];
 
 /** A VM that carries the lab's mark. */
@@ -29,6 +29,9 @@ export interface Vm {
   memoryMiB: number;
   hasVApp: boolean;
   hasBootOrder: boolean;
+  /** The datastore path of its settings. */
+  vmx: string;
+  devices: XmlNode[];
   disk?: XmlNode;
   drive?: XmlNode;
   /** The one that the guest was set up for. */
@@ -93,6 +96,8 @@ function toVm(object: ManagedObject): Vm {
     memoryMiB: object.number("config.hardware.memoryMB"),
     hasVApp: object.get("config.vAppConfig") !== undefined,
     hasBootOrder: object.get("config.bootOptions", "bootOrder") !== undefined,
+    vmx: object.text("config.files", "vmPathName"),
+    devices: object.items(DEVICES),
     disk: rootDisk(object),
     drive: firstDrive(object),
     adapter: adapters(object).find((adapter) => !mac || adapter.text("macAddress").toLowerCase() === mac),

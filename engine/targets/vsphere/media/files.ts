@@ -2,12 +2,12 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { progress } from "../../../contracts/events.js";
-import type { Datacenter } from "../inventory/datacenter.js";
-import type { Datastore } from "../inventory/datastore.js";
 import { ignoring, persist, vsphereError } from "../client/faults.js";
 import { escapeName } from "../client/names.js";
-import type { Vcenter } from "../client/properties.js";
+import { read, type Vcenter } from "../client/properties.js";
 import { runTask, taskResult } from "../client/tasks.js";
+import type { Datacenter } from "../inventory/datacenter.js";
+import type { Datastore } from "../inventory/datastore.js";
 
 const CHECK_ROOM = "Check that the datastore has room and that vCenter reaches its hosts, and run the command again.";
 
@@ -71,8 +71,9 @@ export async function uploadFile(place: Place, file: string, to: Location): Prom
     const args = { name: datastorePath(directory), datacenter: datacenter.ref };
     const manager = await session.service("fileManager");
     await session.call("MakeDirectory", manager, args, context.signal).catch(ignoring("FileAlreadyExists"));
+    const login = await session.loginKey();
     const status = await send(place, file, size, to);
-    if (status >= 300) throw refusal(status, to);
+    if (status >= 300) throw await refusal(place, { status, login }, to);
     const arrived = (await listFiles(place, directory))?.find(({ path }) => path === to.path)?.bytes ?? 0;
     if (arrived === size) return;
     throw vsphereError("upload", `Only ${arrived} of ${size} bytes reached ${datastorePath(to)}.`, CHECK_ROOM, true);
@@ -106,10 +107,17 @@ async function send(
   }
 }
 
-function refusal(status: number, to: Location): Error {
+/** vCenter answers 401 both to an expired login and to a user without the privilege. */
+async function refusal(
+  place: Place,
+  { status, login }: { status: number; login: string },
+  to: Location,
+): Promise<Error> {
   const message = `vCenter refused the upload of ${datastorePath(to)} with HTTP ${status}.`;
-  if (status === 403) {
-    return vsphereError("privileges", message, "Have Datastore.FileManagement granted on that datastore.");
-  }
-  return vsphereError("upload", message, CHECK_ROOM, [401, 502, 503, 504].includes(status));
+  if (status !== 401 && status !== 403)
+    return vsphereError("upload", message, CHECK_ROOM, status >= 502 && status <= 504);
+  // Any call renews a login that has expired.
+  await read(place, place.datacenter.ref, ["name"]);
+  const fix = `Have Datastore.FileManagement granted on that datastore, and on the datacenter "${place.datacenter.name}".`;
+  return vsphereError("privileges", message, fix, login !== (await place.session.loginKey()));
 }

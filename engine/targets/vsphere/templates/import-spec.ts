@@ -18,3 +18,10 @@ export function markUnfinished(importSpec: XmlNode, name: string): XmlNode {
   const fields = config.children.toSpliced(place, 0, ...marks.map((mark) => mark.renamed("extraConfig")));
   return importSpec.edited({ configSpec: config.withChildren(fields) });
 }
+
+/** Cloud images name the oldest hardware that they run on. vSphere's storage driver needs 15, which ESXi 7 has. */
+export function withCurrentHardware(importSpec: XmlNode): XmlNode {
+  const config = importSpec.get("configSpec")!;
+  const isOld = Number(/^vmx-(\d+)$/.exec(config.text("version"))?.[1]) < 15;
+  return isOld ? importSpec.edited({ configSpec: config.edited({ version: "vmx-15" }) }) : importSpec;
+}

@@ -1,9 +1,10 @@
+import { refusal } from "../../../contracts/error.js";
 import { runTask as reportTask, warn, type Context } from "../../../contracts/events.js";
 import { checkPrivileges } from "../checks/privileges.js";
+import { checkStandalone } from "../checks/standalone.js";
 import { nearestFolder } from "../checks/verify.js";
 import { Fault, persist, vsphereError } from "../client/faults.js";
 import { escapeName, unescapeName } from "../client/names.js";
-import { read } from "../client/properties.js";
 import { optionValues } from "../client/schema.js";
 import { Session } from "../client/session.js";
 import { runTask } from "../client/tasks.js";
@@ -11,18 +12,19 @@ import { XmlNode, type Ref } from "../client/xml.js";
 import type { VsphereSettings } from "../description.js";
 import { Findings } from "../findings.js";
 import { findDatacenter } from "../inventory/datacenter.js";
-import { DEVICES, diskGiB, growDisk, rootDisk } from "../inventory/devices.js";
 import { ensurePath, followPath, listFolders } from "../inventory/folders.js";
 import { matches } from "../inventory/lookup.js";
 import { surveyPlacement, type Placement } from "../inventory/placement.js";
 import type { Lab } from "../lab.js";
 import { reconfigure } from "../machines/vm.js";
-import { IMPORT_PRIVILEGES } from "../privileges.js";
-import { markUnfinished } from "./import-spec.js";
-import { templateName } from "./name.js";
+import { privilegesOf, USES } from "../privileges.js";
+import { markUnfinished, withCurrentHardware } from "./import-spec.js";
+import { importFolder, templateName } from "./name.js";
 import { readOva, type Ova } from "./ova.js";
+import { prepareForClones } from "./prepare.js";
 import { checkSource, obtainImage, type ImageSource } from "./source.js";
 import { IMPORTED, listSources, readTemplate, type Template } from "./template.js";
+import { hostForUpload, type UploadHost } from "./upload-host.js";
 import { fulfilLease } from "./upload.js";
 
 type Place = Omit<Lab, "mark"> & { settings: { template: string } };
@@ -39,6 +41,10 @@ export async function importTemplate(request: ImportRequest, context: Context): 
   const { source } = request;
   const settings = { ...request.settings, template: templateName(request.settings, "as the name for the import") };
   checkSource(source);
+  if (settings.library !== undefined) {
+    const fix = "Add the OVA to that library in the vSphere Client. Or remove target.library.";
+    throw refusal("template.library", `The lab takes its template from the library ${settings.library}.`, fix);
+  }
   const session = new Session(settings);
   const task = <T>(title: string, work: (context: Context) => Promise<T>): Promise<T> =>
     reportTask(context, { phase: "setup", title }, work);
@@ -47,14 +53,16 @@ export async function importTemplate(request: ImportRequest, context: Context): 
     const place = { session, context, settings, datacenter };
     const placement = await checkPlace(place);
     const existing = await findNamesake(place);
-    if (existing?.marked && source.sha256 && isSameImage(existing, source.sha256)) return false;
+    const finished = existing && isFinished(place, existing) ? existing : undefined;
+    if (finished && source.sha256 && isSameImage(finished, source.sha256)) return false;
+    const host = finished ? undefined : await hostForUpload(place, placement.hosts);
     const image = await task("Fetch and verify the image", (context) => obtainImage(source, context));
-    if (existing?.marked && isSameImage(existing, image.sha256)) return false;
+    if (finished && isSameImage(finished, image.sha256)) return false;
     const ova = await readOva(image.file);
     await task(`Import ${settings.template}`, async (context) => {
       const here = { ...place, context };
       if (existing) await runTask(here, "remove an unfinished import", "Destroy_Task", existing.ref, {});
-      const ref = await importVm(here, placement, ova);
+      const ref = await importVm(here, placement, host!, ova);
       await finish(here, ref, { ...request, sha256: image.sha256 });
     });
     return true;
@@ -66,8 +74,12 @@ export async function importTemplate(request: ImportRequest, context: Context): 
 async function checkPlace(place: Place): Promise<Placement> {
   const findings = new Findings();
   const placement = await surveyPlacement(place, place.datacenter, place.settings, findings);
-  const folder = await nearestFolder(place, findings);
-  await checkPrivileges(place, IMPORT_PRIVILEGES, { ...placement, folder }, findings);
+  const folder = await nearestFolder(
+    { ...place, settings: { ...place.settings, folder: importFolder(place.settings) } },
+    findings,
+  );
+  await checkPrivileges(place, privilegesOf(USES.import), { ...placement, folder }, findings);
+  if (place.datacenter.standalone) await checkStandalone(place, findings);
   for (const text of findings.warnings) warn(place.context, text);
   findings.throwIfFailed();
   return placement as Placement;
@@ -79,8 +91,12 @@ async function findNamesake(place: Place): Promise<Template | undefined> {
   const template = entity && (await readTemplate(place, entity));
   if (!template) return undefined;
   const unfinished = !template.running && template.options[IMPORTED.unfinished] === template.name;
-  if (template.marked ? template.options[IMPORTED.sha256] : unfinished) return template;
+  if (isFinished(place, template) || (unfinished && !template.marked)) return template;
   throw nameTaken(template, "is not from `template import`");
+}
+
+function isFinished({ datacenter }: Place, { marked, options }: Template): boolean {
+  return Boolean(options[IMPORTED.sha256]) && (marked || (datacenter.standalone && !options[IMPORTED.unfinished]));
 }
 
 function isSameImage(template: Template, sha256: string): true {
@@ -93,13 +109,14 @@ function nameTaken({ name }: Template, reason: string): Error {
   return vsphereError("name-taken", `"${name}" exists already, and ${reason}.`, fix);
 }
 
-async function importVm(place: Place, { pool, datastore, network, hosts }: Placement, ova: Ova): Promise<Ref> {
+async function importVm(
+  place: Place,
+  { pool, datastore, network }: Placement,
+  host: UploadHost,
+  ova: Ova,
+): Promise<Ref> {
   const { session, context, settings, datacenter } = place;
-  // A template that is named by a path goes there. Any other goes into the labs' folder.
-  const parts = settings.template.split("/");
-  const name = unescapeName(parts.pop()!);
-  const path = parts.length > 0 ? parts.join("/") : settings.folder;
-
+  const name = unescapeName(settings.template.split("/").pop()!);
   const networkMapping = ova.networks.map((name) => ({ name, network: network.ref }));
   const cisp = {
     locale: "",
@@ -116,26 +133,23 @@ async function importVm(place: Place, { pool, datastore, network, hosts }: Place
   const importSpec = result.get("importSpec");
   if (result.get("error") || !importSpec) throw Fault.localized("read the OVA", result.get("error"));
 
-  const spec = markUnfinished(importSpec, name);
+  const spec = withCurrentHardware(markUnfinished(importSpec, name));
+  const path = datacenter.standalone ? undefined : importFolder(settings);
   const folder = await ensurePath(place, followPath(await listFolders(place, datacenter), datacenter.vmFolder, path));
-  const lease = await session.call("ImportVApp", pool.ref, { spec, folder, host: hosts[0]!.ref }, context.signal);
-  return fulfilLease(place, lease.ref("returnval")!, ova.file, result.all("fileItem"));
+  const lease = await session.call("ImportVApp", pool.ref, { spec, folder, host: host.ref }, context.signal);
+  return fulfilLease(place, lease.ref("returnval")!, {
+    file: ova.file,
+    items: result.all("fileItem"),
+    trust: host.trust,
+  });
 }
 
 /** A template takes neither new hardware nor a snapshot, so it is marked last. */
 async function finish(place: Place, ref: Ref, request: ImportRequest & { sha256: string }): Promise<void> {
   const vm = { ref, node: place.settings.template };
-  const imported = await read(place, ref, [DEVICES, "config.vAppConfig"]);
-  const disk = imported && rootDisk(imported);
-  await reconfigure(place, vm, {
-    annotation: `Imported by Labwright from an image with the SHA-256 ${request.sha256}.\nLinked clones depend on it.`,
-    deviceChange: disk && diskGiB(disk) < request.diskGiB ? [growDisk(disk, request.diskGiB)] : [],
-    extraConfig: optionValues({ [IMPORTED.sha256]: request.sha256 }),
-    vAppConfigRemoved: imported?.get("config.vAppConfig") && true,
-  });
-  const snapshot = { name: "base", description: "Linked clones start here.", memory: false, quiesce: false };
-  await runTask(place, "take the snapshot", "CreateSnapshot_Task", ref, snapshot);
+  const annotation = `Imported by Labwright from an image with the SHA-256 ${request.sha256}.\nLinked clones depend on it.`;
+  await prepareForClones(place, vm, { ...request, annotation });
   // From here on it must not pass for unfinished, even if someone converts it back to a VM.
   await reconfigure(place, vm, { extraConfig: optionValues({ [IMPORTED.unfinished]: "" }) });
-  await place.session.call("MarkAsTemplate", ref, {}, place.context.signal);
+  if (!place.datacenter.standalone) await place.session.call("MarkAsTemplate", ref, {}, place.context.signal);
 }

@@ -11,3 +11,8 @@ export function templateName({ template }: VsphereSettings, purpose: string): st
     "target.template",
   );
 }
+
+/** A template that is named by a path is imported there. Any other goes into the labs' folder. */
+export function importFolder({ template = "", folder }: VsphereSettings): string | undefined {
+  return template.includes("/") ? template.slice(0, template.lastIndexOf("/")) : folder;
+}

@@ -11,7 +11,9 @@ import { listEntities, pick, withoutFolders, type Entity } from "../inventory/lo
 export const IMPORTED = { sha256: "labwright.image", unfinished: "labwright.importing" };
 
 const PROPERTIES = [
-  ...["template", "guestId", "tools", "extraConfig", "vAppConfig"].map((name) => `config.${name}`),
+  ...["template", "version", "firmware", "guestId", "tools", "extraConfig", "vAppConfig"].map(
+    (name) => `config.${name}`,
+  ),
   ...[DEVICES, "runtime.powerState", "snapshot", "summary.storage", "datastore"],
 ];
 
@@ -20,6 +22,8 @@ export interface Template {
   name: string;
   /** False for a plain VM, which can be cloned all the same. */
   marked: boolean;
+  /** Its machines get a disk of their own unless the lab says otherwise, since it cannot be given a snapshot here. */
+  onlyCopied?: boolean;
   running: boolean;
   guestId: string;
   /** Whether VMware Tools has ever reported from it. */
@@ -31,6 +35,8 @@ export interface Template {
   usedBytes: number;
   datastores: Ref[];
   adapters: XmlNode[];
+  /** For a VM that is made like it without a clone. */
+  hardware: { version: string; firmware: string; disk?: XmlNode; controller?: XmlNode };
   options: Record<string, string | undefined>;
 }
 
@@ -46,7 +52,8 @@ export async function findTemplate(
 ): Promise<Template | undefined> {
   const query = { setting: "template", noun: "template", text, where: `in ${datacenter.name}` };
   const entity = pick(await listSources(vcenter, datacenter), query, findings);
-  return entity && readTemplate(vcenter, entity);
+  const template = entity && (await readTemplate(vcenter, entity));
+  return template && { ...template, onlyCopied: datacenter.standalone };
 }
 
 export async function readTemplate(
@@ -69,11 +76,17 @@ export async function readTemplate(
     usedBytes: vm.number("summary.storage", "committed"),
     datastores: vm.refs("datastore"),
     adapters: adapters(vm),
+    hardware: {
+      version: vm.text("config.version"),
+      firmware: vm.text("config.firmware"),
+      disk,
+      controller: vm.items(DEVICES).find((device) => device.text("key") === disk?.text("controllerKey")),
+    },
     options: optionsOf(vm),
   };
 }
 
 /** A linked clone's disk cannot grow, so by default a node that needs more than the template has gets a full one. */
 export function isLinked(clone: VsphereSettings["clone"], template: Template, size: Size): boolean {
-  return clone === undefined ? size.diskGiB <= (template.diskGiB ?? 0) : clone === "linked";
+  return clone === undefined ? !template.onlyCopied && size.diskGiB <= (template.diskGiB ?? 0) : clone === "linked";
 }

@@ -6,7 +6,7 @@ import { Fault, vsphereError } from "../client/faults.js";
 import { send } from "../client/http.js";
 import { read, type Vcenter } from "../client/properties.js";
 import { poll } from "../client/tasks.js";
-import { TrustingAgent } from "../client/trust.js";
+import { TrustingAgent, type Trust } from "../client/trust.js";
 import type { Ref, XmlNode } from "../client/xml.js";
 import { requireMember } from "./ova.js";
 
@@ -14,8 +14,16 @@ const READY_SECONDS = 600;
 // A lease that hears nothing for some minutes expires, and takes the VM with it.
 const RENEW_MS = 5000;
 
+interface Cargo {
+  file: string;
+  items: XmlNode[];
+  /** In the host, if the lease names no thumbprint. */
+  trust: Trust;
+}
+
 /** Sends the OVA's files under an import lease, and returns the VM. On failure, vCenter removes the VM. */
-export async function fulfilLease(vcenter: Vcenter, lease: Ref, file: string, items: XmlNode[]): Promise<Ref> {
+export async function fulfilLease(vcenter: Vcenter, lease: Ref, cargo: Cargo): Promise<Ref> {
+  const { items } = cargo;
   const { session, context } = vcenter;
   let percent = 0;
   // A renewal that fails shows up as a failed upload, or does no harm.
@@ -26,7 +34,7 @@ export async function fulfilLease(vcenter: Vcenter, lease: Ref, file: string, it
     for (const [index, item] of items.entries()) {
       const device = info.all("deviceUrl").find((url) => url.text("importKey") === item.text("deviceId"));
       if (!device) throw failed(`vCenter gave no address for ${item.text("path")}.`);
-      await upload(vcenter, file, item, device, (fraction) => {
+      await upload(vcenter, cargo, item, device, (fraction) => {
         const now = Math.floor(((index + fraction) / items.length) * 100);
         if (now > percent) progress(context, `uploading ${item.text("path")}: ${now}%`);
         percent = now;
@@ -57,7 +65,7 @@ async function awaitLease(vcenter: Vcenter, lease: Ref): Promise<XmlNode> {
 /** The address is an ESXi host's, which vCenter vouches for by its thumbprint. It holds a ticket in place of a login. */
 async function upload(
   { session, context }: Vcenter,
-  file: string,
+  { file, trust }: Cargo,
   item: XmlNode,
   device: XmlNode,
   report: (fraction: number) => void,
@@ -75,7 +83,7 @@ async function upload(
   }
   const isDisk = !item.flag("create");
   const headers = isDisk ? { "Content-Type": "application/x-vnd.vmware-streamVmdk" } : { Overwrite: "t" };
-  const agent = new TrustingAgent(thumbprint ? { thumbprint } : connection);
+  const agent = new TrustingAgent(thumbprint ? { thumbprint } : trust);
   try {
     const { status } = await send(url, {
       agent,

@@ -38,6 +38,10 @@ spec:
 """
 
 
+WEBHOOK_DOWN = 'failed calling webhook "rancher.cattle.io.clusters.management.cattle.io": no endpoints available'
+webhook_ready = threading.Event()
+
+
 def error(status, code):
     return status, {"type": "error", "status": str(status), "code": code}
 
@@ -102,6 +106,10 @@ def private(method, path, query, session, body):
     if call == ("GET", "clusters", False):
         return 200, {"data": [show(found) for found in clusters.values() if query.get("name", found["name"]) == found["name"]]}
     if call == ("POST", "clusters", False):
+        # Rancher answers some time before its webhook does.
+        if not webhook_ready.is_set():
+            threading.Timer(3, webhook_ready.set).start()
+            return 500, {"type": "error", "status": "500", "code": "InternalError", "message": WEBHOOK_DOWN}
         if not body.get("name") or any(found["name"] == body["name"] for found in clusters.values()):
             return error(422, "NotUnique")
         name = "c-" + secrets.token_hex(3)[:5]

@@ -10,5 +10,10 @@ for device in flannel.1 cni0; do [ ! -e /sys/class/net/$device ] || ip link dele
 iptables-save | grep -v KUBE- | iptables-restore
 rm -rf /etc/rancher/{rke2,node} /etc/cni /opt/cni/bin /var/lib/rancher/rke2 /var/lib/kubelet/* /var/log/{pods,containers} \
   /usr/local/{bin/rke2*,share/rke2,lib/systemd/system/rke2-*} /usr/lib/small-cluster /etc/small-cluster.conf /run/pod-addresses
+if [ -r /etc/redhat-release ]; then
+  yum remove -y 'rke2-*'
+  rm -f /etc/yum.repos.d/rancher-rke2*.repo
+fi
+semodule -r rke2 2>/dev/null || true
 systemctl daemon-reload
 systemctl restart containerd

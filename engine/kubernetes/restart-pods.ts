@@ -1,14 +1,18 @@
 import { z } from "zod";
-import { stretch } from "../../host/pace.js";
-import { poll } from "../../host/poll.js";
-import type { Stage } from "./exercise.js";
+import { stretch } from "../host/pace.js";
+import { poll } from "../host/poll.js";
+import { KubernetesApi } from "./api.js";
 
 const GONE_WITHIN_SECONDS = 60;
 
 const podSchema = z.object({ metadata: z.object({ name: z.string(), namespace: z.string() }) });
 
 /** Deletes the pods that match, and waits until they have ended. Their owner makes new ones. */
-export async function restartPods({ api, signal }: Stage, labelSelector: string, node?: string): Promise<void> {
+export async function restartPods(
+  { api, signal }: { api: KubernetesApi; signal: AbortSignal },
+  labelSelector: string,
+  node?: string,
+): Promise<void> {
   const query = new URLSearchParams({ labelSelector, ...(node && { fieldSelector: `spec.nodeName=${node}` }) });
   const list = async (): Promise<string[]> =>
     (await api.list(`/api/v1/pods?${query.toString()}`, podSchema, signal)).items.map(

@@ -1,0 +1,27 @@
+// Docker Hub counts each image that each node pulls, for all who share one public address.
+import type { KubernetesDescription, TargetDescription } from "../contracts/description.js";
+import { clusterNodes, type Plan } from "../contracts/plan.js";
+import type { Draft } from "../spec/draft.js";
+import { Findings } from "../spec/findings.js";
+
+/** In six hours, without a login. */
+export const HUB_LIMIT = 100;
+
+export function checkImageCache({ imageCache, registry, target }: Draft, findings: Findings): void {
+  const obstacle = registry
+    ? "pulls from its registry"
+    : target.images && `has the images of the ${target.kind} target`;
+  if (!imageCache || !obstacle) return;
+  const message = `This lab ${obstacle}, so it needs no cache of Docker Hub.`;
+  findings.refuse({ path: ["imageCache"], atKey: true, message, fix: "Remove it." }, "target.kind");
+}
+
+/** About how many one lab makes until its gates have passed. */
+export function hubPulls(plan: Plan, target?: TargetDescription, kubernetes?: KubernetesDescription): number {
+  if (plan.registry || target?.images || !kubernetes?.hubPulls) return 0;
+  return kubernetes.hubPulls(plan) + (isOnHub(plan.gates.image) ? clusterNodes(plan).length : 0);
+}
+
+export function isOnHub(image: string): boolean {
+  return image.startsWith("docker.io/") || !/^([^/]*[.:][^/]*|localhost)\//.test(image);
+}
