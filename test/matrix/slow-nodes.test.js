@@ -13,10 +13,6 @@ const onSecondNode = (script, ...args) =>
     expect(ok, output).toBe(true);
   });
 
-beforeAll(async () => {
-  lab = await makeLab({ name: "ill" });
-});
-
 test.for([
   ...Array(5).fill("/usr/bin/docker"),
   ...["/usr/bin/date", "/usr/bin/python3", "/usr/bin/cat", "/usr/bin/printenv", "/usr/lib/openssh/sshd-session"],
