@@ -9,6 +9,10 @@ const LONG = 40 * 60_000;
 
 let lab;
 
+beforeAll(async () => {
+  lab = await makeLab({ name: "slow" });
+});
+
 afterAll(async () => {
   await lab.labwright(["destroy", "--yes"]);
   lab.remove();

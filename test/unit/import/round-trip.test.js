@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import { exportLab } from "../../../engine/import/export.js";
 import { renderLab } from "../../../engine/import/index.js";
 import { planFromFile } from "../../../engine/lab/load.js";
-import { labFile, refusal } from "../spec/labs.js";
+import { labFile } from "../spec/labs.js";
 import { importLab } from "./files.js";
 
 const maybe = (model) =>
