@@ -136,7 +136,9 @@ async function requireRoom({ name, pattern: { plan } }: Classroom, nodes: NodePl
     title: `Check the ${plan.target.kind} target for ${nodes.length} machines`,
   } as const;
   try {
-    await runTask(context, task, (context) => target.verify({ ...plan, nodes }, context));
+    // They do not form one cluster, so nothing follows from their roles.
+    const machines = nodes.map((node) => ({ ...node, roles: [] }));
+    await runTask(context, task, (context) => target.verify({ ...plan, nodes: machines }, context));
   } catch (cause) {
     if (!(cause instanceof LabError)) throw cause;
     const message = `The class ${name}, with ${nodes.length} new machines, cannot be made. ${cause.message}`;

@@ -1,4 +1,4 @@
-import { attempt, uniq } from "es-toolkit";
+import { attempt } from "es-toolkit";
 import { quote } from "shlex";
 import type { Plan, RegistryPlan } from "../../contracts/plan.js";
 import type { Step } from "../../contracts/step.js";
@@ -12,6 +12,7 @@ import { waitForPackageLock } from "../waits.js";
 import { dockerPackaging } from "./docker-packages.js";
 
 const ENVIRONMENT = "/etc/labwright/docker-proxy.env";
+const MIRROR_LABEL = "labwright.mirror=";
 
 export function dockerHoldStep(subject: Subject): Step | undefined {
   if (subject.plan.docker === undefined) return undefined;
@@ -70,20 +71,19 @@ export function registryFiles(registry: RegistryPlan | undefined): ManagedFile[]
   return [{ path: `/etc/docker/certs.d/${server}/labwright.crt`, content: readRegistryCa(registry.caFile) }];
 }
 
-/**
- * Docker turns to Docker Hub itself when a mirror fails. The rest of the file is the template's, and stays. So does
- * the mirror when the cache has gone, which saves restarting Docker.
- */
-export function mirrorFiles({ hubMirror }: Pick<Plan, "hubMirror">): ManagedFile[] {
+/** Docker turns to Docker Hub itself when a mirror fails. The rest of the file is the template's, and stays. */
+export function mirrorFiles({ hubMirror, terms }: Pick<Plan, "hubMirror" | "terms">): ManagedFile[] {
   function content(present: string): string {
-    const [broken, settings] = attempt(
-      () => JSON.parse(present.trim() || "{}") as Record<string, string[] | undefined>,
-    );
-    // Docker names the line when it fails to start.
-    if (broken || !settings) return present;
-    const mirrors = settings["registry-mirrors"] ?? [];
-    if (mirrors[0] === hubMirror) return present;
-    return `${JSON.stringify({ ...settings, "registry-mirrors": uniq([hubMirror, ...mirrors]) }, null, 2)}\n`;
+    const [, settings] = attempt(() => JSON.parse(present.trim() || "{}") as Record<string, string[] | undefined>);
+    // A label of the engine says which mirror is ours, so that it can be taken out when the cache goes.
+    const ours = settings?.labels?.find((label) => label.startsWith(MIRROR_LABEL))?.slice(MIRROR_LABEL.length);
+    if (!settings || ours === hubMirror) return present;
+    const replaced = (key: string, prefix: string): string[] => [
+      ...(hubMirror ? [prefix + hubMirror] : []),
+      ...(settings[key] ?? []).filter((item) => item !== prefix + ours),
+    ];
+    const edited = { "registry-mirrors": replaced("registry-mirrors", ""), labels: replaced("labels", MIRROR_LABEL) };
+    return `${JSON.stringify({ ...settings, ...edited }, null, 2)}\n`;
   }
-  return hubMirror ? [{ path: "/etc/docker/daemon.json", content }] : [];
+  return terms?.class ? [{ path: "/etc/docker/daemon.json", content }] : [];
 }

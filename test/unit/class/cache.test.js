@@ -57,11 +57,16 @@ test("only the seats reach the cache, and they never learn of its token", () => 
   expect(JSON.stringify(seat)).not.toContain("HUB");
 });
 
-test("Docker's own settings stay beside the mirror", () => {
-  const [{ content }] = mirrorFiles({ hubMirror: "http://192.0.2.12:5000" });
-  const edited = content('{"mtu": 1400, "registry-mirrors": ["https://a.test"]}');
-  expect(JSON.parse(edited)).toEqual({ mtu: 1400, "registry-mirrors": ["http://192.0.2.12:5000", "https://a.test"] });
-  expect([content(edited), content("{broken")]).toEqual([edited, "{broken"]);
+test("Docker's own settings stay beside the mirror, which goes with the cache", () => {
+  const editFor = (hubMirror) => mirrorFiles({ hubMirror, terms: { class: "abc" } })[0].content;
+  const [cached, direct] = [editFor("http://192.0.2.12:5000"), editFor(undefined)];
+  const edited = cached('{"mtu": 1400, "registry-mirrors": ["https://a.test"]}');
+  expect(JSON.parse(edited)).toMatchObject({
+    mtu: 1400,
+    "registry-mirrors": ["http://192.0.2.12:5000", "https://a.test"],
+  });
+  expect([cached(edited), cached("{broken"), direct("")]).toEqual([edited, "{broken", ""]);
+  expect(JSON.parse(direct(edited))).toEqual({ mtu: 1400, "registry-mirrors": ["https://a.test"], labels: [] });
 });
 
 test.for([
