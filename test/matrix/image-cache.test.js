@@ -1,26 +1,22 @@
-// A class on real guests, with Debian's registry as its cache, and a Docker Hub that allows little more than one seat.
+// A class on real guests, with Debian's registry as its cache, and a Docker Hub that allows one seat's pulls.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { HUB, startHub } from "../support/hub/hub.js";
+import { startSiteWithHub } from "../support/hub/hub.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit } from "../support/local-lab.js";
-import { containerGuests } from "../support/vcenter/guests.js";
-import { startVsphereLab } from "../support/vcenter/lab.js";
 
-const LIMIT = 20;
+// What `plan` counts for a seat of one node, and one more for the last test.
+const LIMIT = 15 + 1;
 const CACHE = "http://172.29.50.13:5000/v2/";
-let site, hub, lab, inventory, images;
+let site, hub, lab, inventory;
 
 const verb = async (...args) => expectExit(await lab.labwright([...args, "--json"]));
 const inVm = async (name, script) => site.guests.exec((await site.vcenter.vms(name))[0], ["sh", "-ec", script]);
 
 beforeAll(async () => {
-  site = await startVsphereLab({
-    routes: { api: [], ingress: [], name: HUB },
-    startGuests: (net) => containerGuests(net, { templateFiles: () => hub.files }),
-  });
-  hub = await startHub(site.net, LIMIT);
+  site = await startSiteWithHub({ limit: LIMIT, seconds: 0 });
+  ({ hub } = site);
   ({ inventory } = await site.vcenter.state());
-  lab = await makeLab({ ...site.args, nodes: 1, cluster: { kind: "rke", version: "1.30.3", byHand: true } });
+  lab = await makeLab({ ...site.args, nodes: 1, cluster: { kind: "rke", version: "1.30.3" } });
 });
 afterAll(async () => {
   await site?.stop();
@@ -33,21 +29,13 @@ test("`template check --boot` logs in to its clone, and names the package source
   expect((await site.vcenter.state()).inventory).toEqual(inventory);
 });
 
-test("the cache has the cluster's images before the first seat asks", async () => {
-  expect((await verb("class", "up", "--seats", "2")).all).not.toContain("could not fetch");
+test("two seats come up through it, and Docker Hub is asked for each image once", async () => {
+  const { all, json } = await verb("class", "up", "--seats", "2");
+  expect(all).not.toContain("image cache");
+  expect(json.seats).toMatchObject([{ result: "up" }, { result: "up" }]);
   const { pulls } = await hub.asked();
-  expect(pulls.join()).toMatch(/rancher\/hyperkube[^]*library\/busybox/);
-  expect(pulls.join()).not.toContain("noiro");
-  expect(pulls.length * 2).toBeGreaterThan(LIMIT);
-  const listed = (await verb("images")).json.images;
-  images = listed.filter((image) => pulls.some((pull) => image.includes(`${pull.split("@")[0]}:`)));
-});
-
-test("both seats pull them all, and Docker Hub sees none of that", async () => {
-  const before = await hub.asked();
-  for (const seat of ["course-01-1", "course-02-1"])
-    expectExit(await inVm(seat, images.map((image) => `docker pull -q ${image}`).join("\n")));
-  expect(await hub.asked()).toEqual(before);
+  expect(pulls.join()).toContain("rancher/hyperkube");
+  expect(pulls).toEqual([...new Set(pulls)]);
 });
 
 test("nothing but a seat reaches it, and a seat cannot push", async () => {

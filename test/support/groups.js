@@ -22,7 +22,7 @@ export const GROUPS = {
   "load-doctor": inMatrix("starved-doctor"),
   lifecycle: inMatrix("course", "checkpoints", "released"),
   class: inMatrix("class", "class-pages", "takeover"),
-  "image-cache": inMatrix("image-cache"),
+  "docker-hub": inMatrix("default-cluster", "image-cache"),
   ci: inMatrix("run", "pipeline"),
   tutorials: inMatrix("tutorials"),
   "vm-boot": ["test/vm/first-boot.test.js"],

@@ -29,6 +29,6 @@ export async function usedImages(plan: Plan, context: Context): Promise<string[]
     "flannel-cni": ["flannel"],
   };
   const unused = Object.entries(ofPlugins).flatMap(([pattern, users]) => (users.includes(plugin) ? [] : pattern));
-  const pattern = new RegExp([...unused, "k8s-dns-", "calico-ctl", "defaultbackend"].join("|"));
+  const pattern = new RegExp([...unused, "k8s-dns-", "calico-ctl", "flexvol", "defaultbackend"].join("|"));
   return (await images(plan, context)).filter((image) => !pattern.test(image));
 }

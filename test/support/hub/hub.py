@@ -1,10 +1,11 @@
-# hub.py LIMIT: Docker Hub's pulling half, on this guest's port 443. Every name is a small image with a layer of its own.
+# hub.py LIMIT SECONDS: Docker Hub's pulling half, on this guest's port 443. Each image's own layer takes SECONDS.
 # As there, each GET of a manifest is a pull, a HEAD is none, and after LIMIT pulls the answer is 429.
-import gzip, hashlib, http.server, io, json, re, ssl, sys, tarfile
+import functools, hashlib, http.server, io, json, os, re, shutil, ssl, sys, time
+import images
 
-LIMIT = int(sys.argv[1])
-MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
-contents, asked = {}, {"pulls": [], "layers": []}
+LIMIT, SECONDS = int(sys.argv[1]), float(sys.argv[2])
+MANIFEST, LAYER = "application/vnd.docker.distribution.manifest.v2+json", "application/vnd.docker.image.rootfs.diff.tar.gzip"
+ours, contents, slow, asked = images.save(), {}, set(), {"pulls": [], "layers": []}
 
 
 def store(kind, content):
@@ -13,50 +14,56 @@ def store(kind, content):
     return {"mediaType": kind, "size": len(content), "digest": digest}
 
 
-def manifest_of(image):
-    archive, entry = io.BytesIO(), tarfile.TarInfo("image")
-    entry.size = len(image)
-    with tarfile.open(fileobj=archive, mode="w") as tar:
-        tar.addfile(entry, io.BytesIO(image.encode()))
-    layer = archive.getvalue()
-    config = {"os": "linux", "architecture": "amd64", "rootfs": {"type": "layers", "diff_ids": ["sha256:" + hashlib.sha256(layer).hexdigest()]}}
-    manifest = {
-        "schemaVersion": 2,
-        "mediaType": MANIFEST,
-        "config": store("application/vnd.docker.container.image.v1+json", json.dumps(config).encode()),
-        "layers": [store("application/vnd.docker.image.rootfs.diff.tar.gzip", gzip.compress(layer, mtime=0))],
-    }
+def saved(digest):
+    return f"{images.BLOBS}/{digest[7:]}"
+
+
+@functools.cache
+def manifest_of(name, tag):
+    config, layer = images.build(name, tag, ours)
+    shared = [{"mediaType": LAYER, "size": os.path.getsize(saved(one)), "digest": one} for one in config["rootfs"]["diff_ids"][:-1]]
+    own = store(LAYER, layer)
+    slow.add(own["digest"])
+    config = store("application/vnd.docker.container.image.v1+json", json.dumps(config).encode())
+    manifest = {"schemaVersion": 2, "mediaType": MANIFEST, "config": config, "layers": shared + [own]}
     return store(MANIFEST, json.dumps(manifest).encode())["digest"]
 
 
 class Hub(http.server.BaseHTTPRequestHandler):
     def answer(self):
-        found = re.fullmatch(r"/v2/(.+)/(manifests|blobs)/(.+)", self.path)
+        found = re.fullmatch(r"/v2/(.+)/(manifests|blobs)/([\w.:-]+)", self.path)
         if not found:
-            return self.send(200, json.dumps(asked if self.path == "/asked" else {}).encode())
+            return self.send(200, io.BytesIO(json.dumps(asked if self.path == "/asked" else {}).encode()))
         name, kind, reference = found.groups()
-        digest = reference if reference.startswith("sha256:") else manifest_of(f"{name}:{reference}")
+        digest = reference if reference.startswith("sha256:") else manifest_of(name, reference)
         if self.command == "GET" and kind == "manifests" and len(asked["pulls"]) >= LIMIT:
             return self.refuse(429, "TOOMANYREQUESTS", "You have reached your unauthenticated pull rate limit.")
-        if digest not in contents:
+        if digest not in contents and not os.path.exists(saved(digest)):
             return self.refuse(404, "BLOB_UNKNOWN", "blob unknown to registry")
         if self.command == "GET":
             asked["pulls" if kind == "manifests" else "layers"].append(f"{name}@{digest}")
-        self.send(200, contents[digest], MANIFEST if kind == "manifests" else "application/octet-stream", digest)
+        with io.BytesIO(contents[digest]) if digest in contents else open(saved(digest), "rb") as content:
+            self.send(200, content, MANIFEST if kind == "manifests" else "application/octet-stream", digest)
 
     def refuse(self, status, code, message):
-        self.send(status, json.dumps({"errors": [{"code": code, "message": message}]}).encode())
+        self.send(status, io.BytesIO(json.dumps({"errors": [{"code": code, "message": message}]}).encode()))
 
     def send(self, status, content, kind="application/json", digest=None):
+        size = content.seek(0, os.SEEK_END)
+        content.seek(0)
         self.send_response(status)
         self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", len(content))
+        self.send_header("Content-Length", size)
         self.send_header("Docker-Distribution-Api-Version", "registry/2.0")
         if digest:
             self.send_header("Docker-Content-Digest", digest)
         self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(content)
+        if self.command != "GET":
+            return
+        for _ in range(20 if digest in slow else 0):
+            self.wfile.write(content.read(size // 20))
+            time.sleep(SECONDS / 20)
+        shutil.copyfileobj(content, self.wfile, 1 << 20)
 
     do_GET = do_HEAD = answer
 
