@@ -133,17 +133,17 @@ describe("a cluster", () => {
   test("sends no token to a Rancher whose CA is not pinned, and registers by URL once it is", async () => {
     const register = { url: `https://${site.addresses.m}`, token: { env: "RANCHER_TOKEN" } };
     writeStudent({ register });
-    const { error } = expectExit(await verb(student, "up"), 3).json;
+    const { error } = expectExit(await verb(student, "up", "--yes"), 3).json;
     const caChecksum = await site.on("m", 'echo "$(curl -sk https://localhost/cacerts)" | sha256sum | cut -d" " -f1');
     expect(error).toMatchObject({ code: "rancher.untrusted", fix: expect.stringContaining(caChecksum) });
     writeStudent({ register: { ...register, caChecksum, name: "seat-7" } });
-    expectExit(await verb(student, "up"));
+    expectExit(await verb(student, "up", "--yes"));
     expect(await listed("clusters")).toMatchObject([{ name: "seat-7", state: "active" }]);
   });
 
   test("leaves Rancher's list when the key is taken out", async () => {
     writeStudent();
-    expectExit(await verb(student, "up"));
+    expectExit(await verb(student, "up", "--yes"));
     expect([await listed("clusters"), await listed("tokens")]).toEqual([[], []]);
   });
 });

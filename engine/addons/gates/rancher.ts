@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RANCHER_ADMIN, RANCHER_CONTAINER, type RancherPlan } from "../../contracts/addons.js";
 import type { Check } from "../../contracts/check.js";
+import { LabError } from "../../contracts/error.js";
 import type { Host } from "../../contracts/host.js";
 import { count, excerpt, listOf } from "../../contracts/phrases.js";
 import { rancherPortOf } from "../../contracts/plan.js";
@@ -102,20 +103,28 @@ export const rancherUrlAnswers: Check<RancherWorld, { url: string; error?: strin
   },
 };
 
-export const rancherLogin: Check<RancherWorld, { user?: string }> = {
+export const rancherLogin: Check<RancherWorld, { user?: string; refusal?: { message: string; fix: string } }> = {
   id: "api.rancher-login",
   needs: ["ingress.rancher"],
   async observe(world, signal) {
     const login = { password: { value: world.password() } };
-    const { data } = await withSession(await firstFront(world, signal), login, signal, (session) =>
-      session.get("/v3/users?me=true", usersSchema),
-    );
-    return { user: data[0]?.username ?? undefined };
+    try {
+      const { data } = await withSession(await firstFront(world, signal), login, signal, (session) =>
+        session.get("/v3/users?me=true", usersSchema),
+      );
+      return { user: data[0]?.username ?? undefined };
+    } catch (error) {
+      // A refusal has been seen, unlike whatever else is thrown.
+      if (!(error instanceof LabError) || error.code !== "rancher.login-refused") throw error;
+      return { refusal: { message: error.message, fix: error.fields.fix } };
+    }
   },
-  judge: ({ user }) =>
-    user === RANCHER_ADMIN
+  judge({ user, refusal }) {
+    if (refusal) return fail([], refusal.message, refusal.fix);
+    return user === RANCHER_ADMIN
       ? pass(`Rancher lets ${user} log in`)
-      : fail([], `Rancher takes the login of ${RANCHER_ADMIN} for ${user ?? "nobody"}`, "Read Rancher's log."),
+      : fail([], `Rancher takes the login of ${RANCHER_ADMIN} for ${user ?? "nobody"}`, "Read Rancher's log.");
+  },
 };
 
 /** The end of its log, if it keeps crashing. */

@@ -23,7 +23,10 @@ export async function startSiteWithHub({ limit, seconds, routes = [] }) {
   });
   try {
     const guest = await site.net.startGuest({ name: "hub", address: HUB.address, files: hubFiles() });
-    const sh = async (script) => expectExit(await site.net.exec(guest, ["sh", "-ec", script])).stdout;
+    const sh = async (script) => {
+      const result = await site.net.exec(guest, ["sh", "-ec", script]);
+      return expectExit({ ...result, all: result.stderr }).stdout;
+    };
     templateFiles["/etc/ssl/certs/hub.pem"] = await sh(`
       openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub -keyout /root/hub.key \
         -out /root/hub.crt -addext subjectAltName=DNS:${HUB.name} 2>/dev/null
