@@ -1,7 +1,7 @@
 # Stand-ins for Rancher's images: one of the guest's own images, and a layer with the folder of that name.
-import hashlib, io, json, os, re, subprocess, tarfile
+import functools, hashlib, io, json, os, re, subprocess, tarfile
 
-HERE, BLOBS = os.path.dirname(__file__), "/root/saved/blobs/sha256"
+HERE, BLOBS = os.path.dirname(__file__), "/var/lib/docker/hub"
 OURS = "images.invalid/labwright/"
 PYTHON = ["/usr/bin/python3", "/usr/bin/python3.13", "/usr/lib/python3.13", "/usr/bin/openssl", "/usr/lib/ssl/openssl.cnf"]
 PYTHON += [f"/usr/lib/x86_64-linux-gnu/{name}" for name in os.listdir("/usr/lib/x86_64-linux-gnu") if name.startswith("libexpat")]
@@ -30,13 +30,32 @@ RECIPES = [
 ]
 
 
+@functools.cache
+def pack(folder):
+    subprocess.check_call(["tar", "-C", folder, "-cf", f"{BLOBS}/new", "."])
+    with open(f"{BLOBS}/new", "rb") as archive:
+        digest = hashlib.file_digest(archive, "sha256").hexdigest()
+    os.rename(f"{BLOBS}/new", f"{BLOBS}/{digest}")
+    return "sha256:" + digest
+
+
 def save():
-    """Unpacks our images, and returns each one's configuration by its name."""
+    """Packs our images' layers, and returns each one's configuration by its name.
+
+    `docker save` cannot mount layers that lie in the node image."""
+    os.makedirs(BLOBS)
     names = subprocess.check_output(["docker", "images", "--format", "{{.Repository}}:{{.Tag}}", OURS + "*"], text=True)
-    wanted = [name for name in names.split() if "traefik" not in name]
-    subprocess.check_call(f"mkdir /root/saved && docker save {' '.join(wanted)} | tar -xC /root/saved", shell=True)
-    listed = json.load(open("/root/saved/manifest.json"))
-    return {re.split("[/:]", one["RepoTags"][0])[2]: json.load(open("/root/saved/" + one["Config"])) for one in listed}
+    wanted, saved = [name for name in names.split() if "traefik" not in name], {}
+    for image in json.loads(subprocess.check_output(["docker", "image", "inspect", *wanted])):
+        store = image["GraphDriver"]["Data"]
+        folders = [*filter(None, reversed(store.get("LowerDir", "").split(":"))), store["UpperDir"]]
+        saved[re.split("[/:]", image["RepoTags"][0])[2]] = {
+            "os": "linux",
+            "architecture": image["Architecture"],
+            "config": image["Config"],
+            "rootfs": {"diff_ids": [pack(folder) for folder in folders]},
+        }
+    return saved
 
 
 def layer_of(image, folder):
