@@ -4,7 +4,6 @@ import { output } from "@pulumi/pulumi";
 import { LocalWorkspace, PulumiCommand, type Stack } from "@pulumi/pulumi/automation/index.js";
 import { memoize } from "es-toolkit";
 import { EVENTS_VARIABLE, receiveEvents } from "../components/event-channel.js";
-import type { Lab } from "../components/lab.js";
 import { type LabOutputs, labProgram } from "../components/program.js";
 import { PROJECT } from "../components/state/file-backend.js";
 import { type HeldPlan, holdingPlan } from "../components/state/held-plan.js";

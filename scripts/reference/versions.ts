@@ -24,13 +24,14 @@ export function versionsPage(): string {
   ]);
 }
 
-function rowsOf(kind: string, { releases, defaultVersion, dockerSeries }: KubernetesDescription): string[][] {
+function rowsOf(kind: string, distro: KubernetesDescription): string[][] {
+  const { releases, defaultVersion } = distro;
   const bundled = catalogue.targets.flatMap(({ images }) => images?.distros[kind]?.versions ?? []);
   const usable = releases.filter(({ unavailable }) => !unavailable);
   return Object.entries(groupBy(usable, ({ version }) => version.split(".", 2).join("."))).map(([minor, all]) => [
     minor === defaultVersion ? `${minor}, the default` : minor,
     code(all.at(-1)?.name ?? ""),
     bundled.find((version) => version.startsWith(`${minor}.`)) ?? "",
-    dockerSeries?.(minor).at(-1) ?? "",
+    distro.dockerSeries?.(minor).at(-1) ?? "",
   ]);
 }

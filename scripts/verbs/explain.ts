@@ -1,12 +1,12 @@
 import { closest } from "fastest-levenshtein";
 import { refusal } from "../../engine/contracts/error.js";
 import { formatTable } from "../../engine/report/format.js";
-import { type CommonOptions, defineVerb, Verb } from "../verb.js";
+import { defineVerb, type Verb } from "../verb.js";
 
 export function register(program: Verb): void {
   defineVerb(program, "explain", "say what a cause is, or list them all")
     .argument("[id]", "the cause's ID, as the doctor prints it")
-    .perform(async (wanted: string | undefined, options: CommonOptions) => {
+    .perform(async (wanted: string | undefined) => {
       const { allCauses } = await import("../../engine/doctor/rules.js");
       const causes = (await allCauses()).map(({ id, title, explanation, hint, proof = "fault" }) => ({
         id,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { CHECKPOINT_PRIVILEGES, LAB_PRIVILEGES } from "../../engine/targets/vsphere/privileges.js";
 import { failureOf, useVcenter } from "../support/vcenter/fixture.js";
+import { grantsOnPage } from "../support/vcenter/request-page.js";
 
 const NODES = ["demo-1", "demo-2", "demo-3"];
 
@@ -14,20 +14,20 @@ async function startLab() {
 }
 
 test("too little room, or a missing privilege, is named before any VM is touched", async () => {
-  const { vcenter, store } = await startLab();
+  const { vcenter, lab, store } = await startLab();
   await vcenter.control("datastore", { name: "LocalDS_0", freeGiB: 11 });
   expect(await failureOf(store("verify", NODES))).toMatchObject({
     code: "vsphere.capacity",
     message: 'The datastore "LocalDS_0" has 11.0 GiB free, and a checkpoint needs 12.0 GiB.',
   });
   await vcenter.control("datastore", { name: "LocalDS_0", freeGiB: 12 });
-  await vcenter.control("grant", { privileges: Object.values(LAB_PRIVILEGES).flat() });
+  await vcenter.control("grant", { grants: grantsOnPage(lab.plan) });
   expect((await failureOf(store("verify", NODES))).message).toContain("VirtualMachine.State.RevertToSnapshot");
 });
 
 test("the listed privileges suffice, and removing a checkpoint spares the later one", async () => {
-  const { vcenter, store, snapshots } = await startLab();
-  await vcenter.control("grant", { privileges: [LAB_PRIVILEGES, CHECKPOINT_PRIVILEGES].flatMap(Object.values).flat() });
+  const { vcenter, lab, store, snapshots } = await startLab();
+  await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints/) });
   await store("verify", NODES);
   await store("save", "a1", NODES);
   await store("save", "b2", NODES);

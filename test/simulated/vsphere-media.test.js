@@ -199,7 +199,10 @@ test("destroy leaves another lab's ISO, and names its own if it may not delete i
   expect(await lab.hasIso()).toBe(true);
   await vcenter.control("grant", { privileges: requested(vcenter.lab()) });
   await lab.destroy();
-  expect(lab.warnings()).toEqual([expect.stringMatching(/^\[LocalDS_0\] demo-\w+-iso stays/)]);
+  expect(lab.warnings()).toEqual([
+    expect.stringMatching(/^The DRS rule demo-\w+-etcd stays/),
+    expect.stringMatching(/^\[LocalDS_0\] demo-\w+-iso stays/),
+  ]);
 });
 
 describe("the VM that builds the ISO", () => {
@@ -239,14 +242,15 @@ test("the checks cover the privileges, room for the ISO, x86-64-v3 and the float
   await vcenter.control("datastore", { freeGiB: 29 });
   const problemsOf = async (version) => (await failureOf(isoLab(vcenter, { version }).verify())).problems;
   expect((await problemsOf("4.20.0")).map(({ message }) => message)).toEqual([
-    expect.stringContaining("VirtualMachine.Inventory.Create, VirtualMachine.Interact.SetCDMedia"),
+    expect.stringContaining("VirtualMachine.Interact.SetCDMedia, VirtualMachine.Inventory.Create"),
     expect.stringContaining("Datastore.Browse, Datastore.FileManagement"),
+    expect.stringContaining("Datastore.FileManagement on the datacenter"),
     expect.stringContaining("below x86-64-v3"),
     expect.stringContaining("29.5 GiB"),
     expect.stringContaining("192.0.2.6, planned for ingress"),
   ]);
-  expect(await problemsOf("5.0.0")).toHaveLength(5);
-  expect(await problemsOf("4.19.0")).toHaveLength(4);
+  expect(await problemsOf("5.0.0")).toHaveLength(6);
+  expect(await problemsOf("4.19.0")).toHaveLength(5);
 });
 
 test("the administrator's request has the floating addresses and their DNS records, and no template", async () => {

@@ -104,7 +104,7 @@ function isOnHostNetwork(settings: Settings): boolean {
 export function idlePortSettings(settings: Settings): string[] {
   const instead = (key: string, text: string): string[] =>
     valueAt(settings, key.split(".")) ? [`rke ignores cluster.settings.${key}${text}`] : [];
-  const isMoved = String(valueAt(settings, ["network", "options", "canal_flannel_backend_port"]) as string) !== "8472";
+  const isMoved = String(valueAt(settings, ["network", "options", "canal_flannel_backend_port"])) !== "8472";
   return [
     ...(isMoved
       ? instead("network.options.canal_flannel_backend_port", ". To move the overlay's port, use the plugin flannel.")

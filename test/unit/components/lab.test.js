@@ -58,9 +58,17 @@ test("add-ons come in three resources, whose seed is a secret", async () => {
 test("machines that boot an ISO have no baseline, and can take charts", async () => {
   const resources = await resourcesOf(() => ({ name: "demo", ...VSPHERE, cluster: "okd", manifests: ["a.yaml"] }));
   expect(named(resources).filter((name) => !name.startsWith("Machine"))).toEqual(
-    ["AddonFootprint", "AddonSet", "BootMedia", "BootMediaRemoval", "Gates", "Installation", "Placement", "Scope", "Site"].map(
-      (type) => `${type} demo`,
-    ),
+    [
+      "AddonFootprint",
+      "AddonSet",
+      "BootMedia",
+      "BootMediaRemoval",
+      "Gates",
+      "Installation",
+      "Placement",
+      "Scope",
+      "Site",
+    ].map((type) => `${type} demo`),
   );
 });
 
