@@ -28,6 +28,7 @@ export default async function measureList() {
     for (let number = 2; number <= MANY; number++) {
       const name = `lab-${number}`;
       const network = { ...NETWORK, firstAddress: `192.0.2.${10 + number}` };
+      await vcenter.control("datastore", { name: "LocalDS_0", freeGiB: 1000 });
       const made = drive(open, planFromArgs({ name, ...settings, network, target: vcenter.target }, "."));
       await made.up();
       const record = JSON.parse(readFileSync(join(first, "record.json"), "utf8"));
