@@ -10,7 +10,10 @@ const CACHE = "http://172.29.50.13:5000/v2/";
 let site, hub, lab, inventory;
 
 const verb = async (...args) => expectExit(await lab.labwright([...args, "--json"]));
-const inVm = async (name, script) => site.guests.exec((await site.vcenter.vms(name))[0], ["sh", "-ec", script]);
+async function inVm(name, script) {
+  const result = await site.guests.exec((await site.vcenter.vms(name))[0], ["sh", "-ec", script]);
+  return { ...result, all: result.stderr };
+}
 
 beforeAll(async () => {
   site = await startSiteWithHub({ limit: LIMIT, seconds: 0 });
