@@ -4,8 +4,8 @@ import { startSiteWithHub } from "../support/hub/hub.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit } from "../support/local-lab.js";
 
-// What `plan` counts for a seat of one node, and one more for the last test.
-const LIMIT = 15 + 1;
+// What a seat of one node pulls, and one more for the last test.
+const LIMIT = 16 + 1;
 const CACHE = "http://172.29.50.13:5000/v2/";
 let site, hub, lab, inventory;
 
