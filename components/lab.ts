@@ -79,7 +79,7 @@ export class Lab extends pulumi.ComponentResource {
     this.machines = (baseline ?? booted).machines;
     this.#nodeNames = plan.nodes.map((node) => node.name);
 
-    const fleet = { plan, machines: (baseline ?? booted).machines, endpoints };
+    const fleet = { plan, machines: this.machines, endpoints };
     const goesWith = hasGivenMachines(plan) ? undefined : scope;
     const install = (): Cluster | RkeCluster =>
       plan.upstream?.includes("rke")

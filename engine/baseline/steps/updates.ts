@@ -1,9 +1,9 @@
-// Each with the program that it runs. apt's timers are on everywhere, and upgrade nothing without that program.
 import { hasGivenMachines } from "../../catalogue.js";
 import type { Step } from "../../contracts/step.js";
 import { declaredStep } from "../declared-step.js";
 import type { Subject } from "../subject.js";
 
+// Each with the program that it runs. apt's timers are on everywhere, and upgrade nothing without that program.
 const UPDATERS = {
   "apt-daily-upgrade.timer": "unattended-upgrade",
   "apt-daily.timer": "unattended-upgrade",

@@ -1,8 +1,8 @@
 import { execa } from "execa";
 import type { Context } from "../../contracts/events.js";
 import type { Plan } from "../../contracts/plan.js";
-import { valueAt } from "../../spec/paths.js";
 import { ensureProgram } from "../../workstation/programs.js";
+import { pluginOf } from "./ports.js";
 
 // Snapshot containers use this tag whatever the version, and rke's list leaves it out for older ones.
 const SNAPSHOT_IMAGE = "rancher/rke-tools:v0.1.114";
@@ -20,7 +20,7 @@ export async function images(plan: Plan, context: Context): Promise<string[]> {
 
 /** Those that a cluster with the plan's plugins pulls. */
 export async function usedImages(plan: Plan, context: Context): Promise<string[]> {
-  const plugin = (valueAt(plan.cluster.settings, ["network", "plugin"]) as string | undefined) || "canal";
+  const plugin = pluginOf(plan.cluster.settings);
   const ofPlugins = {
     "^noiro/": ["aci"],
     "^weaveworks/": ["weave"],

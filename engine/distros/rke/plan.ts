@@ -5,7 +5,7 @@ import { isOnHub } from "../../plan/hub-pulls.js";
 import { networkChange } from "../../plan/network.js";
 import { valueAt } from "../../spec/paths.js";
 import { rangeFlagsIn } from "./flags.js";
-import { idlePortSettings } from "./ports.js";
+import { idlePortSettings, pluginOf } from "./ports.js";
 
 export function finishPlan(plan: Plan, objections: Objections): Plan {
   const { options, ...cluster } = plan.cluster;
@@ -26,7 +26,7 @@ export function finishPlan(plan: Plan, objections: Objections): Plan {
 /** rke takes each of these without a word, and leaves the nodes, pods and Services on the old value. */
 export function obstacleOnceInstalled(installed: Plan, next: Plan): string | undefined {
   const [before, after] = [installed.cluster.settings, next.cluster.settings];
-  const plugins = [before, after].map((settings) => valueAt(settings, ["network", "plugin"]) || "canal");
+  const plugins = [before, after].map(pluginOf);
   if (plugins[0] !== plugins[1] && !plugins.includes("none")) return "change cluster.settings.network.plugin";
   if (clusterDomain(before) !== clusterDomain(after)) return "change cluster.settings.services.kubelet.cluster_domain";
   return networkChange(withRangesOfFlags(installed), next, ["pods", "services"]);
@@ -93,7 +93,7 @@ export function hubPulls(plan: Plan): number {
   if ([settings.private_registries ?? []].flat().some((registry) => valueAt(registry, ["is_default"]))) return 0;
   if (!isOnHub((valueAt(settings, ["system_images", "kubernetes"]) as string | undefined) ?? "")) return 0;
   const [nodes, etcd, ingress] = [clusterNodes(plan), nodesIn(plan, "etcd"), nodesIn(plan, "ingress")];
-  const plugin = PLUGIN_IMAGES[(valueAt(settings, ["network", "plugin"]) as string | undefined) || "canal"] ?? 0;
+  const plugin = PLUGIN_IMAGES[pluginOf(settings)] ?? 0;
   // Every node has rke's tools, Kubernetes and the pause image. The last are DNS, metrics and the like, once each.
   return nodes.length * (3 + plugin) + etcd.length + ingress.length + 6;
 }

@@ -23,6 +23,10 @@ export function portsAt(settings: Settings, key: keyof typeof PORT_SETTINGS): Po
   return opening && { port: opening.port, ...(opening.lastPort && { lastPort: opening.lastPort }) };
 }
 
+export function pluginOf(settings: Settings): string {
+  return (valueAt(settings, ["network", "plugin"]) as string | undefined) || "canal";
+}
+
 export function portTable(settings: Settings): PortRule[] {
   // A flag wins over rke's own setting.
   const flag = "services.kube-api.extra_args.service-node-port-range";
@@ -69,7 +73,7 @@ function overlayRules(settings: Settings): PortRule[] {
         return [{ protocol: "udp", port: 8472, ...ports, ...between("VXLAN overlay") }];
     }
   };
-  switch (valueAt(settings, ["network", "plugin"]) || "canal") {
+  switch (pluginOf(settings)) {
     case "canal":
       // rke does not hand Canal's flannel the port of its settings.
       return flannel("canal_flannel", undefined);

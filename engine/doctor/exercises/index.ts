@@ -40,7 +40,8 @@ async function injectNow(lab: InstalledLab, wish: { id?: string; node?: string }
   const obstacle = (exercise: Exercise): string | undefined => {
     if (earlier.some(({ id }) => id === exercise.id)) return "is injected already";
     if (nodesIn(plan, exercise.on).length === 0) return `needs a node of the group ${exercise.on}`;
-    if (exercise.lacks?.(plan)) return `needs ${exercise.lacks(plan)}`;
+    const lacking = exercise.lacks?.(plan);
+    if (lacking) return `needs ${lacking}`;
     const peers = exercise.on === "etcd" ? nodesIn(plan, "etcd") : clusterNodes(plan);
     return exercise.needsPeer && peers.length < 2 ? "needs a second node" : undefined;
   };

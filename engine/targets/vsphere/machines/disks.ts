@@ -1,4 +1,3 @@
-// A SCSI controller has the seventh place itself.
 import { range } from "es-toolkit";
 import { count } from "../../../contracts/phrases.js";
 import type { NodePlan } from "../../../contracts/plan.js";
@@ -10,6 +9,7 @@ import type { Difference } from "./hardware.js";
 import { KEYS } from "./labels.js";
 import type { Vm } from "./vm.js";
 
+// A SCSI controller has the seventh place itself.
 const UNITS = range(16).filter((unit) => unit !== 7);
 
 /** The disks that are smaller than the plan says, the system's first. */
