@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
 import { LabError, messageOf, refusal } from "../engine/contracts/error.js";
-import { type Context, runTask, warn } from "../engine/contracts/events.js";
+import { runTask, warn, type Context } from "../engine/contracts/events.js";
 import { nameOfNow, requirePlainName } from "../engine/contracts/names.js";
+import { copyRecord } from "../engine/doctor/description/record.js";
 import { injectedInto } from "../engine/doctor/exercises/record.js";
 import { requireHealth } from "../engine/doctor/health.js";
+import { home } from "../engine/lab/home.js";
 import { requireSettled } from "../engine/lab/lab.js";
 import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/lifecycle/checkpoints/compare.js";
@@ -11,7 +14,7 @@ import * as records from "../engine/lifecycle/checkpoints/records.js";
 import { startMachines } from "../engine/lifecycle/power.js";
 import { withoutValues } from "../engine/workstation/secrets.js";
 import type { Confirm } from "./confirm.js";
-import { type OwnLab, withOwnLab } from "./own-lab.js";
+import { withOwnLab, type OwnLab } from "./own-lab.js";
 import { awaitHealth, switchOff } from "./power.js";
 import { describe, type LabSummary } from "./update.js";
 
@@ -52,6 +55,7 @@ export async function saveCheckpoint(
       await runTask(context, { phase: "checkpoint", title: `Save ${name}` }, (context) =>
         store.save(id, nodes, context),
       );
+      copyRecord(home.health(plan.name), home.healthAt(plan.name, id));
       records.finishCheckpoint(plan.name, {
         format: 1,
         id,
@@ -107,6 +111,7 @@ async function removeLooseParts({ deployed: { plan }, store }: OwnLab, context: 
     await runTask(context, { phase: "checkpoint", title: "Remove a checkpoint's copies" }, (context) =>
       store.remove(id, context),
     );
+    rmSync(home.healthAt(plan.name, id), { force: true });
     records.forgetLoose(plan.name, id);
   }
 }

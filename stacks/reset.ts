@@ -1,22 +1,24 @@
 import { statSync } from "node:fs";
 import { loadDistro } from "../engine/catalogue.js";
 import { LabError, refusal } from "../engine/contracts/error.js";
-import { type Context, runTask, warn } from "../engine/contracts/events.js";
+import { runTask, warn, type Context } from "../engine/contracts/events.js";
+import { copyRecord } from "../engine/doctor/description/record.js";
 import { saveInjected } from "../engine/doctor/exercises/record.js";
 import { sideBySide } from "../engine/host/side-by-side.js";
 import { withFleet } from "../engine/lab/fleet.js";
+import { home } from "../engine/lab/home.js";
 import { isSettled } from "../engine/lab/lab.js";
 import { planFromFile } from "../engine/lab/load.js";
 import { markFinished, markUnfinished } from "../engine/lab/unfinished.js";
 import { changesSince, flawOf, hasSameMachines, planAfterReset } from "../engine/lifecycle/checkpoints/compare.js";
-import { type Checkpoint, findCheckpoint } from "../engine/lifecycle/checkpoints/records.js";
+import { findCheckpoint, type Checkpoint } from "../engine/lifecycle/checkpoints/records.js";
 import { startMachines } from "../engine/lifecycle/power.js";
 import { awaitMachines } from "../engine/lifecycle/wake.js";
 import type { Confirm } from "./confirm.js";
-import { type OwnLab, repairSite, withOwnLab } from "./own-lab.js";
+import { repairSite, withOwnLab, type OwnLab } from "./own-lab.js";
 import { awaitHealth } from "./power.js";
 import { statePathBeside } from "./state-beside.js";
-import { type LabSummary, updateAs } from "./update.js";
+import { updateAs, type LabSummary } from "./update.js";
 
 /** Reverts the machines, runs the gates, and brings our state in line. Without a name, to the latest checkpoint. */
 export function reset(
@@ -64,6 +66,7 @@ async function revert(
     if (expires) await target.setExpiry?.(expires, context);
   });
   saveInjected(deployed.plan.name, []);
+  copyRecord(home.healthAt(deployed.plan.name, id), home.health(deployed.plan.name));
   await startMachines(power, plan, context);
 }
 

@@ -55,6 +55,8 @@ export interface NodeLayout {
   certificateFiles: string;
   caFile: string;
   etcdData: string;
+  /** Shell patterns for its files outside /etc, and for those anywhere that it writes anew when it starts. */
+  files?: { fixed: string[]; renewed: string[] };
   /** Files that only a cluster of another installer leaves. */
   otherInstallers: string[];
   /** On a control-plane node, a client that may list everything. */

@@ -12,7 +12,8 @@ export const AREAS = {
   preflight: PREFLIGHT,
   doctor: [...PREFLIGHT, "records", "services", "etcd", "kubernetes"],
 } as const;
-export type Area = (typeof AREAS.doctor)[number];
+/** `changes` is there only after an inspection. */
+export type Area = (typeof AREAS.doctor)[number] | "changes";
 
 /** IDs, or their first part, of the causes and gates that something can bring about. */
 export interface Effects {
@@ -62,7 +63,7 @@ export interface Cause {
   onlyWarns?: boolean;
   /** It is read from a gate, so a lab without a cluster can have it too, if that has gates. */
   fromGate?: boolean;
-  /** Pure. It never gets to see what was not seen: see `readEvidence`. Absent where only an installer can tell. */
+  /** Pure. It never gets to see what was not seen: see `readEvidence`. Absent where an installer or an inspection tells. */
   find?: (seen: SeenEvidence, traits: Traits) => Finding[];
 }
 

@@ -2,30 +2,34 @@ import { once } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
 import { messageOf } from "../contracts/error.js";
-import { type Context, runTask } from "../contracts/events.js";
+import { runTask, type Context } from "../contracts/events.js";
 import type { NodeLayout } from "../contracts/node-layout.js";
 import { nodesIn } from "../contracts/plan.js";
 import { checkFleet } from "../gates/check-lab.js";
 import { runReadingGates } from "../gates/run.js";
+import { apiServers, KubernetesApi } from "../kubernetes/api.js";
 import { readCredentials } from "../kubernetes/credential-files.js";
 import type { Credentials } from "../kubernetes/http.js";
 import { readKubeconfig } from "../kubernetes/kubeconfig.js";
-import { attempt } from "../kubernetes/observation.js";
+import { attempt, isFailure } from "../kubernetes/observation.js";
 import { withFleet } from "../lab/fleet.js";
 import type { Fleet, Lab } from "../lab/lab.js";
 import { isStarved } from "./causes/slowness.js";
 import { bareLayout } from "./evidence/bare-layout.js";
-import { type Evidence, examinedNodes } from "./evidence/evidence.js";
+import { examinedNodes, type Evidence } from "./evidence/evidence.js";
 import { gatherEvidence, type Inquiry } from "./evidence/gather.js";
 import { outlineOf } from "./evidence/outline.js";
-import { type Reached, reachFleet } from "./evidence/reach.js";
+import { reachFleet, type Reached } from "./evidence/reach.js";
 import { scrub } from "./evidence/scrub.js";
-import { type Diagnosis, diagnosisOf } from "./judge.js";
+import { conclude, survey } from "./inspection/index.js";
+import { diagnosisOf, type Diagnosis } from "./judge.js";
 
 export interface Examination {
   purpose: Evidence["purpose"];
   /** For the doctor: results that are at hand, or how long to run the gates. Without it, they are left out. */
   gates?: CheckResult[] | "until-explained" | "to-the-end";
+  /** Also compares the lab with its record and its peers, follows the errors, and looks at users' workloads. */
+  thorough?: boolean;
 }
 
 // A gate that fails takes up to a minute to be sure of it, and adds little to a cause that is known.
@@ -33,7 +37,7 @@ const GRACE_MS = 1000;
 
 export function diagnose(lab: Lab, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
   return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
-    diagnosisOf(await examine(lab, { purpose: "doctor", gates }, context)),
+    diagnosisOf(await examine(lab, { purpose: "doctor", gates, thorough: true }, context)),
   );
 }
 
@@ -46,7 +50,11 @@ export async function examine(lab: Lab, examination: Examination, context: Conte
   return withFleet(lab, async (whole) => {
     const look = (reached: Reached): Promise<Evidence> => {
       const credentials = once(() => credentialsFor(lab, reached.fleet, layout, context.signal));
-      return withGates(lab, { ...known, reached, credentials }, examination.gates, context);
+      const inquiry = { ...known, reached, credentials };
+      const looking = withGates(lab, inquiry, examination.gates, context);
+      // A starved machine would only add to its load.
+      const isThorough = examination.thorough && distro && !isStarved(reached.workstation);
+      return isThorough ? inspected(lab, inquiry, looking, context.signal) : looking;
     };
     const reach = (): Promise<Reached> => reachFleet(whole, examinedNodes(known.lab), context.signal);
     const reached = await reach();
@@ -81,6 +89,33 @@ async function withGates(lab: Lab, inquiry: Inquiry, gates: Examination["gates"]
   const results = await running.finally(() => clearTimeout(timer));
   signal.throwIfAborted();
   return { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
+}
+
+async function inspected(
+  lab: Lab,
+  inquiry: Inquiry,
+  looking: Promise<Evidence>,
+  signal: AbortSignal,
+): Promise<Evidence> {
+  const { reached, layout, lab: outline } = inquiry;
+  const { fleet, hasLostNode } = reached;
+  // Beside a lost node the API stalls, and the cause is known.
+  if (hasLostNode) return looking;
+  looking.catch(() => {});
+  const credentials = await attempt(inquiry.credentials());
+  const api = isFailure(credentials) ? undefined : new KubernetesApi(apiServers(fleet, credentials));
+  try {
+    const subject = { fleet, layout, api };
+    const [found, evidence] = await Promise.all([attempt(survey(lab, outline, subject, signal)), looking]);
+    if (isFailure(found)) return { ...evidence, inspection: scrub(found) };
+    const { ok, causes } = await diagnosisOf(evidence);
+    const failingNodes = ok ? undefined : causes.flatMap(({ nodes }) => nodes);
+    const inspection = await attempt(conclude(found, { ...subject, evidence, failingNodes }, signal));
+    signal.throwIfAborted();
+    return { ...evidence, inspection };
+  } finally {
+    api?.close();
+  }
 }
 
 async function credentialsFor(lab: Lab, fleet: Fleet, layout: NodeLayout, signal: AbortSignal): Promise<Credentials> {

@@ -5,12 +5,14 @@ import { messageOf } from "../contracts/error.js";
 import { excerpt, listOf } from "../contracts/phrases.js";
 import { isTurnedOff } from "../gates/runner.js";
 import { isFailure } from "../kubernetes/observation.js";
-import { type Area, AREAS, type Cause, type Finding, type Traits } from "./cause.js";
+import { AREAS, type Area, type Cause, type Finding, type Traits } from "./cause.js";
 import { CAUSES, unknown } from "./causes/index.js";
 import type { Evidence } from "./evidence/evidence.js";
-import { type BlindSpot, readEvidence } from "./evidence/seen.js";
-import { type CauseFinding, fixOf, merge, rank, summaryOf } from "./rank.js";
-import { type Rules, rulesFor } from "./rules.js";
+import { readEvidence, type BlindSpot } from "./evidence/seen.js";
+import type { WorkloadProblem } from "./inspection/inspection.js";
+import { fixOf, merge, rank, summaryOf, type CauseFinding } from "./rank.js";
+import { rulesFor, type Rules } from "./rules.js";
+import { withInspection, type Change } from "./tracing/index.js";
 
 export interface Diagnosis {
   /** Nothing is at fault, and everything was seen. There may be warnings. */
@@ -19,6 +21,11 @@ export interface Diagnosis {
   checks: CheckResult[];
   /** The root cause first. */
   causes: CauseReport[];
+  /** These three are absent without an inspection. What has changed since the lab was healthy, the nearest to a fault first. */
+  changes?: Change[];
+  /** Where a node that has no record is unlike its peers. */
+  differences?: Change[];
+  workloads?: WorkloadProblem[];
 }
 
 interface Search {
@@ -73,7 +80,8 @@ export function judge(evidence: Evidence, rules: Rules): Diagnosis {
     const inArea = searches.filter(({ cause }) => cause.area === area);
     return checkOf(`${evidence.purpose === "doctor" ? "doctor" : "preflight"}.${area}`, inArea, faults.length > 0);
   });
-  return { ok: causes.length === 0, checks: [...checks, ...gates], causes };
+  const diagnosis = { ok: causes.length === 0, checks: [...checks, ...gates], causes };
+  return evidence.inspection ? withInspection(diagnosis, unexplained, evidence.inspection) : diagnosis;
 }
 
 /** Whether it says only that something is slow, or could not be seen. */
@@ -157,7 +165,8 @@ function admitIgnorance(failedGates: CheckResult[], blindSpots: BlindSpot[]): Ca
       ...uniq(blindSpots.map((spot) => `Could not see ${describe(spot)}`)),
     ],
     fix: [
-      ...uniq(failedGates.flatMap(({ fix }) => fix ?? [])),
+      // A gate that saw nothing has only a guess.
+      ...uniq(failedGates.flatMap(({ fix, unseen }) => (unseen ? [] : (fix ?? [])))),
       ...(failed.length ? [] : ["On slow machines, `LABWRIGHT_PATIENCE=3` makes Labwright wait three times as long."]),
       "`labwright bundle` saves all the evidence, to ask someone.",
     ].join("\n"),

@@ -6,6 +6,7 @@ import type { EtcdAccess } from "../kubernetes/etcd.js";
 import type { ApiAccess } from "../kubernetes/kubeconfig.js";
 import type { Fleet, Lab } from "../lab/lab.js";
 import type { ProbeRoute } from "./probe/manifests.js";
+import type { ProbeNamespace } from "./probe/namespace.js";
 import type { RunningPod } from "./probe/pod-status.js";
 import type { ProbeWorkload } from "./probe/workload.js";
 
@@ -16,6 +17,7 @@ export interface World {
   access: ApiAccess;
   api: KubernetesApi;
   probe: ProbeWorkload;
+  namespace: ProbeNamespace;
 }
 
 export type Gate<Observation = unknown> = Check<World, Observation>;
@@ -27,6 +29,8 @@ export interface DistroGates {
   replacing: Gate[];
   /** What exposes the probe, in the place of an Ingress. */
   route: ProbeRoute;
+  /** The cluster chooses the user ID of a pod in an ordinary namespace. */
+  assignsUsers?: boolean;
 }
 
 /** The gates of something that runs on the cluster. They run once the cluster's have passed. */

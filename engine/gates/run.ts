@@ -1,16 +1,17 @@
 import { loadDistro, loadFeatureGates } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
 import { LabError, messageOf } from "../contracts/error.js";
-import { type Context, runTask, warn } from "../contracts/events.js";
+import { runTask, warn, type Context } from "../contracts/events.js";
 import type { Wait } from "../host/progress-clock.js";
 import { apiServers, KubernetesApi } from "../kubernetes/api.js";
 import type { Credentials } from "../kubernetes/http.js";
 import { readKubeconfig } from "../kubernetes/kubeconfig.js";
 import { slowestOf } from "../lab/fleet.js";
 import type { Fleet } from "../lab/lab.js";
-import { gatesWith, PROBE_GATES, withNeeds } from "./cluster/index.js";
+import { gatesWith, PROBE_GATES, withNeeds, WRITING_GATES } from "./cluster/index.js";
 import { podWatcher } from "./pod-progress.js";
 import { NAMESPACE } from "./probe/manifests.js";
+import { ProbeNamespace } from "./probe/namespace.js";
 import { ProbeWorkload } from "./probe/workload.js";
 import { isTurnedOff, runChecks } from "./runner.js";
 
@@ -56,9 +57,11 @@ export async function runReadingGates(
 ): Promise<CheckResult[]> {
   const distro = await loadDistro(fleet.plan.cluster.kind);
   const [gates, { etcd }] = [gatesWith(distro.gates), distro.connect];
-  const checks = gates.filter(({ id }) => !PROBE_GATES.includes(id) && id !== "api.endpoint");
+  const checks = gates.filter(({ id }) => ![...PROBE_GATES, ...WRITING_GATES, "api.endpoint"].includes(id));
   const api = new KubernetesApi(apiServers(fleet, credentials));
-  const world = { fleet, etcd, access: { server: "", credentials }, api, probe: new ProbeWorkload(api, fleet.plan, 0) };
+  const probe = new ProbeWorkload(api, fleet.plan, 0);
+  const namespace = new ProbeNamespace(api, probe.run);
+  const world = { fleet, etcd, access: { server: "", credentials }, api, probe, namespace };
   const results = await runChecks(
     { checks, world, wait: { seconds: 0 }, peer: slowestOf(fleet), skip: [] },
     context,
@@ -102,14 +105,17 @@ async function observeCluster(
   // A head start. What fails here is tried again by the gate that needs it, which says why.
   if (PROBE_GATES.some(isOn)) probe.deploy(context.signal).catch(() => {});
   if (isOn("ingress.response")) probe.ensureIngress(context.signal).catch(() => {});
-  const world = { fleet, etcd: connect.etcd, access, api, probe };
+  const namespace = new ProbeNamespace(api, probe.run, gates?.assignsUsers);
+  const world = { fleet, etcd: connect.etcd, access, api, probe, namespace };
   const watcher = podWatcher(world, { retriesPulls });
   try {
     return await runChecks({ checks, world, wait, watcher, peer: slowestOf(fleet), skip }, context);
   } finally {
-    await probe.remove().catch((error: unknown) => {
-      warn(context, `The probe may still be in ${NAMESPACE}, until a later run removes it: ${messageOf(error)}`);
-    });
+    const leftIn =
+      (place: string) =>
+      (error: unknown): void =>
+        warn(context, `The probe may still be in ${place}, until a later run removes it: ${messageOf(error)}`);
+    await Promise.all([probe.remove().catch(leftIn(NAMESPACE)), namespace.remove().catch(leftIn(namespace.name))]);
     api.close();
   }
 }

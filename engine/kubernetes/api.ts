@@ -6,14 +6,14 @@ import { apiPortOf, hasKubernetes, namesOf, nodesIn } from "../contracts/plan.js
 import { abortable } from "../host/deadline.js";
 import type { Fleet } from "../lab/lab.js";
 import {
-  type Credentials,
   describeReply,
   DIAL_SECONDS,
   keptAlive,
   parseJson,
+  send,
+  type Credentials,
   type Reply,
   type Request,
-  send,
   type Server,
 } from "./http.js";
 import { readKubeconfig } from "./kubeconfig.js";
@@ -54,7 +54,14 @@ export class KubernetesApi {
 
   constructor(servers: ApiServer[]) {
     setMaxListeners(0, this.lifetime.signal);
-    this.servers = servers.map((one) => ({ ...one, server: keptAlive(one.server, this.lifetime.signal) }));
+    this.servers = servers.map((one) =>
+      one.server.pool ? one : { ...one, server: keptAlive(one.server, this.lifetime.signal) },
+    );
+  }
+
+  /** Each server by itself, over this API's connections. */
+  perServer(): { node: string; api: KubernetesApi }[] {
+    return this.servers.map((one) => ({ node: one.node, api: new KubernetesApi([one]) }));
   }
 
   /** Throws unless some server is ready. */
@@ -88,6 +95,11 @@ export class KubernetesApi {
 
   async get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
     return parseJson(await this.call({ path }, [], signal), schema);
+  }
+
+  /** For a request that stores nothing, such as a review. */
+  async post<T>(path: string, json: object, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T> {
+    return parseJson(await this.call({ method: "POST", path, json }, [], signal), schema);
   }
 
   async put(path: string, json: object): Promise<void> {

@@ -1,7 +1,7 @@
 import { EXIT_CODES } from "../../engine/contracts/error.js";
 import type { Diagnosis } from "../../engine/doctor/judge.js";
 import { diagnosisOutcome } from "../diagnosis-outcome.js";
-import { type CommonOptions, defineVerb, type Outcome, type Run, Verb } from "../verb.js";
+import { defineVerb, Verb, type CommonOptions, type Outcome, type Run } from "../verb.js";
 
 const ALL_IS_WELL = "No fault was found.";
 
@@ -11,7 +11,8 @@ export function register(program: Verb): void {
     .option("--hint", "give a nudge, and not the answer")
     .perform(async (options: CommonOptions & { from?: string; hint?: boolean }, run: Run) => {
       const diagnosis = await (options.from ? ofBundle(options.from) : ofLab(options.file, run));
-      return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, ALL_IS_WELL, run);
+      const whenWell = diagnosis.workloads?.length ? "The lab itself has no fault." : ALL_IS_WELL;
+      return options.hint ? nudge(diagnosis) : diagnosisOutcome(diagnosis, EXIT_CODES.gate, whenWell, run);
     });
 }
 

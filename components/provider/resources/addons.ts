@@ -1,12 +1,18 @@
 import { applyAddons, removeAddons } from "../../../engine/addons/index.js";
 import { dropContainer } from "../../../engine/addons/rancher/container.js";
 import { register, unregister } from "../../../engine/addons/rancher/register.js";
+import { recordHealth } from "../../../engine/doctor/description/record.js";
 import { accessTo } from "../other-lab.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** It reads the user's files and the cluster, which no input describes, so it runs at every update. */
 export const addons: ResourceType<"addons"> = {
-  apply: (inputs, previous, call) => applyAddons(inputs, previous?.manifests ?? [], call),
+  async apply(inputs, previous, call) {
+    const applied = await applyAddons(inputs, previous?.manifests ?? [], call);
+    // They bring webhooks and roles of their own.
+    await recordHealth(inputs, call);
+    return applied;
+  },
   updates: () => "always",
 };
 

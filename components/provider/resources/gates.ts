@@ -1,8 +1,13 @@
+import { recordHealth } from "../../../engine/doctor/description/record.js";
 import { requireHealth } from "../../../engine/doctor/health.js";
 import type { ResourceType } from "../resource-type.js";
 
 export const gates: ResourceType<"gates"> = {
-  apply: async (inputs, _previous, call) => ({ results: await requireHealth(inputs, call) }),
+  async apply(inputs, _previous, call) {
+    const results = await requireHealth(inputs, call);
+    await recordHealth(inputs, call);
+    return { results };
+  },
 
   updates: ({ plan }) => (plan?.gates.run === "changes" ? undefined : "always"),
 };

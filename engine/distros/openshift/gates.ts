@@ -85,6 +85,7 @@ const dns: Gate<PodLookups> = {
 
 export const openShiftGates: DistroGates = {
   replacing: [dns, routeResponse, routeUrl],
+  assignsUsers: true,
   route: {
     collection: `/apis/route.openshift.io/v1/namespaces/${NAMESPACE}/routes`,
     // The router ends TLS with its own wildcard certificate.

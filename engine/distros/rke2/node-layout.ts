@@ -1,4 +1,4 @@
-import { type ClientFiles, type NodeLayout, type Service, tracesOutside } from "../../contracts/node-layout.js";
+import { tracesOutside, type ClientFiles, type NodeLayout, type Service } from "../../contracts/node-layout.js";
 import { isIn, type NodePlan, type Plan } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import { MARK_CRASH_LOOPS, unitState } from "../../host/units.js";
@@ -58,6 +58,19 @@ export const layout: NodeLayout = {
   certificateFiles: `*.crt ${TLS}/*.crt ${TLS}/etcd/*.crt`,
   caFile: `${DATA}/agent/server-ca.crt`,
   etcdData: `${DATA}/server/db/etcd`,
+  files: {
+    fixed: [
+      `${DATA}/server/manifests`,
+      `${DATA}/agent/etc`,
+      `${TLS}/*-ca.*`,
+      `${TLS}/etcd/*-ca.*`,
+      `${TLS}/service.key`,
+    ],
+    renewed: [
+      ...["/etc/rancher/rke2/rke2.yaml", `${DATA}/agent/pod-manifests`, `${DATA}/agent/*.crt`, `${DATA}/agent/*.key`],
+      ...[`${DATA}/agent/*.kubeconfig`, `${DATA}/server/cred`, `${TLS}/client-*[!a].*`, `${TLS}/serving-*`],
+    ],
+  },
   otherInstallers: tracesOutside("/var/lib/rancher/rke2"),
   reader: ADMIN,
   owner: { file: OWNER_FILE, in: (identity) => parseIdentity(identity).id },

@@ -1,7 +1,9 @@
 // What the loss of each part brings about, as IDs of causes and gates.
 import type { Effects } from "../cause.js";
 
-const POD_TRAFFIC = ["network.pods", "dns.service", "ingress.response", "ingress.url"];
+/** The gates that need an ordinary pod to run, on whichever node it lands. */
+export const ANY_POD = ["workload.deployment", "api.aggregated"];
+const POD_TRAFFIC = ["network.pods", "dns.service", "ingress.response", "ingress.url", ...ANY_POD];
 const PODS = ["pod", "network.probe", "network.plugin-missing", "network.overlay-down", "ingress.not-scheduled"];
 const SERVICES = ["etcd.stopped", "api", "controllers", "scheduler", "kubelet", "kube-proxy", "api-proxy", "service"];
 
@@ -10,7 +12,10 @@ export const NO_POD_NETWORK: Effects = {
   anywhere: [...POD_TRAFFIC, "pod.crash-loop"],
 };
 
-export const NO_KUBELET: Effects = { here: ["node.not-ready", "nodes.ready", ...PODS], anywhere: ["ingress.url"] };
+export const NO_KUBELET: Effects = {
+  here: ["node.not-ready", "nodes.ready", ...PODS],
+  anywhere: ["ingress.url", ...ANY_POD],
+};
 
 /** A control-plane node's own services use only its own API server. */
 export const NO_API_SERVER: Effects = {
@@ -32,6 +37,9 @@ export const NO_ETCD_MEMBER: Effects = {
     "etcd.no-quorum",
     "etcd.members",
     "api.ready",
+    "api.tokens",
+    "api.objects",
+    ...ANY_POD,
     "api.endpoint",
     "api.vip",
     "service.crashing",

@@ -1,7 +1,8 @@
-import { groupBy } from "es-toolkit";
+import { groupBy, uniq } from "es-toolkit";
+import { isAddress } from "../../spec/ipv4.js";
 import type { Cause, Finding } from "../cause.js";
 import type { SeenNode } from "../evidence/seen.js";
-import { NO_NODE, together } from "./effects.js";
+import { ANY_POD, NO_NODE, together } from "./effects.js";
 
 export const foreignAddress: Cause = {
   id: "identity.foreign-address",
@@ -89,15 +90,29 @@ export const duplicateHostname: Cause = {
   id: "identity.duplicate-hostname",
   area: "identity",
   title: "Nodes share a hostname",
-  explanation: "Where nodes are named by their hostname, they take each other's place.",
+  explanation:
+    "Where nodes are named by their hostname, they take each other's place. A name counts with or without its domain, and so do the one in /etc/hostname and the one that kubelet is told to use.",
+  leadsTo: { anywhere: ["names.wrong-address", "node.not-ready", "nodes.ready", ...ANY_POD] },
   hint: "Ask each node for its name.",
   fixedByBaseline: true,
-  find: ({ nodes }) =>
-    sharing(nodes, "hostname").map(([hostname, alike]) => ({
-      nodes: alike.map(({ name }) => name),
-      problem: `they are all called ${hostname}`,
-      fix: "Run `hostnamectl set-hostname` on NODES.",
-    })),
+  find({ nodes }) {
+    const claims = nodes.flatMap((node) => {
+      const others = node.wasAsked("otherNames")
+        ? node.quote("otherNames", /\S/, 3).map((line) => line.replace(/^\S+ /, ""))
+        : [];
+      return [`the hostname is ${node.said("hostname")}`, ...others].map((line) => {
+        const name = line.replace(/^.* /, "").toLowerCase();
+        return { node: node.name, line, name: isAddress(name) ? name : name.replace(/\..*/, "") };
+      });
+    });
+    return Object.values(groupBy(claims, ({ name }) => `=${name}`)).flatMap((alike): Finding[] => {
+      const [sharers, name] = [uniq(alike.map(({ node }) => node)), alike[0]?.name];
+      if (sharers.length < 2 || !name) return [];
+      const evidence = alike.map(({ node, line }) => `${node}: ${line}`);
+      const fix = "Give each of NODES its own name again, with `hostnamectl set-hostname`, and in kubelet's flags.";
+      return [{ nodes: sharers, problem: `they are all called ${name}`, evidence, fix }];
+    });
+  },
 };
 
 export const dynamicAddress: Cause = {

@@ -18,6 +18,7 @@ import * as resources from "./resources.js";
 import * as services from "./services.js";
 import * as slowness from "./slowness.js";
 import { staticPodStuck } from "./static-pods.js";
+import { tracedCauses } from "./traced.js";
 
 export const unknown: Cause = {
   id: "unknown",
@@ -45,5 +46,5 @@ export const CAUSES: Cause[] = [
   ...[overlay.overlayDown, overlay.checksumOffload, overlay.forwardRejected],
   ...[dnsIngress.noDnsPods, dnsIngress.dnsSelector, dnsIngress.corefile],
   ...[dnsIngress.noIngressClass, dnsIngress.ingressNotScheduled, kubernetes.imagePull, kubernetes.crashLoop],
-  ...[services.unfinished, unknown],
+  ...[services.unfinished, ...tracedCauses, unknown],
 ];

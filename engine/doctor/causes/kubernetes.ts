@@ -3,7 +3,7 @@ import { describeDownload, parseDownload } from "../../host/downloads.js";
 import { gatesNeeding, type Pod } from "../../kubernetes/pods.js";
 import type { Cause, Finding } from "../cause.js";
 import { lines } from "../evidence/readings.js";
-import { NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
+import { ANY_POD, NO_KUBELET, NO_POD_NETWORK } from "./effects.js";
 
 // Longer than it takes another controller manager to become the leader.
 const UNATTENDED_SECONDS = 60;
@@ -16,7 +16,17 @@ export const controllersNotWorking: Cause = {
   explanation:
     "A DaemonSet or Deployment that is over a minute old has no `observedGeneration`, or still has the blank image that an image trigger should fill in. A working controller acts even when no node fits, so labels and selectors cannot be the cause.",
   hint: "Has any controller ever looked at the workload? See its status.",
-  leadsTo: { anywhere: ["dns", "ingress", "network.plugin-missing", "network.probe", "node.not-ready", "nodes.ready"] },
+  leadsTo: {
+    anywhere: [
+      "dns",
+      "ingress",
+      "network.plugin-missing",
+      "network.probe",
+      "node.not-ready",
+      "nodes.ready",
+      ...ANY_POD,
+    ],
+  },
   find(seen) {
     const ignored = seen.cluster.workloads.filter(
       (found) => (!found.observedGeneration || found.blankImage) && found.ageSeconds > UNATTENDED_SECONDS,
@@ -136,15 +146,13 @@ export const crashLoop: Cause = {
       })),
 };
 
-function about(
-  { node, namespace, name, labels }: Pod,
-  problem: string,
-): Pick<Finding, "nodes" | "problem" | "leadsTo"> {
+function about(pod: Pod, problem: string): Pick<Finding, "nodes" | "problem" | "leadsTo"> {
+  const { node, namespace, name, labels } = pod;
   const app = labels["k8s-app"] ?? labels.app ?? labels["app.kubernetes.io/name"] ?? name;
   const leadsTo = {
     anywhere: /flannel|canal|calico|weave/.test(app)
       ? NO_POD_NETWORK.anywhere
-      : ["dns.service", "ingress.response", "ingress.url"],
+      : ["dns.service", "ingress.response", "ingress.url", ...gatesNeeding(pod)],
   };
   return { nodes: node ? [node] : [], problem: `the pod of ${namespace}/${app} ${problem}`, leadsTo };
 }

@@ -2,7 +2,7 @@ import type { Part } from "../../contracts/node-layout.js";
 import { nodesIn } from "../../contracts/plan.js";
 import type { Cause, Effects, Finding } from "../cause.js";
 import type { SeenEvidence } from "../evidence/seen.js";
-import { NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
+import { ANY_POD, NO_API_SERVER, NO_CLUSTER, NO_ETCD_MEMBER, NO_KUBELET, NO_POD_NETWORK, together } from "./effects.js";
 
 const STATES: Record<string, string> = { paused: "is frozen", missing: "does not exist" };
 const CRASHES = { restarts: 3, withinMilliseconds: 30_000 };
@@ -30,13 +30,22 @@ const PARTS: Record<Part, { noun: string; without: string; hint: string; leadsTo
     noun: "A controller manager",
     without: "Another takes over. With none left, the API accepts changes and nothing acts on them.",
     hint: "The API takes your changes. Who should act on them?",
-    leadsTo: { anywhere: ["controllers.not-working", "dns.service", "ingress.response", "network.probe"] },
+    leadsTo: {
+      anywhere: [
+        "controllers.not-working",
+        "dns.service",
+        "ingress.response",
+        "network.probe",
+        "api.tokens",
+        ...ANY_POD,
+      ],
+    },
   },
   scheduler: {
     noun: "A scheduler",
     without: "Another takes over. With none left, new pods stay Pending, with no event.",
     hint: "Who gives a new pod its node?",
-    leadsTo: { anywhere: ["dns.service", "ingress.not-scheduled"] },
+    leadsTo: { anywhere: ["dns.service", "ingress.not-scheduled", ...ANY_POD] },
   },
   kubelet: {
     noun: "A kubelet",
@@ -48,7 +57,7 @@ const PARTS: Record<Part, { noun: string; without: string; hint: string; leadsTo
     noun: "A kube-proxy",
     without: "The node's rules for Services go stale, so its pods miss new Services and moved pods, DNS among them.",
     hint: "Pods reach each other by address. What turns a Service's address into a pod's?",
-    leadsTo: { here: ["pod.crash-loop"], anywhere: ["dns.service", "ingress.response"] },
+    leadsTo: { here: ["pod.crash-loop"], anywhere: ["dns.service", "ingress.response", "api.aggregated"] },
   },
 };
 

@@ -10,9 +10,14 @@ for python in python3 /usr/libexec/platform-python python2 python; do
 done
 echo "the node has no Python" >&2; exit 127`;
 
-/** Makes one call of `probes/agent.py` on the node. */
-export async function callAgent<Reply>(host: Host, request: object, signal: AbortSignal): Promise<Reply> {
-  const source = await readFile(packagePath("probes", "agent.py"), "utf8");
+/** Makes one call of a program in `probes/` on the node. */
+export async function callAgent<Reply>(
+  host: Host,
+  request: object,
+  signal: AbortSignal,
+  program = "agent.py",
+): Promise<Reply> {
+  const source = await readFile(packagePath("probes", program), "utf8");
   const input = `${source}\nmain(${JSON.stringify(JSON.stringify(request))})\n`;
   const result = await host.run(scriptCommand(START_PYTHON, []), { input, signal, timeoutSeconds: AGENT_SECONDS });
   if (result.exitCode !== 0) throw new Error(endOf(result.stderr).split("\n").at(-1) || "the probe failed");

@@ -6,6 +6,7 @@ import type { EtcdObservation } from "../../gates/cluster/etcd-members.js";
 import type { Failure } from "../../kubernetes/observation.js";
 import type { Pod } from "../../kubernetes/pods.js";
 import type { WorkstationLoad } from "../../workstation/load.js";
+import type { Inspection } from "../inspection/inspection.js";
 
 /** A distro may add parts of its own, here and to `cluster`. */
 export interface Evidence {
@@ -25,6 +26,8 @@ export interface Evidence {
   etcd?: EtcdObservation | Failure;
   cluster?: ClusterEvidence | Failure;
   gates?: CheckResult[] | Failure;
+  /** Only the doctor's thorough look has one. */
+  inspection?: Inspection | Failure;
 }
 
 /** What the lab should be. It leaves out the plan's settings, which can hold secrets. */

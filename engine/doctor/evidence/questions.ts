@@ -98,6 +98,8 @@ export function logQuestions(layout: NodeLayout, node: NodePlan): Questions {
   return {
     ...(Object.fromEntries(logs) as Questions),
     downloads: LIST_DOWNLOADS,
+    otherNames: `sed -n '/^localhost/d; s,^[^#],/etc/hostname has &,p' /etc/hostname 2>/dev/null
+      ps -C kubelet -o args= | sed -n 's/.*--hostname-override=\\([^ ]*\\).*/kubelet calls it \\1/p'`,
     staticPods: "ls /etc/kubernetes/manifests 2>/dev/null || true",
     sandboxes: `[ -n "$(ls /etc/kubernetes/manifests 2>/dev/null)" ] || exit 0
       { crictl --timeout 1h pods --verbose; docker ps --all --format 'UID: {{.Label "io.kubernetes.pod.uid"}}'; } 2>/dev/null | grep '^UID: .'`,

@@ -1,15 +1,16 @@
 import { loadDistro } from "../../catalogue.js";
-import { type Context, runTask } from "../../contracts/events.js";
+import { runTask, type Context } from "../../contracts/events.js";
 import { withFleet } from "../../lab/fleet.js";
-import { type Lab, requireDistro } from "../../lab/lab.js";
+import { requireDistro, type Lab } from "../../lab/lab.js";
 import { inTurnOn } from "../../lab/turn.js";
 import { examine } from "../diagnose.js";
-import { type Diagnosis, diagnosisOf } from "../judge.js";
+import { diagnosisOf, type Diagnosis } from "../judge.js";
 import { baselineRepairs } from "./baseline.js";
 import { leftoverRepairs } from "./leftovers.js";
 import type { Case, Repair } from "./repair.js";
 import { serviceRepairs } from "./services.js";
 import { staleMemberRepairs } from "./stale-members.js";
+import { undoRepairs } from "./undo.js";
 
 export type { Repair };
 
@@ -23,14 +24,19 @@ export function findRepairs(
   return runTask(context, { phase: "diagnosis", title: "Look for what can be repaired" }, async (context) => {
     const [distro, evidence, drift] = await Promise.all([
       loadDistro(lab.plan.cluster.kind),
-      examine(lab, { purpose: leftovers ? "preflight" : "doctor" }, context),
+      examine(
+        lab,
+        leftovers ? { purpose: "preflight" } : { purpose: "doctor", gates: "until-explained", thorough: true },
+        context,
+      ),
       baselineRepairs(lab, context),
     ]);
     const found: Case = { lab, distro, evidence, diagnosis: await diagnosisOf(evidence) };
     const others = leftovers
       ? leftoverRepairs(found)
       : [...serviceRepairs(found), ...staleMemberRepairs(found), ...(distro.doctor?.repairs(found) ?? [])];
-    return { repairs: [...drift, ...others], diagnosis: found.diagnosis };
+    // First, since a service cannot start with the file that stopped it.
+    return { repairs: [...undoRepairs(found), ...drift, ...others], diagnosis: found.diagnosis };
   });
 }
 

@@ -6,7 +6,7 @@ import type { Diagnosis } from "../judge.js";
 
 /** Safe to kill and to repeat. */
 export interface Repair {
-  id: "baseline" | "service" | "etcd-member" | "leftovers" | "certificate-requests";
+  id: "undo" | "baseline" | "service" | "etcd-member" | "leftovers" | "certificate-requests";
   nodes: string[];
   title: string;
   details: string[];

@@ -1,18 +1,25 @@
 import type { DistroGates, Gate } from "../gate.js";
+import { apiAggregated } from "./aggregated.js";
 import { apiEndpoint, apiReady } from "./api.js";
+import { workloadDeployment } from "./deployment.js";
 import { dnsService } from "./dns-service.js";
 import { etcdMembers } from "./etcd-members.js";
 import { ingressResponse, ingressUrl } from "./ingress.js";
 import { networkPods } from "./network-pods.js";
 import { networkProbe } from "./network-probe.js";
 import { nodesReady } from "./nodes-ready.js";
+import { apiObjects, apiTokens } from "./objects.js";
 
 /** Those that need the probe's pods. */
 export const PROBE_GATES = [networkProbe, networkPods, dnsService, ingressResponse, ingressUrl].map(({ id }) => id);
 
+/** The others that create something. */
+export const WRITING_GATES = [apiTokens, apiObjects, workloadDeployment].map(({ id }) => id);
+
 const GATES: Gate[] = [
   ...[etcdMembers, apiReady, apiEndpoint, nodesReady],
   ...[networkProbe, networkPods, dnsService, ingressResponse, ingressUrl],
+  ...[apiAggregated, apiTokens, apiObjects, workloadDeployment],
 ];
 
 /** Each comes after the gates that it needs. */

@@ -32,6 +32,17 @@ export interface ProbeRoute {
 const FOLDER = "/probe";
 const NOBODY = 65534;
 
+/** With `runAs`, fit for the restricted Pod Security level. */
+export const CONFINED = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ["ALL"] },
+};
+
+export function runAs(): object {
+  return { runAsNonRoot: true, runAsUser: NOBODY, runAsGroup: NOBODY, seccompProfile: { type: "RuntimeDefault" } };
+}
+
 /** Of the Service, and of the Ingress or Route. Pods add a number. */
 export function probeName({ nonce }: ProbeRun): string {
   return `labwright-probe-${nonce}`;
@@ -42,7 +53,6 @@ export function probeMetadata(run: ProbeRun, name = probeName(run)): Manifest["m
   return { name, labels: { [PROBE_LABEL]: run.nonce }, annotations };
 }
 
-/** Fit for the restricted Pod Security level. */
 export function podManifest(run: ProbeRun, pod: { name: string; node: string }, image: string): Manifest {
   const container = {
     name: "probe",
@@ -51,7 +61,7 @@ export function podManifest(run: ProbeRun, pod: { name: string; node: string }, 
     command: ["sh", "-c", START_SCRIPT, "probe", FOLDER, run.nonce, CGI_SCRIPT],
     terminationMessagePolicy: "FallbackToLogsOnError",
     volumeMounts: [{ name: "files", mountPath: FOLDER }],
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+    securityContext: CONFINED,
   };
   const spec = {
     nodeName: pod.node,
@@ -60,12 +70,7 @@ export function podManifest(run: ProbeRun, pod: { name: string; node: string }, 
     enableServiceLinks: false,
     terminationGracePeriodSeconds: 0,
     activeDeadlineSeconds: run.lifetimeSeconds,
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: NOBODY,
-      runAsGroup: NOBODY,
-      seccompProfile: { type: "RuntimeDefault" },
-    },
+    securityContext: runAs(),
     // In memory, because a hardened node mounts /var with noexec and the CGI would not run.
     volumes: [{ name: "files", emptyDir: { medium: "Memory", sizeLimit: "16Mi" } }],
     containers: [container],

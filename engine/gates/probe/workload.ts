@@ -7,16 +7,16 @@ import type { KubernetesApi } from "../../kubernetes/api.js";
 import {
   COLLECTIONS,
   ingressManifest,
-  type Manifest,
   NAMESPACE,
   podManifest,
   PROBE_LABEL,
   probeName,
+  serviceManifest,
+  type Manifest,
   type ProbeRoute,
   type ProbeRun,
-  serviceManifest,
 } from "./manifests.js";
-import { podSchema, type ProbePod, summarisePod } from "./pod-status.js";
+import { podSchema, summarisePod, type ProbePod } from "./pod-status.js";
 import { sweepLeftovers } from "./sweep.js";
 
 const DEFAULT_CLASS = "ingressclass.kubernetes.io/is-default-class";
@@ -34,7 +34,7 @@ const eventSchema = z.object({ message: z.string().optional() });
 export class ProbeWorkload {
   readonly nonce = randomBytes(6).toString("hex");
   readonly ingressHost: string;
-  private readonly run: ProbeRun;
+  readonly run: ProbeRun;
   /** By path. A failed creation is dropped, so that it is tried again. */
   private readonly creations = new Map<string, Promise<void>>();
   /** Every path that may exist: a request that failed may still have taken effect. */
