@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -13,7 +13,11 @@ import measureScale from "./scale.js";
 import vsphere from "./vsphere.js";
 
 const { values, positionals } = parseArgs({
-  options: { runs: { type: "string", default: "3" } },
+  options: {
+    runs: { type: "string", default: "3" },
+    seed: { type: "string", default: "1000" },
+    faults: { type: "string", default: "60" },
+  },
   allowPositionals: true,
 });
 const wanted = (name) => positionals.length === 0 || positionals.includes(name);
@@ -28,6 +32,8 @@ if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();
 if (wanted("class")) await withNoWayOut("class.js");
 if (wanted("cache")) await withMatrixSetUp("cache.js");
+// It takes over an hour.
+if (positionals.includes("faults")) await withNoWayOut("faults.js", values.seed, values.faults);
 if (wanted("list")) await measureList();
 if (wanted("import")) await measureImport();
 if (wanted("scale")) await measureScale();

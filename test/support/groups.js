@@ -16,6 +16,7 @@ export const GROUPS = {
   okd: inMatrix("okd", "okd3"),
   addons: inMatrix("addons", "register"),
   doctor: inMatrix("doctor", "slow-nodes"),
+  unforeseen: inMatrix("unforeseen", "homework"),
   exercises: inMatrix("exercises"),
   installs: inMatrix("plain-rke", "slow-registry"),
   "load-up": inMatrix("slow-machines"),
