@@ -4,7 +4,14 @@ import { startVitest } from "vitest/node";
 import { allCauses } from "../../../dist/engine/doctor/rules.js";
 
 // Only tests of what is found. The lists and the docs would notice any change.
-const TESTS = ["doctor/recordings", "doctor/causes", "doctor/founding-cases", "okd/follow", "okd/sources"];
+const TESTS = [
+  "doctor/recordings",
+  "doctor/causes",
+  "doctor/founding-cases",
+  "doctor/inspection",
+  "okd/follow",
+  "okd/sources",
+];
 
 /** Where in the source the cause is named, and what switches it off there. */
 function edit({ id, find }, source, path) {
