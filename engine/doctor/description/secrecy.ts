@@ -16,7 +16,8 @@ export function digestOf(text: string): string {
 }
 
 export function mayHoldSecret(text: string): boolean {
-  return masked(text) !== text || text.includes("PRIVATE KEY");
+  const rest = text.replace(/=(true|false)$/gm, "");
+  return masked(rest) !== rest || rest.includes("PRIVATE KEY");
 }
 
 /** The line with its secret masked, and a digest by which a change still shows. */
