@@ -41,8 +41,8 @@ const gates = z.strictObject({
   skip: z
     .array(
       textOf(
-        /^(?:etcd|api|nodes|network|dns|ingress)(?:\.[a-z-]+)?$/,
-        "a gate's ID, or one of etcd, api, nodes, network, dns and ingress",
+        /^(?:etcd|api|nodes|network|dns|ingress|workload)(?:\.[a-z-]+)?$/,
+        "a gate's ID, or one of etcd, api, nodes, network, dns, ingress and workload",
       ),
     )
     .optional()
