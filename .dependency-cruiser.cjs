@@ -1,18 +1,27 @@
+// A feature's plan and schema count as the lower rows of those names.
+const [FEATURES, UPPER] = ["(addons|services|provisioning)", "(?!plan[/.]|schema\\.ts)"];
+
 // Imports point one way: a part may import from later rows only. Parts in one row do not know each other.
 const layers = [
   ["index\\.ts", "scripts/"],
   ["stacks/"],
   ["components/"],
-  ["engine/distros/[^/]+/", "engine/class/", "engine/addons/(?!plan/|schema\\.ts)"],
-  ["engine/lifecycle/", "engine/import/", "engine/report/"],
+  [
+    "engine/distros/[^/]+/",
+    "engine/class/",
+    `engine/addons/${UPPER}`,
+    `engine/services/${UPPER}`,
+    `engine/provisioning/${UPPER}`,
+  ],
+  ["engine/access/", "engine/lifecycle/", "engine/import/", "engine/report/"],
   ["engine/doctor/"],
   ["engine/gates/", "engine/targets/", "engine/baseline/"],
   ["engine/kubernetes/"],
   ["engine/lab/"],
   ["engine/host/"],
   ["engine/workstation/"],
-  ["engine/(addons/)?plan/"],
-  ["engine/(spec/|addons/schema\\.ts)"],
+  [`engine/(${FEATURES}/)?plan[/.]`],
+  [`engine/(spec/|${FEATURES}/schema\\.ts)`],
   ["engine/contracts/"],
 ];
 

@@ -14,6 +14,7 @@ import { Cluster } from "./cluster.js";
 import { HealthGates } from "./health-gates.js";
 import { Machines } from "./machines.js";
 import { inProject, planLab, withPulumiSecrets, type LabArgs } from "./plan.js";
+import { declare } from "./resource.js";
 import { withoutStackTrace } from "./run-error.js";
 import { heldPlanFor } from "./state/held-plan.js";
 import { noteLabFile } from "./state/owner.js";
@@ -89,7 +90,19 @@ export class Lab extends pulumi.ComponentResource {
     if (cluster) own?.removeMediaAfter(cluster);
     const running = { ...fleet, machines: (cluster ?? fleet).machines };
     const triggers = [baseline?.revision ?? [], cluster?.revision ?? []].flat();
-    const gates = cluster && new HealthGates(name, { ...running, kubeconfig: cluster.kubeconfig, triggers }, child);
+    const inputs = { plan, endpoints, machines: pulumi.secret(running.machines) };
+    const kubeconfig = cluster && pulumi.secret(cluster.kubeconfig);
+    const dependsOn = [
+      ...(plan.services && kubeconfig
+        ? [declare("services", name, { ...inputs, kubeconfig }, { ...child, deletedWith: cluster })]
+        : []),
+      ...(plan.tools || plan.provisioning
+        ? [declare("provisioning", name, { ...inputs, ...(kubeconfig && { kubeconfig }) }, child)]
+        : []),
+    ];
+    const gates =
+      cluster &&
+      new HealthGates(name, { ...running, kubeconfig: cluster.kubeconfig, triggers }, { ...child, dependsOn });
     const addons =
       plan.addons &&
       new Addons(

@@ -46,6 +46,9 @@ export interface Shapes {
     inputs: OnFleet & { identity: string };
     outputs: { state: string; kubeconfig: string; pinned?: Machine[] };
   };
+  /** `objects` holds their paths in the API. */
+  services: { inputs: OnFleet & { kubeconfig: string }; outputs: { objects: string[]; isBuilt: boolean } };
+  provisioning: { inputs: OnFleet & { kubeconfig?: string }; outputs: object };
   gates: { inputs: OnFleet & { kubeconfig: string; triggers: unknown }; outputs: { results: CheckResult[] } };
   addonFootprint: { inputs: WithAddons; outputs: object };
   /** `manifests` holds the digests of those that have been applied. */
@@ -81,6 +84,8 @@ export const OUTPUTS: { [Kind in keyof Shapes]: Record<keyof Outputs<Kind>, "sec
   identity: { identity: "secret" },
   footprint: {},
   installation: { state: "secret", kubeconfig: "secret", pinned: "secret" },
+  services: { objects: "plain", isBuilt: "plain" },
+  provisioning: {},
   gates: { results: "plain" },
   addonFootprint: {},
   addons: { manifests: "plain", results: "plain" },

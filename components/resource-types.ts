@@ -11,6 +11,8 @@ export const TYPES = {
   identity: "labwright:index:ClusterIdentity",
   footprint: "labwright:index:ClusterFootprint",
   installation: "labwright:index:Installation",
+  services: "labwright:index:ServiceSet",
+  provisioning: "labwright:index:Provisioning",
   gates: "labwright:index:Gates",
   addonFootprint: "labwright:index:AddonFootprint",
   addons: "labwright:index:AddonSet",

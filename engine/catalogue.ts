@@ -13,7 +13,7 @@ import { okd3 } from "./distros/okd3/description.js";
 import { rke } from "./distros/rke/description.js";
 import { rke2 } from "./distros/rke2/description.js";
 import type { CauseSet } from "./doctor/cause.js";
-import type { FeatureGates } from "./gates/gate.js";
+import type { FeatureGates, Gate } from "./gates/gate.js";
 import { hubPulls } from "./plan/hub-pulls.js";
 import { desktop } from "./targets/desktop/description.js";
 import { existing } from "./targets/existing/description.js";
@@ -48,7 +48,8 @@ export type TargetSpec = SpecOf<(typeof targets)[number]>;
 export type ClusterOptions = AllOf<OptionsOf<(typeof kinds)[number]>>;
 
 export function describeTarget({ target }: Pick<Plan, "target">): TargetDescription | undefined {
-  return catalogue.targets.find(({ kind }) => kind === target.kind);
+  const found = catalogue.targets.find(({ kind }) => kind === target.kind);
+  return found && { ...found, images: found.imagesWith?.(target) ?? found.images };
 }
 
 /** Whether the machines are the user's, and there before the lab is. */
@@ -90,8 +91,13 @@ export async function loadFeatureGates(): Promise<FeatureGates[]> {
   return [(await import("./addons/gates/index.js")).addonGates];
 }
 
+/** Those of the lab's services, which run beside the cluster's own. */
+export async function loadServiceGates(plan: Plan): Promise<Gate[]> {
+  return plan.services ? (await import("./services/gates/index.js")).gatesOf(plan.services) : [];
+}
+
 export async function loadFeatureCauses(): Promise<CauseSet[]> {
-  return [(await import("./addons/causes.js")).causes];
+  return [(await import("./addons/causes.js")).causes, (await import("./services/causes.js")).causes];
 }
 
 /** A kind can come from stored state, which a newer version may have written. */

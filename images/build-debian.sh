@@ -3,7 +3,7 @@
 source "$(dirname "$0")/build-common.sh"
 root=$work/root
 
-debian "$root" systemd systemd-sysv dbus openssh-server sudo ca-certificates curl jq less nano procps kmod \
+debian "$root" systemd systemd-sysv dbus openssh-server sudo ca-certificates curl jq less nano vim-tiny bash-completion procps kmod \
   iproute2 iputils-ping iptables nftables conntrack ufw docker.io docker-cli tini haproxy dnsmasq-base
 
 # These would change the kernel, which is the workstation's, or belong to the gateway alone.

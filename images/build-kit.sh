@@ -28,6 +28,9 @@ programs() {
 programs kubernetes kube-{apiserver,controller-manager,scheduler,proxy} kubelet kubectl
 programs coredns coredns
 programs traefik traefik
+# For the nodes themselves, where `tools` links to them.
+mkdir archive/clients
+for program in helm crictl; do strip -o "archive/clients/$program" "packages/bin/$program" && chmod 755 "archive/clients/$program"; done
 
 mkdir layers/tools
 overlay "$here/tools" layers/tools

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { pathOf, verbNamed, verbsOf } from "./verb-tree.js";
 
-const FIRST_STEPS = ["init", "up", "kubectl -- get nodes", "doctor", "destroy"];
+const FIRST_STEPS = ["init", "up", "kubectl get nodes", "doctor", "destroy"];
 
 // Each is shown in the help of the verb that it starts with.
 const EXAMPLES = `
@@ -31,9 +31,13 @@ fault undo
 status --seat 7
 list
 ssh 2
+ssh 1 uptime
+load shop:1
+forward 8080:1:30080
 exec all -- docker ps
 kubeconfig --path
-kubectl -- get pods --all-namespaces
+kubectl get pods --all-namespaces
+kubectl apply -f app.yaml
 logins
 handout
 stop

@@ -1,19 +1,21 @@
 import { CommanderError } from "commander";
 import { EXIT_CODES, OWN_FAILURE, refusal } from "../engine/contracts/error.js";
 import { failOnLostOutput } from "./output.js";
+import { markCommand } from "./pass-through.js";
 import { makeProgram } from "./program.js";
 import { reportFailure } from "./verb.js";
 
 const program = makeProgram();
+const words = markCommand(program, process.argv.slice(2));
 
 const ownFailure = (): number | undefined => (program.args[0] === "run" ? OWN_FAILURE : undefined);
 failOnLostOutput(ownFailure);
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(words, { from: "user" });
 } catch (error) {
-  const end = process.argv.indexOf("--");
-  const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
+  const end = words.indexOf("--");
+  const json = words.slice(0, end < 0 ? undefined : end).includes("--json");
   if (!(error instanceof CommanderError)) reportFailure(error, { json });
   else if (error.exitCode !== 0) reportUsageError(error, json);
   process.exitCode &&= ownFailure() ?? process.exitCode;

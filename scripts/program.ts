@@ -15,6 +15,7 @@ import * as exec from "./verbs/exec.js";
 import * as explain from "./verbs/explain.js";
 import * as exportVerb from "./verbs/export.js";
 import * as fault from "./verbs/fault.js";
+import * as forward from "./verbs/forward.js";
 import * as handout from "./verbs/handout.js";
 import * as images from "./verbs/images.js";
 import * as importVerb from "./verbs/import.js";
@@ -22,6 +23,7 @@ import * as init from "./verbs/init.js";
 import * as kubeconfig from "./verbs/kubeconfig.js";
 import * as kubectl from "./verbs/kubectl.js";
 import * as list from "./verbs/list.js";
+import * as load from "./verbs/load.js";
 import * as logins from "./verbs/logins.js";
 import * as plan from "./verbs/plan.js";
 import * as preflight from "./verbs/preflight.js";
@@ -41,7 +43,7 @@ import * as validate from "./verbs/validate.js";
 const GROUPS = {
   "Start here:": [init, up, kubectl, doctor, destroy],
   "Write a lab file:": [validate, plan, importVerb, exportVerb, images, template],
-  "Work in a lab:": [status, list, ssh, exec, kubeconfig, logins, handout],
+  "Work in a lab:": [status, list, ssh, exec, load, forward, kubeconfig, logins, handout],
   "Find and repair faults:": [preflight, check, explain, repair, bundle, fault],
   "Pause, save and go back:": [stop, start, checkpoint, reset, etcd, certificates, recreate],
   "Run many labs:": [classVerbs, run, reap],

@@ -13,6 +13,8 @@ const VERBS = [
   "status",
   "ssh",
   "exec",
+  "load",
+  "forward",
   "kubeconfig",
   "kubectl",
   "logins",

@@ -17,6 +17,8 @@ export interface CommonOptions {
 export interface Run extends Context {
   /** Seconds by phase, so far. */
   timings(): Record<string, number>;
+  /** For a verb that serves until it is stopped: says its outcome now, and nothing at its end. */
+  announce(outcome: Outcome): void;
 }
 
 /** What a verb has to say, in both forms. */
@@ -58,7 +60,15 @@ export async function perform(
 ): Promise<void> {
   const reporter = createReporter(process.stderr);
   const timings = createTimings();
+  let hasSpoken = false;
+  const say = ({ json, text }: Outcome): void => {
+    if (hasSpoken) return;
+    hasSpoken = true;
+    if (options.json) console.log(JSON.stringify({ ok: true, ...json }, null, 2));
+    else if (text) console.log(text.trimEnd());
+  };
   const run: Run = {
+    announce: say,
     signal: AbortSignal.any([abortOnSignals(), outputLost]),
     emit(event) {
       timings.listen(event);
@@ -71,8 +81,7 @@ export async function perform(
     patience();
     const outcome = await work(run);
     reporter.close();
-    if (options.json) console.log(JSON.stringify({ ok: true, ...outcome.json }, null, 2));
-    else if (outcome.text) console.log(outcome.text.trimEnd());
+    say(outcome);
     process.exitCode = outcome.exitCode ?? 0;
   } catch (error) {
     reporter.close();

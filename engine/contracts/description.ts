@@ -11,6 +11,7 @@ import type {
   Role,
   Size,
 } from "./plan.js";
+import type { ServiceName } from "./services.js";
 import type { OpenTarget } from "./target.js";
 
 /** A place in the lab's settings, such as `["nodes", 1, "address"]`. */
@@ -40,6 +41,14 @@ export interface BundledImages {
     ingressRole: "worker" | "infra";
     ingressPorts: IngressPorts;
   }): Settings;
+}
+
+export interface TargetImages {
+  systems: string[];
+  docker: string[];
+  distros: Record<string, BundledImages>;
+  /** The nodes pull the cluster's images, as on any other target. */
+  arePulled?: boolean;
 }
 
 export interface FoundNetwork {
@@ -94,7 +103,11 @@ export interface TargetDescription {
   defaultOs: string;
   defaultSize: Size;
   /** Present if machines boot from the target's own images, which limits the lab to what those hold. */
-  images?: { systems: string[]; docker: string[]; distros: Record<string, BundledImages> };
+  images?: TargetImages;
+  /** Where its settings choose other images than those. */
+  imagesWith?(settings: Settings): TargetImages | undefined;
+  /** The nodes are one person's, and reach the network as the workstation does. So a lab has the services by default. */
+  isOnWorkstation?: boolean;
 }
 
 export interface Release {
@@ -162,6 +175,15 @@ export interface KubernetesDescription<Options extends z.ZodRawShape = z.ZodRawS
   dockerSeries?(version: string): string[];
   /** About how many images all its nodes pull from Docker Hub, if any. */
   hubPulls?(plan: Plan): number;
+  /** Present if it can have the services. */
+  services?: {
+    /** Whether it brings that one itself, with these settings. */
+    brings(service: ServiceName, settings: Settings): boolean;
+    /** Settings that turn its own metrics-server off. */
+    withoutMetrics(settings: Settings): Settings;
+    /** An image with iptables and ipset that every node has. */
+    hostImage?(plan: Plan): string | undefined;
+  };
   /** A cluster needs a node in each of these. */
   needs: NodeGroup[];
   smallestNode: Size;

@@ -1,5 +1,7 @@
 import type { AddonsPlan, RancherPlan } from "./addons.js";
+import type { ProvisioningPlan } from "./provisioning.js";
 import type { Secret } from "./secret.js";
+import type { ServicesPlan } from "./services.js";
 
 export const ROLES = ["etcd", "controlplane", "worker", "infra"] as const;
 export type Role = (typeof ROLES)[number];
@@ -177,6 +179,11 @@ export interface Plan<Settings = Record<string, unknown>> {
   gates: GatesPlan;
   /** Absent where the lab has none. */
   addons?: AddonsPlan;
+  /** Each of these three is absent where the lab has none. */
+  services?: ServicesPlan;
+  /** The control-plane nodes get the clients of the cluster. */
+  tools?: true;
+  provisioning?: ProvisioningPlan;
   /** IDs of causes, or their first part, that only warn in preflight. */
   preflight?: { skip: string[] };
   proxy?: ProxyPlan;

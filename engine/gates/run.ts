@@ -1,4 +1,4 @@
-import { loadDistro, loadFeatureGates } from "../catalogue.js";
+import { loadDistro, loadFeatureGates, loadServiceGates } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
 import { LabError, messageOf } from "../contracts/error.js";
 import { runTask, warn, type Context } from "../contracts/events.js";
@@ -92,7 +92,9 @@ async function observeCluster(
 ): Promise<CheckResult[]> {
   const { fleet, wait, retriesPulls } = request;
   const { connect, gates } = await loadDistro(fleet.plan.cluster.kind);
-  const checks = only ? withNeeds(gatesWith(gates), only) : gatesWith(gates);
+  const checks = only
+    ? withNeeds(gatesWith(gates), only)
+    : [...gatesWith(gates), ...(await loadServiceGates(fleet.plan))];
   const later = (await loadFeatureGates()).flatMap(({ ids }) => ids);
   // The runner warns of an entry that turns none of its checks off.
   const skip = fleet.plan.gates.skip.filter(

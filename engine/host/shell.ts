@@ -2,12 +2,28 @@ import { ChannelRefused, type Connection } from "./connection.js";
 import { disconnected, notStarted } from "./errors.js";
 import { exitCodeOf } from "./sessions.js";
 
-/** Joins this process's terminal to a login shell, and returns its exit code. The signal covers only opening it. */
-export async function interactiveShell(connection: Connection, signal: AbortSignal): Promise<number> {
+/** Joins this process's terminal to a login shell or a command, and returns its exit code. The signal covers only opening it. */
+export async function interactiveShell(
+  connection: Connection,
+  command: string | undefined,
+  signal: AbortSignal,
+): Promise<number> {
   const { stdin, stdout, stderr } = process;
-  const terminal = stdin.isTTY && { term: process.env.TERM ?? "xterm", rows: stdout.rows, cols: stdout.columns };
+  // Output that goes to a file or a pipe must not get a terminal's line ends.
+  const terminal = stdin.isTTY &&
+    (command === undefined || stdout.isTTY) && {
+      term: process.env.TERM ?? "xterm",
+      rows: stdout.rows,
+      cols: stdout.columns,
+    };
   const channel = await connection
-    .openChannel((client, done) => client.shell(terminal || false, done), signal)
+    .openChannel(
+      (client, done) =>
+        command === undefined
+          ? client.shell(terminal || false, done)
+          : client.exec(command, { pty: terminal || undefined }, done),
+      signal,
+    )
     .catch((error: unknown) => {
       throw error instanceof ChannelRefused ? notStarted(connection.peer, `no session: ${error.message}`) : error;
     });

@@ -83,8 +83,8 @@ export class SshHost implements Host {
   }
 
   /** Interactive, as the login user. */
-  shell(): Promise<number> {
-    return this.#call("opening a shell", {}, (signal) => interactiveShell(this.#connection, signal));
+  shell(command?: string): Promise<number> {
+    return this.#call("opening a shell", {}, (signal) => interactiveShell(this.#connection, command, signal));
   }
 
   #capture(command: string[], sudo: boolean, options?: RunOptions): Promise<RunResult> {

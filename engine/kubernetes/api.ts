@@ -111,6 +111,12 @@ export class KubernetesApi {
     await this.call({ method: "PATCH", path, json, headers }, []);
   }
 
+  /** Creates it, or sets the fields that it names, whoever has set them since. */
+  async apply(path: string, json: object): Promise<void> {
+    const headers = { "content-type": "application/apply-patch+yaml" };
+    await this.call({ method: "PATCH", path: `${path}?fieldManager=labwright&force=true`, json, headers }, []);
+  }
+
   /** Succeeds if the object is already there. */
   async create(collection: string, object: unknown): Promise<void> {
     await this.call({ method: "POST", path: collection, json: object }, [409]);

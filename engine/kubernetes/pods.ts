@@ -114,7 +114,10 @@ export async function describePods(
 /** The gates that cannot pass while none of its kind runs. */
 export function gatesNeeding({ name, namespace, labels }: Pod): string[] {
   if (name.startsWith("labwright-probe-")) return ["network.probe", "workload.deployment"];
-  if (name.startsWith("metrics-server-")) return ["api.aggregated"];
+  if (name.startsWith("metrics-server-")) return ["api.aggregated", "metrics.nodes"];
+  if (name.startsWith("local-path-provisioner-")) return ["storage.volume"];
+  if (name.startsWith("kube-router-")) return ["network.policy"];
+  if (/^(load-balancer|kube-vip)-/.test(name)) return ["network.load-balancer"];
   if (labels["k8s-app"] === "kube-dns") return ["dns.service"];
   if (/flannel|canal|calico-node|cilium|weave/.test(name)) return ["nodes.ready", "network.probe", "network.pods"];
   return isIngressController({ name, namespace }) ? ["ingress.response"] : [];

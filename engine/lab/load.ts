@@ -5,7 +5,7 @@ import { isPlainObject } from "es-toolkit/predicate";
 import type { z } from "zod";
 import { catalogue, type ClusterOptions, type TargetSpec } from "../catalogue.js";
 import type { Finding, Settings } from "../contracts/description.js";
-import { LabError, type Problem, refusal } from "../contracts/error.js";
+import { LabError, refusal, type Problem } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import type { Lock } from "../plan/lock.js";
 import { makePlan, type Planned } from "../plan/make-plan.js";
@@ -22,6 +22,7 @@ import { quoteForUser } from "../workstation/user-shell.js";
 import { readUserText } from "../workstation/user-text.js";
 import { readLock, writeLock } from "./lock-file.js";
 import { isPlanFile, readPlanFile } from "./plan-file.js";
+import { predatesDefaults } from "./record.js";
 
 /** The code of the error for a file that `import` reads. */
 export const FOREIGN_FILE = "lab.foreign";
@@ -71,8 +72,8 @@ export function lockVersions({ file, lock }: LabFile): void {
   if (lock) writeLock(file, lock);
 }
 
-/** Returns what plans it, without reading it again. `edit` makes another lab of the file's settings. */
-export function readLabFile(file: string): (edit?: (settings: Settings) => Settings) => Planned {
+/** Returns what plans it, without reading it again. `edit` makes another lab of the file's settings, and a bare one gets no services unasked. */
+export function readLabFile(file: string): (edit?: (settings: Settings) => Settings, isBare?: boolean) => Planned {
   const text = readUserText(file, {
     message: `There is no lab file ${file}.`,
     fix: "Write one with `labwright init`, or name one with -f FILE.",
@@ -94,12 +95,13 @@ export function readLabFile(file: string): (edit?: (settings: Settings) => Setti
 
   const lock = readLock(file);
 
-  return (edit = (same) => same) => {
+  return (edit = (same) => same, isBare = false) => {
     const findings = new Findings();
     for (const finding of findInlineValues(settings)) findings.refuse(finding);
     const planned = planLab(edit(cloneDeep(settings)), dirname(file), lock, {
       findings,
       sourceAt: (path) => document.sourceAt(path),
+      isBare,
     });
     const mistakes = findings.mistakes.map(({ path, atKey, message, fix }) => ({
       ...document.locate(path, atKey),
@@ -118,7 +120,12 @@ function inOrder(problems: Problem[]): Problem[] {
   return sortBy(distinct, ["line", "column"]);
 }
 
-function planLab(settings: Settings, folder: string, lock: Lock | undefined, reading: Reading): Planned {
+function planLab(
+  settings: Settings,
+  folder: string,
+  lock: Lock | undefined,
+  reading: Reading & { isBare?: boolean },
+): Planned {
   const resolvePath = (path: string): string =>
     resolve(
       folder,
@@ -127,7 +134,8 @@ function planLab(settings: Settings, folder: string, lock: Lock | undefined, rea
   const draft = readDraft(settings, catalogue, { ...reading, resolvePath });
   const { network } = draft.target;
   const foundNetwork = network.kind === "found" ? network.find(draft.targetSettings) : undefined;
-  return makePlan({ ...draft, foundNetwork }, catalogue, lock, reading.findings);
+  const getsNoDefaults = reading.isBare || predatesDefaults(draft.name);
+  return makePlan({ ...draft, foundNetwork, getsNoDefaults }, catalogue, lock, reading.findings);
 }
 
 function refuseForeign(file: string, text: string, value: unknown): void {

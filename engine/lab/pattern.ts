@@ -13,7 +13,7 @@ export interface Pattern extends LabFile {
   pool: AddressPool;
   /** Throws if two copies that are up at once would get in each other's way. */
   refuseShared(): void;
-  /** `addresses` are in the order of the nodes. */
+  /** `addresses` are in the order of the nodes. A copy that is no seat gets only the services that the file asks for. */
   copy(name: string, addresses: string[], terms: CopyLabels): Plan;
   /** The plan of the lab file after that edit. */
   derive(edit: (settings: Settings) => Settings): Plan;
@@ -22,6 +22,7 @@ export interface Pattern extends LabFile {
 const SHARED = [
   ["target", "ports"],
   ["target", "endpoints"],
+  ["services", "loadBalancer", "addresses"],
   ["rancher", "hostname"],
   ["rancher", "password"],
 ];
@@ -61,7 +62,7 @@ export function readPattern(file: string): Pattern {
     },
     derive: (edit) => planWith(edit).plan,
     copy: (name, addresses, terms) => ({
-      ...planWith((settings) => renamed(settings, plan.name, name, addresses)).plan,
+      ...planWith((settings) => renamed(settings, plan.name, name, addresses), terms.class === undefined).plan,
       terms,
     }),
   };
@@ -78,5 +79,9 @@ function renamed(settings: Settings, from: string, name: string, addresses: stri
   const { rancher } = settings;
   const runsOn = isPlainObject(rancher) &&
     "runsOn" in rancher && { rancher: { ...rancher, runsOn: follow(rancher.runsOn) } };
-  return { ...settings, name, nodes, ...runsOn };
+  const steps = ["files", "provision"].flatMap((key) => {
+    const list = settings[key] as { nodes?: unknown[] }[] | undefined;
+    return list ? [[key, list.map((step) => ({ ...step, nodes: step.nodes?.map(follow) }))] as const] : [];
+  });
+  return { ...settings, name, nodes, ...runsOn, ...Object.fromEntries(steps) };
 }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { attempt } from "es-toolkit/util";
 import { refusal } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
 import type { LabLabels } from "../contracts/target.js";
@@ -27,6 +28,8 @@ export interface LabRecord {
   target?: Plan["target"];
   /** Absent where the machines carry none. */
   mark?: LabLabels;
+  /** Absent for a lab that 0.1 made, which gets the services and tools only where its file asks. */
+  hasDefaults?: true;
 }
 
 export function recordedLabs(): string[] {
@@ -36,6 +39,12 @@ export function recordedLabs(): string[] {
 
 export function readRecord(lab: string): LabRecord | undefined {
   return existsSync(home.record(lab)) ? (JSON.parse(readFileSync(home.record(lab), "utf8")) as LabRecord) : undefined;
+}
+
+/** A record that cannot be read is for the verbs to name, and not for the plan. */
+export function predatesDefaults(lab: string): boolean {
+  const [error, record] = attempt(() => readRecord(lab));
+  return error !== null || (record !== undefined && !record?.hasDefaults);
 }
 
 /** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
@@ -65,6 +74,7 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
     keeper: known?.keeper ?? urn,
     target,
     mark: mark ?? known?.mark,
+    hasDefaults: known ? known.hasDefaults : true,
   });
 }
 

@@ -82,6 +82,7 @@ export function describeLosses(old: Plan, next: Plan): string | undefined {
 /** Why a lab that has been begun cannot follow the next plan, as a phrase that follows "cannot". */
 export function obstacleBetween(old: Plan, next: Plan): string | undefined {
   if (String(old.upstream) !== String(next.upstream)) return "change its upstream providers";
+  if ((old.target.images ?? "bundled") !== (next.target.images ?? "bundled")) return "change target.images";
   const shrunk = old.nodes.find((node) => losesDisk(node, next) && !movedNodes(old, next).includes(node));
   if (shrunk) return `remove or shrink a disk of ${shrunk.name}`;
   if (old.cluster.kind === next.cluster.kind)

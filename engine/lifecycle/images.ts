@@ -1,7 +1,8 @@
+import { rancherImages } from "../addons/plan/rancher-charts.js";
 import { loadDistro } from "../catalogue.js";
 import type { Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
-import { rancherImages } from "../addons/plan/rancher-charts.js";
+import { serviceImages } from "../services/plan.js";
 
 export interface NeededImage {
   /** Where to get it. */
@@ -17,9 +18,14 @@ export async function imagesOf(plan: Plan, context: Context): Promise<NeededImag
       : [...(await (await loadDistro(plan.cluster.kind)).install.images(plan, context)), plan.gates.image];
   const pulled = new Set([...cluster, ...rancherImages(plan)]);
   const prefix = plan.registry && `${plan.registry.url}/`;
-  return [...pulled].map((name) =>
+  const ofServices = serviceImages(plan).map(({ image, original }) => ({
+    image: original,
+    ...(prefix && { mirror: image }),
+  }));
+  const others = [...pulled].map((name) =>
     prefix && name.startsWith(prefix)
       ? { image: name.slice(prefix.length).replace(/^jetstack\//, "quay.io/$&"), mirror: name }
       : { image: name },
   );
+  return [...others, ...ofServices];
 }

@@ -2,6 +2,8 @@ import { planAddons } from "../addons/plan/index.js";
 import { planRancher } from "../addons/plan/rancher.js";
 import type { Catalogue, Release } from "../contracts/description.js";
 import { ingressPortsOf, type ClusterPlan, type GatesPlan, type Plan } from "../contracts/plan.js";
+import { planProvisioning } from "../provisioning/plan.js";
+import { planServices, settingsForServices } from "../services/plan.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
 import { toSeconds } from "../spec/units.js";
@@ -62,6 +64,7 @@ export function makePlan(draft: Draft, catalogue: Catalogue, lock: Lock | undefi
     ...(upstream.length > 0 && { upstream }),
     warnings: findings.warnings,
   };
+  Object.assign(plan, planServices(draft, plan, findings), planProvisioning(draft, plan, findings));
   checkUpstreams(draft, plan, findings);
   checkImageCache(draft, findings);
   const { rancher, entry } = planRancher(draft, plan, lock, findings) ?? {};
@@ -112,7 +115,7 @@ function planCluster(
     ingressRole: ingressRoleOf(nodes),
     ingressPorts: ingressPortsOf({ ports: kubernetes.ports(own) }),
   });
-  const settings = supplied ? kubernetes.mergeSettings(supplied, own) : own;
+  const settings = settingsForServices(draft, supplied ? kubernetes.mergeSettings(supplied, own) : own);
   return {
     kind,
     version: release.version,

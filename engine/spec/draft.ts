@@ -10,8 +10,8 @@ import type {
   Settings,
   TargetDescription,
 } from "../contracts/description.js";
-import { type LabSchema, labSchema } from "./lab-schema.js";
-import { type Reading, salvage } from "./salvage.js";
+import { labSchema, type LabSchema } from "./lab-schema.js";
+import { salvage, type Reading } from "./salvage.js";
 import { findLiteralSecrets, isSecretReference } from "./secrets.js";
 
 type Parsed = z.output<LabSchema>;
@@ -23,6 +23,8 @@ export interface Draft extends Omit<Parsed, "target" | "cluster" | "proxy" | "re
   targetSettings: Settings;
   /** What the workstation has, for a target that takes its network from there. */
   foundNetwork?: FoundNetwork;
+  /** It is a pipeline's, or an earlier release has made it. So it has only the services and tools that it asks for. */
+  getsNoDefaults?: boolean;
   distro: DistroDescription;
   cluster: { version?: string; byHand?: boolean; settings: Settings; options: Settings };
   rancher?: Exclude<Parsed["rancher"], boolean>;
@@ -57,7 +59,7 @@ export function readDraft(settings: Settings, catalogue: Catalogue, reading: Dra
 
   return {
     ...lab,
-    target,
+    target: { ...target, images: target.imagesWith?.(targetInput) ?? target.images },
     targetSettings: resolveFiles(target.settings.safeParse(targetInput).data ?? {}, resolve, /File$/),
     distro,
     cluster: {
@@ -73,6 +75,8 @@ export function readDraft(settings: Settings, catalogue: Catalogue, reading: Dra
       values: resolveFiles(chart.values, resolve),
     })),
     manifests: lab.manifests?.map(resolve),
+    files: resolveFiles(lab.files, resolve, /^source$/),
+    provision: resolveFiles(lab.provision, resolve, /^run$/),
     nodes: resolveFiles(lab.nodes, resolve, /File$/),
     proxy: resolveFiles(expand(lab.proxy, "url"), resolve),
     registry: resolveFiles(expand(lab.registry, "url"), resolve, /File$/),

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { charts, manifests, rancher, register } from "../addons/schema.js";
 import type { Catalogue } from "../contracts/description.js";
 import { UPSTREAMS } from "../contracts/plan.js";
+import { files, packages, provision } from "../provisioning/schema.js";
+import { services } from "../services/schema.js";
 import { imageCache, mirrors, proxy, registry } from "./access-schema.js";
 import { address, dnsLabel, domainName, flag, hostName, line, range, textOf, wholeNumber } from "./fields.js";
 import { labSize, nodes } from "./node-schema.js";
@@ -41,8 +43,8 @@ const gates = z.strictObject({
   skip: z
     .array(
       textOf(
-        /^(?:etcd|api|nodes|network|dns|ingress|workload)(?:\.[a-z-]+)?$/,
-        "a gate's ID, or one of etcd, api, nodes, network, dns, ingress and workload",
+        /^(?:etcd|api|nodes|network|dns|ingress|workload|storage|metrics)(?:\.[a-z-]+)?$/,
+        "a gate's ID, or one of etcd, api, nodes, network, dns, ingress, workload, storage and metrics",
       ),
     )
     .optional()
@@ -104,6 +106,19 @@ export function labSchema(catalogue: Catalogue) {
       .describe("The Docker version: a series for its newest patch, an exact one, or none."),
     network: network.optional().describe("Addresses, names and time."),
     firewall: firewall.optional().describe("Additions to the port table."),
+    services: services
+      .optional()
+      .describe(
+        "Storage, metrics, NetworkPolicy and LoadBalancer: true, false or a map. By default, on for a new lab on local or desktop.",
+      ),
+    tools: flag
+      .optional()
+      .describe("Sets up kubectl, helm, etcdctl and crictl on the control-plane nodes. By default, as for services."),
+    packages: packages.optional().describe("Packages to install on every node."),
+    files: files.optional().describe("Files and folders to copy to the nodes."),
+    provision: provision
+      .optional()
+      .describe("Scripts to run as root on the nodes, in their order, once for each content."),
     preflight: preflight.optional().describe("The checks before the installer runs."),
     gates: gates.optional().describe("The checks that prove the cluster healthy."),
     proxy: proxy.optional().describe("An HTTP proxy for packages, Docker and the installer: a URL, or a map."),

@@ -90,6 +90,21 @@ export function getText(url: string, context: Context): Promise<string> {
   );
 }
 
+/** Whether the server soon answers with one of those statuses. */
+export async function answers(url: string, statuses: number[], context: Context): Promise<boolean> {
+  const { request } = await import("undici");
+  const dispatcher = await dispatcherFor(new URL(url));
+  const signal = AbortSignal.any([
+    context.signal,
+    AbortSignal.timeout(Math.round(CONNECT_SECONDS * 1000 * patience())),
+  ]);
+  const reply = await request(url, { dispatcher, signal }).catch(() => undefined);
+  reply?.body.on("error", () => {});
+  await dispatcher.destroy();
+  context.signal.throwIfAborted();
+  return statuses.includes(reply?.statusCode ?? 0);
+}
+
 /** Follows no redirect, since the body may be secret. */
 export async function postJson(url: string, json: object, context: Context): Promise<{ status: number; text: string }> {
   const { request } = await import("undici");

@@ -10,11 +10,11 @@ export interface CourseLab {
   rancher?: string;
   /** A `.manifest.yaml` of that folder. */
   manifest?: string;
-  /** Where its machines come from, unless the user says. */
-  on: "local" | "vsphere-ubuntu";
+  /** Where it runs on one person's machine. */
+  on: "local" | "desktop";
 }
 
-const RANCHER_MEMORY = "8GiB";
+export const RANCHER_MEMORY = "8GiB";
 const MONITORING = { memory: "12GiB" };
 const OLDER = { rancher: "2.10" };
 
@@ -23,7 +23,7 @@ const local = (topic: string, state: string, more = {}): CourseLab => ({ topic, 
 const onVms = (topic: string, state: string, more = {}): CourseLab => ({
   topic,
   state,
-  on: "vsphere-ubuntu",
+  on: "desktop",
   memory: RANCHER_MEMORY,
   ...more,
 });

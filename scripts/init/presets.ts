@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { type Document, parseDocument } from "yaml";
+import { parseDocument, type Document } from "yaml";
 import { refusal } from "../../engine/contracts/error.js";
 import { offerChoices } from "../../engine/spec/suggest.js";
 import { packagePath } from "../../engine/workstation/paths.js";
@@ -13,6 +13,8 @@ export interface Preset {
   stack?: Document;
   /** Others that the lab file names, by their names. */
   files?: Record<string, string>;
+  /** For the user, once it is written. */
+  remark?: string;
 }
 
 export function listPresets(): Preset[] {

@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
+import { kubernetesOf } from "../../engine/catalogue.js";
+import type { Settings } from "../../engine/contracts/description.js";
 import { LabError, messageOf, refusal } from "../../engine/contracts/error.js";
-import { planFromArgs, planFromFile } from "../../engine/lab/load.js";
+import { SERVICES } from "../../engine/contracts/services.js";
+import { planFromArgs, planFromFile, sketchPlan } from "../../engine/lab/load.js";
 import { listOf } from "../../engine/spec/suggest.js";
 import { thisLaptop } from "../../engine/targets/desktop/laptop.js";
 import { packagePath } from "../../engine/workstation/paths.js";
@@ -9,7 +12,7 @@ import { inSequence, quoteForUser } from "../../engine/workstation/user-shell.js
 import { COURSE, coursePreset } from "./course.js";
 import { shrinkToFit } from "./desktop.js";
 import { findPreset, type Preset } from "./presets.js";
-import { type PulumiProject, pulumiProject } from "./pulumi-project.js";
+import { pulumiProject, type PulumiProject } from "./pulumi-project.js";
 
 export interface InitRequest {
   file: string;
@@ -31,6 +34,7 @@ export interface Written {
   next: string;
   /** What the user's own Pulumi program needs. */
   toAdd?: string;
+  remark?: string;
 }
 
 /** Writes nothing if any of the lab's own files is in the way. */
@@ -52,13 +56,25 @@ export function writeLab(request: InitRequest): Written {
   for (const [path, text] of files) write(path, text);
   const toAdd =
     project?.hadProgram && `import { Lab } from "labwright"; Lab.fromFile(${JSON.stringify(basename(file))});`;
-  return { name, files: [...files.keys()], next: nextCommand(request, name, project), ...(toAdd && { toAdd }) };
+  return {
+    name,
+    files: [...files.keys()],
+    next: nextCommand(request, name, project),
+    ...(toAdd && { toAdd }),
+    ...(preset?.remark && { remark: preset.remark }),
+  };
 }
 
 function choosePreset(request: InitRequest): Preset {
   const { preset = DEFAULT_PRESET } = request;
-  const chosen = preset === COURSE.name ? coursePreset(request) : findPreset(preset, [COURSE.name]);
+  const chosen = preset === COURSE.name ? coursePreset(request, thisLaptop()) : findPreset(preset, [COURSE.name]);
   if (preset === "desktop") shrinkToFit(chosen.lab, thisLaptop());
+  // Written out, so that the lab has them on any target, and in a pipeline too.
+  const { cluster } = sketchPlan(chosen.lab.toJS() as Settings).plan;
+  if (kubernetesOf(cluster.kind)?.services && !cluster.byHand) {
+    chosen.lab.set("services", chosen.lab.createNode(Object.fromEntries(SERVICES.map((name) => [name, true]))));
+    chosen.lab.set("tools", true);
+  }
   return chosen;
 }
 

@@ -1,5 +1,5 @@
 import { formatTable } from "../../engine/report/format.js";
-import { type CommonOptions, defineVerb, type Outcome, Verb } from "../verb.js";
+import { defineVerb, Verb, type CommonOptions, type Outcome } from "../verb.js";
 
 interface Options extends CommonOptions {
   list?: boolean;
@@ -15,7 +15,10 @@ export function register(program: Verb): void {
     .option("--list", "list the presets, and write nothing")
     .option("--name <name>", "the lab's name")
     .option("--lab <number>", "with rancher-course: the lab to start")
-    .option("--on <preset>", "with rancher-course: local, vsphere-ubuntu or vsphere-centos")
+    .option(
+      "--on <preset>",
+      "with rancher-course: local, desktop, existing, vsphere-ubuntu or vsphere-centos (default: what this machine can carry)",
+    )
     .option("--pulumi", "also write a Pulumi project beside the lab file, or add to the one that is there")
     .option("--force", "overwrite the lab file")
     .perform((preset: string | undefined, options: Options) => (options.list ? list() : init(preset, options)));
@@ -48,6 +51,7 @@ async function init(preset: string | undefined, options: Options): Promise<Outco
     ...(written.toAdd
       ? [`Your Pulumi program is as it was. Unless it has the lab already, add: ${written.toAdd}`]
       : []),
+    ...(written.remark ? [written.remark] : []),
     `Check the settings. Next: ${written.next}`,
   ];
   if (suggestion)

@@ -1,5 +1,6 @@
 import { warn } from "../../engine/contracts/events.js";
 import { namesOf, type Plan } from "../../engine/contracts/plan.js";
+import { SERVICES } from "../../engine/contracts/services.js";
 import { formatTable } from "../../engine/report/format.js";
 import { portRows } from "../../engine/report/ports.js";
 import { defineVerb, Verb, type CommonOptions, type Run } from "../verb.js";
@@ -32,6 +33,7 @@ function formatPlan(plan: Plan, product: string | undefined, pulls: number): str
     [...summaryRows(plan, product), ...(pulls > 0 ? [["Docker Hub", `about ${pulls} pulls`]] : [])],
     nodeRows(plan),
     recordRows(plan),
+    stepRows(plan),
     [["PORT", "ON", "FROM", "PURPOSE"], ...portRows(plan.ports)],
   ];
   return tables
@@ -54,6 +56,7 @@ function summaryRows(plan: Plan, product: string | undefined): string[][] {
     Rancher:
       addons?.rancher &&
       `${addons.rancher.version} at https://${addons.rancher.hostname}${addons.rancher.node ? `, on ${addons.rancher.node}` : ""}`,
+    Provides: [...SERVICES.filter((name) => plan.services?.[name]), ...(plan.tools ? ["tools"] : [])].join(", "),
     Charts: addons?.charts.map(({ name }) => name).join(", "),
     Manifests: addons?.manifests.join(", "),
     "Registered with": addons?.register && ("lab" in addons.register ? addons.register.lab : addons.register.url),
@@ -80,6 +83,18 @@ function nodeRows({ nodes }: Plan): string[][] {
     `${[size.diskGiB, ...disksGiB].join(" + ")} GiB`,
   ]);
   return [["NODE", "ADDRESS", "ROLES", "CPUS", "MEMORY", "DISK"], ...rows];
+}
+
+function stepRows({ provisioning, nodes: all }: Plan): string[][] {
+  if (!provisioning) return [];
+  const { packages, files, scripts } = provisioning;
+  const on = (nodes: string[]): string => (nodes.length === all.length ? "all" : nodes.join(", "));
+  return [
+    ["STEP", "ON"],
+    ...(packages.length > 0 ? [[`Install ${packages.join(", ")}`, "all"]] : []),
+    ...files.map(({ source, target, nodes }) => [`Copy ${source} to ${target}`, on(nodes)]),
+    ...scripts.map(({ path, nodes }) => [`Run ${path}`, on(nodes)]),
+  ];
 }
 
 function recordRows(plan: Plan): string[][] {

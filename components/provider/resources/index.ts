@@ -5,6 +5,7 @@ import { machine, placement } from "./machine.js";
 import { media, mediaRemoval } from "./media.js";
 import { nodeSetup } from "./node-setup.js";
 import { keys, scope, site } from "./scope.js";
+import { provisioning, services } from "./services.js";
 
 export const RESOURCES = {
   scope,
@@ -18,6 +19,8 @@ export const RESOURCES = {
   identity,
   footprint,
   installation,
+  services,
+  provisioning,
   gates,
   addonFootprint,
   addons,

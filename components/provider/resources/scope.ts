@@ -5,10 +5,12 @@ import { installsCluster, type Plan } from "../../../engine/contracts/plan.js";
 import type { LabLabels } from "../../../engine/contracts/target.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
 import { newLabels } from "../../../engine/lab/new-labels.js";
-import { forgetLab, recordLab } from "../../../engine/lab/record.js";
+import { forgetLab, readRecord, recordLab } from "../../../engine/lab/record.js";
 import { describeLosses, refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { refuseStranding } from "../../../engine/lifecycle/moves.js";
 import { checkWorkstation } from "../../../engine/lifecycle/new-lab.js";
+import { prepareProvisioning } from "../../../engine/provisioning/index.js";
+import { prepareServices } from "../../../engine/services/index.js";
 import { EVENTS_VARIABLE } from "../../event-channel.js";
 import { isRewinding } from "../../state/held-plan.js";
 import { admitNewNodes } from "../admission.js";
@@ -54,6 +56,8 @@ export const scope: ResourceType<"scope"> = {
 export async function prepareLab(plan: Plan, call: Call): Promise<void> {
   if (installsCluster(plan) && !plan.upstream?.includes("rke"))
     await (await loadDistro(plan.cluster.kind)).install.prepare(plan, call);
+  await prepareProvisioning(plan, call);
+  if (!readRecord(plan.name)) await prepareServices(plan, call);
   await prepareAddons(plan, call);
   await checkRancherLab(plan, call);
 }

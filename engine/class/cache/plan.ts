@@ -1,7 +1,7 @@
 // A class's cache of Docker Hub is a lab of one small node, with no cluster.
 import { pick } from "es-toolkit";
 import { systemNamed } from "../../baseline/os/index.js";
-import { hubPullsOf } from "../../catalogue.js";
+import { describeTarget, hubPullsOf } from "../../catalogue.js";
 import { expiryOf } from "../../contracts/inventory.js";
 import { count } from "../../contracts/phrases.js";
 import { IMAGE_CACHE_PORT, type Plan, type PortRule } from "../../contracts/plan.js";
@@ -16,7 +16,7 @@ const KEPT = ["version", "target", "os", "user", "network", "proxy", "mirrors", 
 /** An existing class has one only if it began with one, or its lab file now asks. */
 export function wantsCache({ plan }: Pattern, before: ClassRecord | undefined): boolean {
   if (plan.imageCache !== undefined) return plan.imageCache !== false;
-  return before ? before.cache !== undefined : hubPullsOf(plan) > 0;
+  return before ? before.cache !== undefined : hubPullsOf(plan) > 0 && !describeTarget(plan)?.isOnWorkstation;
 }
 
 /** The cache lives as long as any seat does. */

@@ -11,6 +11,7 @@ import { streamLines } from "../../host/lines.js";
 import { withFleet } from "../../lab/fleet.js";
 import type { Lab } from "../../lab/lab.js";
 import { isOnHub } from "../../plan/hub-pulls.js";
+import { serviceImages } from "../../services/plan.js";
 import { packagePath } from "../../workstation/paths.js";
 
 /** Fetches what the seats will pull first. One that cannot be had is left for the seat that needs it to name. */
@@ -19,7 +20,9 @@ export async function warmCache(cache: Lab, seat: Plan, context: Context): Promi
   const own = kubernetesOf(seat.cluster.kind)?.hubPulls?.(seat)
     ? await (install.usedImages ?? install.images)(seat, context)
     : [];
-  const images = uniq([...own, seat.gates.image].filter(isOnHub).map(nameOnHub));
+  const images = uniq(
+    [...own, ...serviceImages(seat).map(({ image }) => image), seat.gates.image].filter(isOnHub).map(nameOnHub),
+  );
   const python = 'exec "$(command -v python3 || command -v python)" - "$@"';
   const command = scriptCommand(python, [`${IMAGE_CACHE_PORT}`, CACHE_FOLDER, ...images]);
   const input = readFileSync(packagePath("probes", "warm-cache.py"), "utf8");

@@ -1,10 +1,11 @@
 import { cloneDeep, mergeWith } from "es-toolkit/object";
 import type { Settings } from "../../contracts/description.js";
 import { filePath } from "../../spec/fields.js";
+import { valueAt } from "../../spec/paths.js";
 import type { DistroEntry } from "../distro.js";
 import { checkSettings } from "./check-settings.js";
 import { clusterDomain, finishPlan, hubPulls, obstacleOnceInstalled } from "./plan.js";
-import { portTable } from "./ports.js";
+import { pluginOf, portTable } from "./ports.js";
 import { dockerSeries, RELEASES } from "./versions.js";
 
 const options = {
@@ -36,6 +37,13 @@ export const rke: DistroEntry<typeof options> = {
     needs: ["etcd", "controlplane", "worker"],
     smallestNode: { cpus: 1, memoryMiB: 1024, diskGiB: 8 },
     ports: portTable,
+    services: {
+      brings: (service, settings) =>
+        (service === "metrics" && valueAt(settings, ["monitoring", "provider"]) !== "none") ||
+        (service === "networkPolicy" && pluginOf(settings) !== "flannel"),
+      withoutMetrics: (settings) => ({ ...settings, monitoring: { provider: "none" } }),
+      hostImage: ({ cluster }) => valueAt(cluster.settings, ["system_images", "kubernetes"]) as string | undefined,
+    },
     clusterDomain,
     checkSettings,
     mergeSettings,

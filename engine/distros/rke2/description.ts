@@ -7,9 +7,10 @@ import { options, optionsOf, type Options } from "./options.js";
 import { finishPlan, obstacleBetween } from "./plan.js";
 import { portTable } from "./ports.js";
 import { isServer } from "./roles.js";
-import { clusterDomain, mergeSettings } from "./settings.js";
+import { choicesAt, clusterDomain, mergeSettings, pluginsOf } from "./settings.js";
 import { releaseNamed, RELEASES } from "./versions.js";
 
+const METRICS = "rke2-metrics-server";
 // The images take about 5 GiB, packed and unpacked.
 const SERVER = { cpus: 2, memoryMiB: 4096, diskGiB: 15 };
 const AGENT = { cpus: 1, memoryMiB: 2048, diskGiB: 15 };
@@ -43,6 +44,16 @@ export const rke2: DistroEntry<typeof options.shape> = {
       usual: USUAL,
     }),
     ports: portTable,
+    services: {
+      brings: (service, settings) =>
+        ({
+          storage: false,
+          metrics: !choicesAt(settings, "disable").includes(METRICS),
+          networkPolicy: pluginsOf(settings).at(-1) !== "flannel",
+          loadBalancer: Boolean(settings["enable-servicelb"]),
+        })[service],
+      withoutMetrics: (settings) => ({ ...settings, disable: [...choicesAt(settings, "disable"), METRICS] }),
+    },
     clusterDomain,
     checkSettings,
     mergeSettings,

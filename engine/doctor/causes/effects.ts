@@ -2,7 +2,14 @@
 import type { Effects } from "../cause.js";
 
 /** The gates that need an ordinary pod to run, on whichever node it lands. */
-export const ANY_POD = ["workload.deployment", "api.aggregated"];
+export const ANY_POD = [
+  "workload.deployment",
+  "api.aggregated",
+  "storage",
+  "metrics",
+  "network.policy",
+  "network.load-balancer",
+];
 const POD_TRAFFIC = ["network.pods", "dns.service", "ingress.response", "ingress.url", ...ANY_POD];
 const PODS = ["pod", "network.probe", "network.plugin-missing", "network.overlay-down", "ingress.not-scheduled"];
 const SERVICES = ["etcd.stopped", "api", "controllers", "scheduler", "kubelet", "kube-proxy", "api-proxy", "service"];

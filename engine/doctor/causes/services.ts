@@ -57,7 +57,7 @@ const PARTS: Record<Part, { noun: string; without: string; hint: string; leadsTo
     noun: "A kube-proxy",
     without: "The node's rules for Services go stale, so its pods miss new Services and moved pods, DNS among them.",
     hint: "Pods reach each other by address. What turns a Service's address into a pod's?",
-    leadsTo: { here: ["pod.crash-loop"], anywhere: ["dns.service", "ingress.response", "api.aggregated"] },
+    leadsTo: { here: ["pod.crash-loop"], anywhere: ["dns.service", "ingress.response", ...ANY_POD] },
   },
 };
 

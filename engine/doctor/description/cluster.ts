@@ -4,6 +4,7 @@ import type { Plan } from "../../contracts/plan.js";
 import { PROBE_LABEL } from "../../gates/probe/manifests.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
+import { pluralOf } from "../../kubernetes/paths.js";
 import { isOwnNamespace, labels } from "../../kubernetes/pods.js";
 import { keyOf, type Item, type Part } from "./description.js";
 import { describeObject } from "./objects.js";
@@ -64,8 +65,4 @@ export async function describeCluster(api: KubernetesApi, plan: Plan, signal: Ab
   };
   await Promise.all(listings.map(read));
   return part;
-}
-
-function pluralOf(kind: string): string {
-  return `${kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se")}s`;
 }

@@ -17,6 +17,10 @@ const WORDS = {
   services: /kube-proxy|node-proxier|iptables|xtables|nft|conntrack|KUBE-|Service default\/kubernetes/i,
   dns: /dns|resolv|\/hosts$|nsswitch/i,
   ingress: /ingress|traefik|router|portmap|HOSTPORT/i,
+  storage: /local-path|StorageClass/i,
+  metrics: /metrics/i,
+  policy: /kube-router|KUBE-ROUTER/i,
+  balancer: /load-balancer|kube-vip/i,
   login: /ssh|sudo|\/pam|\/passwd$|\/group$/i,
 };
 type Part = keyof typeof WORDS;
@@ -26,11 +30,15 @@ const OF_NETWORK: Kind[] = ["device", "route", "neighbour", "rule", "setting"];
 /** By the start of a gate's or a cause's ID: the parts that can make it fail, the likeliest first. */
 const DEPENDS_ON: Record<string, Part[]> = {
   "network.probe": ["network", "runtime", "kubelet", "admission", "api"],
+  "network.policy": ["policy", "network"],
+  "network.load-balancer": ["balancer", "network", "services"],
+  storage: ["storage", "controllers", "scheduler"],
+  metrics: ["metrics", "kubelet", "network"],
   network: ["network", "services"],
   docker: ["runtime"],
   ssh: ["login", "runtime"],
   etcd: ["etcd", "runtime", "network"],
-  "api.aggregated": ["admission", "network", "services"],
+  "api.aggregated": ["metrics", "admission", "network", "services"],
   "api.objects": ["admission", "api"],
   api: ["api", "etcd", "runtime", "network"],
   "api-proxy": ["api", "runtime"],

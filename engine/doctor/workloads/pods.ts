@@ -78,7 +78,7 @@ function ofContainers(pod: Pod, objects: Objects): Trouble | undefined {
         const detail = [message, why].find((text) => text && !/^(Back-off|Error: )/.test(text))?.replace(/^.*": /, "");
         return {
           summary: `The image ${image} cannot be pulled${detail ? ` (${excerpt(detail)})` : ""}`,
-          fix: "Correct the image's name and tag. A private one needs `imagePullSecrets`.",
+          fix: "Correct the image's name and tag. For one that you have built, run `labwright load IMAGE`, and give it a tag other than latest.",
         };
       }
       if (/^CreateContainer/.test(reason))

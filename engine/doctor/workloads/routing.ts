@@ -4,7 +4,7 @@ import { closest } from "fastest-levenshtein";
 import { listOf } from "../../contracts/phrases.js";
 import { secondsSince } from "../../kubernetes/leases.js";
 import type { WorkloadProblem } from "../inspection/inspection.js";
-import { beside, matches, pairsOf, type Named, type Objects } from "./objects.js";
+import { beside, matches, pairsOf, warningOf, type Named, type Objects } from "./objects.js";
 
 const ADDRESS_SECONDS = 60;
 
@@ -42,10 +42,16 @@ export function serviceProblems(objects: Objects): WorkloadProblem[] {
         "Set `targetPort` to the port that the pods listen on.",
       );
     const isWaiting = spec.type === "LoadBalancer" && !status.loadBalancer?.ingress.length;
+    const refusal = isWaiting && warningOf(objects, "Service", service, /^NoAddress$/);
+    if (refusal)
+      return problem(
+        `It has no address: ${refusal.replace(/ Give .*/, "")}`,
+        "Give it another port or address, or use an Ingress.",
+      );
     if (isWaiting && Number(secondsSince(metadata.creationTimestamp, objects.now)) > ADDRESS_SECONDS)
       return problem(
         "No load balancer has given it an address",
-        "Use a NodePort or an Ingress, or install a load balancer.",
+        "Use a NodePort or an Ingress, or set `services: {loadBalancer: true}`.",
       );
     return [];
   });

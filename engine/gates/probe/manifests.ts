@@ -9,6 +9,8 @@ export const LIFETIME_ANNOTATION = "labwright.io/lifetime";
 export const COLLECTIONS = {
   pods: `/api/v1/namespaces/${NAMESPACE}/pods`,
   services: `/api/v1/namespaces/${NAMESPACE}/services`,
+  claims: `/api/v1/namespaces/${NAMESPACE}/persistentvolumeclaims`,
+  policies: `/apis/networking.k8s.io/v1/namespaces/${NAMESPACE}/networkpolicies`,
   ingresses: `/apis/networking.k8s.io/v1/namespaces/${NAMESPACE}/ingresses`,
 };
 

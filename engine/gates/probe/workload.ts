@@ -59,7 +59,7 @@ export class ProbeWorkload {
     await this.api.reach(signal);
     this.ensureService().catch(() => {});
     const { pods, services, ingresses } = COLLECTIONS;
-    const used = [pods, services, this.route?.collection ?? ingresses];
+    const used = [pods, services, COLLECTIONS.claims, COLLECTIONS.policies, this.route?.collection ?? ingresses];
     if (!this.removed) this.sweeping ??= sweepLeftovers(this.api, used).catch(() => {});
     await Promise.all(this.plannedPods().map((pod) => this.ensurePod(pod)));
   }
@@ -148,7 +148,13 @@ export class ProbeWorkload {
     return this.ensure(COLLECTIONS.services, serviceManifest(this.run));
   }
 
-  private async ensure(collection: string, manifest: Manifest): Promise<void> {
+  /** Whether that object has been created. */
+  has(collection: string, name: string): boolean {
+    return this.creations.has(`${collection}/${name}`);
+  }
+
+  /** It goes with the probe. */
+  async ensure(collection: string, manifest: Manifest): Promise<void> {
     if (this.removed) throw new Error("The probe has been removed");
     const path = `${collection}/${manifest.metadata.name}`;
     const creation =

@@ -33,6 +33,7 @@ export const desktop = {
   can: { internalAddresses: false, dhcp: false, nodeLogins: false, extraDisks: true },
   firstBootNetwork: ["gateway"],
   sleepsWithWorkstation: true,
+  isOnWorkstation: true,
   defaultOs: "ubuntu-24.04",
   defaultSize: { cpus: 2, memoryMiB: 3072, diskGiB: 30 },
 } satisfies TargetDescription;

@@ -2,9 +2,13 @@ import { z } from "zod";
 import type { TargetDescription } from "../../contracts/description.js";
 import { port } from "../../spec/fields.js";
 import { rke2Settings } from "./images/rke2-settings.js";
-import { KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./images/settings.js";
+import { guestSettings, KUBERNETES_VERSIONS, PROBE_IMAGE, rkeSettings } from "./images/settings.js";
 
 const settings = z.strictObject({
+  images: z
+    .enum(["bundled", "upstream"])
+    .optional()
+    .describe("The images that rke runs: those that Labwright builds, the default, or Rancher's own from Docker Hub."),
   ports: z
     .strictObject({
       ssh: port.optional().describe("For the SSH bastion."),
@@ -26,6 +30,8 @@ const settings = z.strictObject({
 
 export type LocalSettings = z.output<typeof settings>;
 
+const SYSTEM = { systems: ["debian-13"], docker: ["26.1.5"] };
+
 export const local = {
   kind: "local" as const,
   load: () => import("./index.js"),
@@ -35,15 +41,19 @@ export const local = {
   can: { internalAddresses: false, dhcp: false, nodeLogins: false },
   firstBootNetwork: ["gateway"],
   onLoopback: true,
+  isOnWorkstation: true,
   keepsCheckpoints: true,
   defaultOs: "debian-13",
   defaultSize: { cpus: 2, memoryMiB: 2048, diskGiB: 10 },
   images: {
-    systems: ["debian-13"],
-    docker: ["26.1.5"],
+    ...SYSTEM,
     distros: {
       rke: { versions: KUBERNETES_VERSIONS, probeImage: PROBE_IMAGE, settings: rkeSettings },
       rke2: { settings: rke2Settings },
     },
   },
+  imagesWith: ({ images }) =>
+    images === "upstream"
+      ? { ...SYSTEM, arePulled: true, distros: { rke: { settings: guestSettings }, rke2: { settings: rke2Settings } } }
+      : undefined,
 } satisfies TargetDescription;

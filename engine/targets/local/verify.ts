@@ -8,7 +8,7 @@ import { requireDisk } from "../../workstation/capacity.js";
 import { cacheFolder } from "../../workstation/paths.js";
 import type { LocalSettings } from "./description.js";
 import { NODE_LABEL, unlessMissing } from "./docker.js";
-import { type Engine, PRIVATE, privateHost } from "./engine/index.js";
+import { PRIVATE, privateHost, type Engine } from "./engine/index.js";
 import type { EngineHost } from "./engine/running-engine.js";
 import { gatewayPorts } from "./gateway.js";
 import { BUILD_IMAGE, hasImage, pullBuildImage } from "./images/container-builder.js";
@@ -17,7 +17,7 @@ import { nodeImageName, systemImageName } from "./images/node-image.js";
 import { KUBERNETES_VERSIONS } from "./images/settings.js";
 import { guestContainers } from "./inventory.js";
 import { factsInContainer, factsOfThisKernel, type KernelFacts } from "./kernel-facts.js";
-import { type Demand, diskNeeded, requireNeeds } from "./needs.js";
+import { diskNeeded, requireNeeds, type Demand } from "./needs.js";
 import { requireFree } from "./ports.js";
 import { isThisMachine } from "./remedies.js";
 import { withScratchName } from "./scratch.js";
@@ -26,8 +26,9 @@ import { findWire, wireName } from "./wire.js";
 
 type LocalPlan = Plan<LocalSettings>;
 
-/** Guests without a cluster hold images too, for a student who installs by hand. */
+/** Guests without a cluster hold images too, for a student who installs by hand. Empty where they hold none. */
 export function kubernetesOf(plan: LocalPlan): string {
+  if (plan.target.images === "upstream") return "";
   const bundled = describeTarget(plan)?.images?.distros[plan.cluster.kind]?.versions;
   return (bundled && plan.cluster.version) || String(KUBERNETES_VERSIONS[0]);
 }

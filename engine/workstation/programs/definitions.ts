@@ -4,13 +4,15 @@ export type ProgramName = "pulumi" | "rke" | "kubectl" | "helm";
 
 /** One way to get one version of a program. */
 export type Source = { version: string } & (
-  | { kind: "release"; url: string; checksumsUrl: string }
-  | { kind: "go"; main: string; versionVariable: string }
+  | { kind: "release"; url: string; checksumsUrl: string; hasNoFolder?: boolean }
+  | { kind: "go"; main: string; versionVariable?: string; pins?: string }
   | { kind: "conda"; package: string }
 );
 
 export interface Program {
-  name: ProgramName;
+  name: string;
+  /** Present if it is for the nodes, which run Linux on this CPU, and not for this machine. */
+  nodeCpu?: string;
   /** The versions that fit, in words. */
   wanted: string;
   fits(version: string): boolean;
@@ -116,6 +118,10 @@ export function executableName(name: string, platform: NodeJS.Platform = process
   return platform === "win32" ? `${name}.exe` : name;
 }
 
+export function fileOf({ name, nodeCpu }: Program): string {
+  return nodeCpu ? name : executableName(name);
+}
+
 /** NaN, which fails every comparison, if the major versions differ. */
 function minorsAhead(version: string, of: string): number {
   const [[major, minor], [otherMajor, otherMinor]] = [version.split("."), of.split(".")];
@@ -126,6 +132,6 @@ function goOs(platform: NodeJS.Platform): string {
   return platform === "win32" ? "windows" : platform;
 }
 
-function goArch(arch: string): string {
+export function goArch(arch: string): string {
   return arch === "x64" ? "amd64" : arch;
 }

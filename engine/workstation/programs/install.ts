@@ -5,7 +5,7 @@ import { unzipSync } from "fflate";
 import { decompress } from "fzstd";
 import { extract } from "tar";
 import { LabError, outage } from "../../contracts/error.js";
-import { type Context, progress } from "../../contracts/events.js";
+import { progress, type Context } from "../../contracts/events.js";
 import { moveIntoPlace, WHOLE_TREE } from "../busy-files.js";
 import { requireDisk } from "../capacity.js";
 import { checksumOf } from "../checksums.js";
@@ -13,7 +13,7 @@ import { condaPackage } from "../conda.js";
 import { download } from "../download.js";
 import { getText } from "../http.js";
 import { cacheFolder, packagePath } from "../paths.js";
-import { executableName, type Program, type Source } from "./definitions.js";
+import { fileOf, goArch, type Program, type Source } from "./definitions.js";
 import { findOnPath } from "./on-path.js";
 
 type SourceOf<Kind> = Extract<Source, { kind: Kind }>;
@@ -30,7 +30,7 @@ export const GO_BUILD = {
 export async function install(program: Program, source: Source, root: string, context: Context): Promise<void> {
   await requireDisk(root, LARGEST_PROGRAM, program.name);
   const draft = `${root}.partial`;
-  const executable = join(draft, "bin", executableName(program.name));
+  const executable = join(draft, "bin", fileOf(program));
   await rm(draft, WHOLE_TREE);
   await mkdir(dirname(executable), { recursive: true });
   try {
@@ -54,12 +54,13 @@ async function fromRelease(
   const asset = posix.basename(source.url);
   const sha256 = checksumOf(asset, await getText(source.checksumsUrl, context));
   if (!sha256) throw failure(program, `${source.checksumsUrl} has no checksum for ${asset}.`);
-  const file = join(cacheFolder(), "downloads", `${source.version}-${asset}`);
+  const file = join(cacheFolder(), "downloads", `${source.version}-${program.nodeCpu ?? ""}${asset}`);
   await download({ url: source.url, sha256, to: file }, context);
 
   // Each archive keeps its programs in one folder.
   const bin = dirname(executable);
-  if (asset.endsWith(".tar.gz")) await extract({ file, cwd: bin, strip: 1, strict: true, preserveOwner: false });
+  if (asset.endsWith(".tar.gz"))
+    await extract({ file, cwd: bin, strip: source.hasNoFolder ? 0 : 1, strict: true, preserveOwner: false });
   else if (asset.endsWith(".zip")) await unzipFlat(file, bin);
   else await moveIntoPlace(file, executable);
   await rm(file, { force: true });
@@ -75,11 +76,12 @@ async function unzipFlat(file: string, folder: string): Promise<void> {
 async function fromGo(program: Program, source: SourceOf<"go">, executable: string, context: Context): Promise<void> {
   const [go] = findOnPath("go");
   if (!go) throw failure(program, "Go, which could build it, is not on PATH.");
-  const flags = ["-v", ...GO_BUILD.flags, "-ldflags", `-s -w -X ${source.versionVariable}=v${source.version}`];
+  const version = source.versionVariable ? ` -X ${source.versionVariable}=v${source.version}` : "";
+  const flags = ["-v", ...GO_BUILD.flags, "-ldflags", `-s -w${version}`];
   progress(context, `building ${program.name} with Go, which takes minutes the first time`);
   const build = execa(go, ["build", ...flags, "-o", executable, source.main], {
-    cwd: packagePath("pins", program.name),
-    env: GO_BUILD.env,
+    cwd: packagePath("pins", source.pins ?? program.name),
+    env: { ...GO_BUILD.env, ...(program.nodeCpu && { GOOS: "linux", GOARCH: goArch(program.nodeCpu) }) },
     reject: false,
     cancelSignal: context.signal,
   });
@@ -96,7 +98,7 @@ async function fromGo(program: Program, source: SourceOf<"go">, executable: stri
 
 /** A `.conda` file is a zip that holds the package's files as `pkg-*.tar.zst`. */
 async function fromConda(program: Program, source: SourceOf<"conda">, root: string, context: Context): Promise<void> {
-  const archive = await readFile(await condaPackage(source.package, source.version, context));
+  const archive = await readFile(await condaPackage(source.package, source.version, context, program.nodeCpu));
   progress(context, `unpacking ${program.name}`);
   const file = join(root, "package.tar");
   for (const payload of Object.values(unzipSync(archive, { filter: ({ name }) => name.startsWith("pkg-") }))) {

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LabError, outage } from "../../contracts/error.js";
-import { type Context, warn } from "../../contracts/events.js";
+import { warn, type Context } from "../../contracts/events.js";
 import { withLock } from "../lock.js";
 import { cacheFolder } from "../paths.js";
-import { executableName, type Program, type Source } from "./definitions.js";
+import { fileOf, type Program, type Source } from "./definitions.js";
 import { findOnPath, versionOf } from "./on-path.js";
 
 /** PATH, else the cache, else the first of the program's sources that works. */
 export async function provide(program: Program, context: Context): Promise<string> {
   const setbacks: string[] = [];
-  for (const file of findOnPath(program.name)) {
+  for (const file of program.nodeCpu ? [] : findOnPath(program.name)) {
     const version = await versionOf(file, program, context);
     if (version === undefined || !program.fits(version)) setbacks.push(`${file} is version ${version ?? "unknown"}.`);
     // The Automation API takes a root, and looks for bin/pulumi under it.
@@ -47,9 +47,14 @@ function cached(program: Program): string | undefined {
 }
 
 function rootOf(program: Program, source: Source): string {
-  return join(cacheFolder(), "programs", `${program.name}-${source.version}`);
+  const isOwnKind = !program.nodeCpu || (process.platform === "linux" && process.arch === program.nodeCpu);
+  return join(
+    cacheFolder(),
+    "programs",
+    `${program.name}-${source.version}${isOwnKind ? "" : `-linux-${program.nodeCpu}`}`,
+  );
 }
 
 function executableOf(program: Program, source: Source): string {
-  return join(rootOf(program, source), "bin", executableName(program.name));
+  return join(rootOf(program, source), "bin", fileOf(program));
 }

@@ -9,6 +9,7 @@ import { download, type Checksum } from "../../../workstation/download.js";
 import { getText } from "../../../workstation/http.js";
 import { cacheFolder } from "../../../workstation/paths.js";
 import { pinOf } from "../../../workstation/pins.js";
+import { ensureNodeProgram, sourcesOf } from "../../../workstation/programs/for-nodes.js";
 import type { Cpu } from "../cpu.js";
 
 const COREDNS = "1.8.4";
@@ -26,7 +27,11 @@ export interface KitPackage {
 }
 
 export function kitPackages(kubernetes: string, cpu: Cpu): KitPackage[] {
-  return cpu === "x64" ? condaBuilds(kubernetes) : armReleases(kubernetes);
+  const clients = (["helm", "crictl"] as const).map((name): KitPackage => ({
+    id: JSON.stringify(sourcesOf(name, cpu)),
+    fetch: (context) => ensureNodeProgram(name, cpu, context),
+  }));
+  return [...(cpu === "x64" ? condaBuilds(kubernetes) : armReleases(kubernetes)), ...clients];
 }
 
 function condaBuilds(kubernetes: string): KitPackage[] {

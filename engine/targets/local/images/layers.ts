@@ -8,8 +8,8 @@ import { moveIntoPlace, WHOLE_TREE } from "../../../workstation/busy-files.js";
 import { requireDisk } from "../../../workstation/capacity.js";
 import { withLock } from "../../../workstation/lock.js";
 import { cacheFolder, packagePath } from "../../../workstation/paths.js";
-import type { Builder } from "./builder.js";
 import type { Cpu } from "../cpu.js";
+import type { Builder } from "./builder.js";
 import { kitPackages } from "./kit-programs.js";
 import { REPOSITORY } from "./settings.js";
 
@@ -29,7 +29,8 @@ export function kitDigest(kubernetes: string, cpu: Cpu): string {
 
 /** Whether the cache has all that a node image is made from. */
 export function isBuilt(kubernetes: string, cpu: Cpu): boolean {
-  return [systemName(cpu), kitName(kubernetes, cpu)].every((name) => existsSync(join(imagesFolder(), name)));
+  const names = [systemName(cpu), ...(kubernetes ? [kitName(kubernetes, cpu)] : [])];
+  return names.every((name) => existsSync(join(imagesFolder(), name)));
 }
 
 export function requireRoomToBuild(): Promise<void> {

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { runTask, type Context } from "../../../contracts/events.js";
 import { withLock } from "../../../workstation/lock.js";
 import { cacheFolder } from "../../../workstation/paths.js";
-import { hostBuilder } from "./builder.js";
 import type { Cpu } from "../cpu.js";
 import { engineError, finished, lastOutput, removeContainer, shortName, unlessMissing } from "../docker.js";
 import type { Engine } from "../engine/index.js";
 import { guestPrivileges } from "../guest.js";
+import { hostBuilder } from "./builder.js";
 import { kitArchive, kitDigest, systemArchive, systemDigest } from "./layers.js";
 
 export function systemImageName(cpu: Cpu): string {
@@ -16,12 +16,13 @@ export function systemImageName(cpu: Cpu): string {
 
 /** By default, for this machine's CPU. */
 export function nodeImageName(kubernetes: string, cpu = hostBuilder.cpu): string {
+  if (!kubernetes) return systemImageName(cpu);
   return `labwright/node:${kubernetes}-${systemDigest(cpu)}-${kitDigest(kubernetes, cpu)}`;
 }
 
 /** Of this release or of an earlier one. */
 export function isNodeImageOf(image: string, kubernetes: string): boolean {
-  return shortName(image).startsWith(`labwright/node:${kubernetes}-`);
+  return !kubernetes || shortName(image).startsWith(`labwright/node:${kubernetes}-`);
 }
 
 /** Debian with systemd, sshd, Docker and the gateway's programs. */
@@ -33,8 +34,9 @@ export function ensureSystemImage(engine: Engine, context: Context): Promise<str
   });
 }
 
-/** The system, with rke's images already in its stores. */
+/** The system, with rke's images for that version, if any, already in its stores. */
 export function ensureNodeImage(engine: Engine, kubernetes: string, context: Context): Promise<string> {
+  if (!kubernetes) return ensureSystemImage(engine, context);
   const nodeImage = nodeImageName(kubernetes, engine.host.cpu);
   return ensureImage(engine, nodeImage, "Build the node image", context, async (image, context) => {
     const [system, kit] = await Promise.all([

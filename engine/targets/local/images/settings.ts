@@ -9,6 +9,15 @@ export const REPOSITORY = "images.invalid/labwright";
 
 export const PROBE_IMAGE = `${REPOSITORY}/busybox:1`;
 
+// The disk is the workstation's, and a collected image of ours could not be pulled again.
+const KUBELET = { "eviction-hard": "nodefs.available<1%,imagefs.available<1%", "image-gc-high-threshold": "100" };
+// Connection tracking is sized for the whole kernel, which is not the guest's to change.
+const KUBE_PROXY = {
+  "conntrack-max-per-core": "0",
+  "conntrack-tcp-timeout-established": "0s",
+  "conntrack-tcp-timeout-close-wait": "0s",
+};
+
 export interface LocalLab {
   name: string;
   version: string;
@@ -46,22 +55,15 @@ export function rkeSettings(lab: LocalLab): Record<string, unknown> {
       // Scheduled snapshots would cost every run of rke 5 s a node.
       etcd: { snapshot: false, backup_config: { enabled: false } },
       kubelet: {
-        extra_args: {
-          "container-runtime-endpoint": "unix:///run/containerd/containerd.sock",
-          // The disk is the workstation's, and a collected image could not be pulled again.
-          "eviction-hard": "nodefs.available<1%,imagefs.available<1%",
-          "image-gc-high-threshold": "100",
-        },
+        extra_args: { "container-runtime-endpoint": "unix:///run/containerd/containerd.sock", ...KUBELET },
         extra_binds: ["/var/lib/containerd:/var/lib/containerd:rslave"],
       },
-      // Connection tracking is sized for the whole kernel, which is not the guest's to change.
-      kubeproxy: {
-        extra_args: {
-          "conntrack-max-per-core": "0",
-          "conntrack-tcp-timeout-established": "0s",
-          "conntrack-tcp-timeout-close-wait": "0s",
-        },
-      },
+      kubeproxy: { extra_args: KUBE_PROXY },
     },
   };
+}
+
+/** What rke needs in a guest even with Rancher's own images. */
+export function guestSettings(): Record<string, unknown> {
+  return { services: { kubelet: { extra_args: KUBELET }, kubeproxy: { extra_args: KUBE_PROXY } } };
 }
