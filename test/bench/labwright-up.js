@@ -1,4 +1,5 @@
 // Our side: the whole command, from no engine and no machines to gates passed, with a warm cache.
+// It has no services, since the plain side has none.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeLab } from "../support/lab.js";
@@ -6,7 +7,7 @@ import { withGuests } from "../support/local-lab.js";
 import { peakMiBOf, secondsOf } from "./measure.js";
 
 export async function labwrightUp() {
-  const lab = await makeLab("name: bench");
+  const lab = await makeLab({ name: "bench", services: false, tools: false });
   const rkeLog = () => readFileSync(join(lab.home, "labs", "bench", "rke.log"), "utf8");
   let peakMiB = 0;
   let preflight;

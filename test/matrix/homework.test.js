@@ -1,60 +1,152 @@
-// A student's day on a real lab: what works, what does not, and none of it the lab's fault.
+// A student's homework on the default lab, with the real programs behind all four services.
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, test } from "vitest";
-import { kubectl, labwright, on, useSharedLab } from "../support/ill-lab.js";
+import { execa } from "execa";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { connectEngine } from "../../dist/engine/targets/local/engine/index.js";
+import { PROBE_IMAGE } from "../../dist/engine/targets/local/images/settings.js";
+import { testContext } from "../support/context.js";
+import { makeLab } from "../support/lab.js";
+import { expectExit } from "../support/local-lab.js";
 
-useSharedLab();
+const SOON = { timeout: 60_000, interval: 500 };
 
-const LINES = {
-  "Deployment/account": /refused: .*serviceaccount "nobody" not found/,
-  "Deployment/image": /image images.invalid\/ngnix:1 cannot be pulled/,
-  "Ingress/port": /port 8080 of the Service typo, which has only 80/,
-  "PersistentVolumeClaim/data": /no storage class fast/,
-  "Pod/config": /ConfigMap settings, which does not exist/,
-  "Pod/crash": /keeps crashing, with exit code 3/,
-  "Pod/greedy": /cannot be scheduled: .*Insufficient cpu/,
-  "Pod/liveness": /liveness probe fails \(port 81: connection refused\)/,
-  "Pod/memory": /more memory than its limit of 32Mi/,
-  "Pod/readiness": /readiness probe fails \(HTTP 404\)/,
-  "Pod/secret": /Secret login, which does not exist/,
-  "Service/target": /port 80, and its pods declare 8080/,
-  "Service/typo": /selects no pod: none has app=imgae/,
-};
+let lab, urls;
 
-test("each broken application gets its line, and those that work get none", async () => {
-  await kubectl("apply", "-f", fileURLToPath(new URL("../support/homework.yaml", import.meta.url)));
-  const expected = Object.entries(LINES).map(([object, line]) => {
-    return { namespace: "broken", object, summary: expect.stringMatching(line), fix: expect.stringMatching(/\w/) };
+const labwright = async (...args) => expectExit(await lab.labwright(args)).stdout;
+const kubectl = (...args) => labwright("kubectl", ...args);
+const textAt = async (url) =>
+  (await execa("curl", ["-sm", "2", "-H", "Host: shop.test", url], { reject: false })).stdout;
+const clientGets = async (name) =>
+  (await lab.labwright(["kubectl", "exec", name, "--", "wget", "-qO-", "-T", "2", "shop:8080"])).stdout;
+const publish = (text) => kubectl("exec", "deploy/shop", "--", "sh", "-c", `echo ${text} >/data/index.html`);
+
+async function forward(...ports) {
+  const command = lab.spawnLabwright(["forward", "--json", ...ports]);
+  onTestFinished(async () => {
+    command.kill("SIGINT");
+    expectExit(await command);
   });
-  await expect.poll(async () => (await labwright(0, "doctor")).workloads, { timeout: 90_000 }).toEqual(expected);
+  const [said] = await Promise.race([once(command.stdout, "data"), command.then(({ all }) => expect.fail(all))]);
+  return JSON.parse(said).forwards.map(({ url }) => url);
+}
+
+beforeAll(async () => {
+  lab = await makeLab("name: demo");
+  const { json } = expectExit(await lab.labwright(["up", "--json"]));
+  const passed = json.checks.filter(({ status }) => status === "pass").map(({ id }) => id);
+  expect(passed).toEqual(
+    expect.arrayContaining(["storage.volume", "metrics.nodes", "network.policy", "network.load-balancer"]),
+  );
+  urls = json.urls;
 });
 
-test("after a stop and a start, the doctor lists the day's changes, and names no cause", async () => {
-  await kubectl("label", "node", "ill-1", "disk=ssd");
-  await kubectl("taint", "node", "ill-2", "role=db:NoSchedule");
-  await kubectl("cordon", "ill-3");
-  await on("ill-1", "echo '192.0.2.7 git.shop.test' >>/etc/hosts; useradd ada; cp /bin/true /usr/local/bin/mine");
-  await on(
-    "ill-2",
-    "docker run -d --name mine images.invalid/labwright/busybox:1 sleep 1d --password hunter2; ufw allow 9999/tcp",
-  );
-  await labwright(0, "stop");
-  await labwright(0, "start");
-  const diagnosis = await labwright(0, "doctor");
-  expect(diagnosis.causes).toEqual([]);
-  expect(diagnosis.changes).toEqual(
-    expect.arrayContaining([
-      { nodes: ["ill-1"], summary: expect.stringMatching(/^\/etc\/hosts has a new line \d+$/) },
-      { nodes: ["ill-1"], summary: "the Node ill-1 now has metadata.labels.disk: ssd" },
-      { nodes: [], summary: "the ClusterRole dns-reader is new" },
-    ]),
-  );
-  expect(diagnosis.changes.filter(({ summary }) => /KUBE-|CNI-|veth|route|neighbour|device/.test(summary))).toEqual([]);
-  expect(diagnosis.workloads.filter(({ namespace }) => namespace === "shop")).toEqual([]);
-  expect(JSON.stringify(diagnosis)).not.toContain("hunter2");
+afterAll(async () => {
+  await labwright("destroy", "--yes");
+  lab.remove();
 });
 
-test("beside a real fault, none of that work is the cause", async () => {
-  await on("ill-1", "docker stop -t 1 kubelet");
-  expect((await labwright(6, "doctor")).causes).toMatchObject([{ id: "kubelet.stopped", nodes: ["ill-1"] }]);
+test("an image of this machine runs with a claim", async () => {
+  const engine = await connectEngine(testContext());
+  const env = { DOCKER_HOST: `unix://${engine.docker.modem.socketPath}` };
+  onTestFinished(() => execa("docker", ["rmi", "shop:1"], { env }).finally(engine.release));
+  const files = join(lab.folder, "files.tar");
+  const exporting = ["exec", "1", "--", "sh", "-c", `docker export $(docker create ${PROBE_IMAGE} true)`];
+  expectExit(await lab.labwright(exporting, { stdout: { file: files }, all: false, encoding: "buffer" }));
+  await execa("docker", ["import", "-c", 'CMD ["httpd", "-f", "-p", "8080", "-h", "/data"]', files, "shop:1"], { env });
+
+  const { json } = expectExit(await lab.labwright(["load", "shop:1", "--json"], { env }));
+  expect(json).toMatchObject({ images: ["shop:1"], nodes: ["demo-1", "demo-2", "demo-3"] });
+  await labwright("exec", "all", "--", "docker", "image", "inspect", "shop:1");
+  const missing = expectExit(await lab.labwright(["load", "shpo:1", "--json"], { env }), 2).json;
+  expect(missing.error).toMatchObject({ code: "load.missing", message: expect.stringContaining("shpo:1") });
+
+  await kubectl("apply", "-f", fileURLToPath(new URL("../support/shop.yaml", import.meta.url)));
+  await kubectl("wait", "--for=condition=Ready", "pods", "--all", "--timeout=120s");
+  await publish("monday");
+});
+
+test("this machine reaches it by LoadBalancer, NodePort and Ingress", async () => {
+  const address = await kubectl("get", "service", "shop", "-o", "jsonpath={.status.loadBalancer.ingress[0].ip}");
+  for (const url of [...(await forward(`0:${address}:8080`, "2:30080")), urls.http])
+    await expect.poll(() => textAt(url), SOON).toBe("monday");
+});
+
+test("a LoadBalancer cannot take a port that the nodes need, and the doctor says so", async () => {
+  await kubectl("expose", "deployment", "shop", "--name=thief", "--type=LoadBalancer", "--port=22");
+  onTestFinished(() => kubectl("delete", "service", "thief"));
+  await expect
+    .poll(async () => JSON.parse(await labwright("doctor", "--json")).workloads, SOON)
+    .toMatchObject([{ object: "Service/thief", summary: expect.stringContaining("port 22 is taken") }]);
+});
+
+test("a policy cuts one client off", async () => {
+  expect(await clientGets("stranger")).toBe("monday");
+  const spec = {
+    podSelector: { matchLabels: { app: "shop" } },
+    ingress: [{ from: [{ podSelector: { matchLabels: { role: "friend" } } }] }],
+  };
+  const input = JSON.stringify({
+    apiVersion: "networking.k8s.io/v1",
+    kind: "NetworkPolicy",
+    metadata: { name: "friends" },
+    spec,
+  });
+  expectExit(await lab.labwright(["kubectl", "apply", "-f", "-"], { input }));
+  await expect.poll(() => clientGets("stranger"), SOON).toBe("");
+  expect(await clientGets("friend")).toBe("monday");
+});
+
+test("`kubectl top` has the nodes and the pods", async () => {
+  expect((await kubectl("top", "nodes")).match(/^demo-\d +\d+m +\d+% +\d+Mi/gm)).toHaveLength(3);
+  await expect
+    .poll(async () => (await lab.labwright(["kubectl", "top", "pods"])).stdout, SOON)
+    .toMatch(/^shop-\S+ +\d+m/m);
+});
+
+test("a control-plane node has the tools, for the lab user", async () => {
+  const commands = [
+    "k get nodes",
+    "helm list",
+    "sudo etcdctl endpoint health",
+    "sudo crictl ps",
+    "jq --version; curl --version; command -v vi nano",
+    ". /usr/share/bash-completion/bash_completion; complete -p k",
+  ];
+  for (const command of commands) await labwright("ssh", "1", `set -e; ${command}`);
+  expect(await labwright("ssh", "1", "uptime", "-p")).toMatch(/^up /);
+  expectExit(await lab.labwright(["ssh", "1", "exit", "7"]), 7);
+});
+
+test("a privileged pod cannot set this machine's kernel", async () => {
+  const flags = ["--image=shop:1", "--privileged", "--restart=Never", "--rm", "--attach", "--quiet"];
+  expect(
+    await kubectl("run", "root", ...flags, "--", "sh", "-c", "sleep 2; grep ' /proc/sys/kernel ' /proc/mounts"),
+  ).toMatch(/ ro,/);
+});
+
+test("a busy port, a missing archive and a broken one are named", async () => {
+  const server = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  writeFileSync(join(lab.folder, "broken.tar"), "not an archive");
+  const refusals = [
+    [["forward", `${server.address().port}:1:80`], /another program has it/],
+    [["load", "gone.tar"], /no file gone\.tar/],
+    [["load", "broken.tar"], /demo-\d cannot load broken\.tar/],
+  ];
+  for (const [args, message] of refusals)
+    expect(expectExit(await lab.labwright([...args, "--json"]), 2).json.error.message).toMatch(message);
+});
+
+test("after a checkpoint, a change and a reset, the volume has its old data", async () => {
+  await labwright("checkpoint", "save");
+  await kubectl("wait", "--for=condition=Ready", "pods", "--all", "--timeout=120s");
+  await publish("tuesday");
+  await expect.poll(() => clientGets("friend"), SOON).toBe("tuesday");
+  await labwright("reset", "--yes");
+  await expect.poll(() => clientGets("friend"), SOON).toBe("monday");
 });

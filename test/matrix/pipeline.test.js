@@ -24,8 +24,8 @@ afterEach(async () => {
   expect(await engineContents()).toEqual(contentsBefore);
 });
 
-test("actionlint accepts the sample workflow, and not a spoilt one", async () => {
-  const sample = readFileSync(join(import.meta.dirname, "../../examples/ci/github-actions.yml"), "utf8");
+test.for(["github-actions.yml", "github-hosted.yml"])("actionlint accepts %s, and not a spoilt one", async (name) => {
+  const sample = readFileSync(join(import.meta.dirname, "../../examples/ci", name), "utf8");
   const lint = (input) => execa(toolPath("actionlint"), ["-"], { input, reject: false, all: true });
   expectExit(await lint(sample));
   expectExit(await lint(sample.replace("runs-on", "runs_on")), 1);

@@ -80,21 +80,10 @@ test("a webhook whose Service is gone", async () => {
 
 test("an APIService whose Service is gone", async () => {
   const name = "v1beta1.metrics.k8s.io";
-  const spec = {
-    group: "metrics.k8s.io",
-    version: "v1beta1",
-    groupPriorityMinimum: 100,
-    versionPriority: 100,
-    insecureSkipTLSVerify: true,
-  };
-  const service = { namespace: "kube-system", name: "gone" };
-  await apply({
-    apiVersion: "apiregistration.k8s.io/v1",
-    kind: "APIService",
-    metadata: { name },
-    spec: { ...spec, service },
-  });
-  undos.push(() => kubectl("delete", "apiservice", name));
+  const callService = (service) =>
+    kubectl("patch", "apiservice", name, "-p", JSON.stringify({ spec: { service: { name: service } } }));
+  await callService("gone");
+  undos.push(() => callService("metrics-server"));
   const diagnosis = await expectFirst({ id: "api.aggregated-down", summary: expect.stringContaining(name) });
   expect(gateOf(diagnosis, "api.aggregated").status).toBe("fail");
 });

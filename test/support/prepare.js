@@ -9,6 +9,7 @@ import { runTask } from "../../dist/engine/contracts/events.js";
 import { connectEngine, PRIVATE } from "../../dist/engine/targets/local/engine/index.js";
 import { ensureNodeImage } from "../../dist/engine/targets/local/images/node-image.js";
 import { ensureProgram } from "../../dist/engine/workstation/programs.js";
+import { ensureNodeProgram } from "../../dist/engine/workstation/programs/for-nodes.js";
 import { ensurePackages } from "./debian.js";
 import { KUBERNETES } from "./guest-images.js";
 
@@ -66,6 +67,10 @@ await Promise.all([
   ...["pulumi", "rke", "kubectl"].map((name) =>
     part(`Get ${name}`, (context) => ensureProgram(name, context, { kubernetes: KUBERNETES })),
   ),
+  part("Get the services' programs", async (context) => {
+    for (const name of ["local-path-provisioner", "metrics-server", "kube-router"])
+      await ensureNodeProgram(name, process.arch, context);
+  }),
   part("Prepare the guests", prepareGuests),
 ]);
 reporter.close();

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
-import { basename, posix } from "node:path";
+import { basename, join, posix } from "node:path";
 import { expect, test, vi } from "vitest";
 import { kitArchive } from "../../../engine/targets/local/images/layers.js";
 import { nodeImageName } from "../../../engine/targets/local/images/node-image.js";
@@ -26,6 +26,15 @@ vi.mock("../../../engine/workstation/http.js", async (original) => {
       call(url.replace("https:/", moved.origin), ...rest);
   return { ...http, get: near(http.get), getText: near(http.getText) };
 });
+
+vi.mock("../../../engine/workstation/programs/for-nodes.js", async (original) => ({
+  ...(await original()),
+  async ensureNodeProgram(name, cpu) {
+    const file = join(scratchFolder(), name);
+    writeFileSync(file, `${name} for ${cpu}`);
+    return file;
+  },
+}));
 
 const KUBERNETES = "/dl.k8s.io/v1.30.3/kubernetes-server-linux-arm64.tar.gz";
 const COREDNS = "/github.com/coredns/coredns/releases/download/v1.8.4/coredns_1.8.4_linux_arm64.tgz";
@@ -61,6 +70,8 @@ async function buildKit(changes = {}) {
 test("the images for arm64 hold each project's own programs", async () => {
   expect(await buildKit()).toEqual({
     ...Object.fromEntries(PROGRAMS.map((name) => [name, name])),
+    helm: "helm for arm64",
+    crictl: "crictl for arm64",
     "coredns_1.8.4_linux_arm64.tgz": COREDNS,
     "traefik_v3.7.1_linux_arm64.tar.gz": TRAEFIK,
   });

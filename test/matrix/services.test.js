@@ -1,0 +1,65 @@
+// Each service is broken in turn. Its gate fails, the doctor names the cause, and `up` puts it back.
+import { join } from "node:path";
+import { afterEach, expect, test } from "vitest";
+import { ALL, kubectl, lab, labwright, on, useSharedLab } from "../support/ill-lab.js";
+import { makeKubeVip } from "../support/kube-vip/image.js";
+import { SHARED } from "../support/shared-lab.js";
+
+useSharedLab();
+
+const inSystem = (...args) => kubectl("-n", "kube-system", ...args);
+const remove = (object) => inSystem("delete", object, "--cascade=foreground");
+const gateOf = ({ checks }, id) => checks.find((check) => check.id === id);
+
+afterEach(async () => {
+  lab.write(SHARED);
+  await labwright(0, "up");
+}, 300_000);
+
+const notDefault = ["annotate", "--overwrite", "sc", "local-path", "storageclass.kubernetes.io/is-default-class=false"];
+const noRights = ["patch", "clusterrole", "labwright:load-balancer", "-p", '{"rules": []}'];
+
+test.for([
+  ["storage.volume", () => remove("deploy/local-path-provisioner"), "services.missing", /local-path-provisioner/],
+  ["storage.volume", () => kubectl(...notDefault), "storage.no-default-class", /local-path/],
+  ["metrics.nodes", () => remove("deploy/metrics-server"), "services.missing", /metrics-server/],
+  ["network.policy", () => remove("daemonset/kube-router"), "services.missing", /kube-router/],
+  ["network.load-balancer", () => kubectl(...noRights), "change.since-healthy", /labwright:load-balancer/],
+])("%s fails, and the cause is named (%#)", async ([gate, harm, id, summary]) => {
+  await harm();
+  const diagnosis = await labwright(6, "doctor");
+  expect(gateOf(diagnosis, gate).status).toBe("fail");
+  expect(diagnosis.causes, JSON.stringify(diagnosis.causes, null, 1)).toMatchObject([
+    { id, summary: expect.stringMatching(summary) },
+  ]);
+});
+
+test("a firewall that forwards nothing from outside fails the load balancer's gate, on that node", async () => {
+  const rule = "FORWARD -t mangle -s 172.28.0.1 -p tcp -m conntrack --ctorigdstport 21000:29000 -j DROP";
+  await on("ill-2", `iptables -I ${rule}`);
+  const diagnosis = await labwright(6, "doctor").finally(() => on("ill-2", `iptables -D ${rule}`));
+  expect(gateOf(diagnosis, "network.load-balancer")).toMatchObject({ status: "fail", nodes: ["ill-2"] });
+  expect(diagnosis.causes[0]).toMatchObject({ nodes: ["ill-2"] });
+});
+
+test("with a range, each Service gets an address of its own, until none is left", async () => {
+  const archive = join(lab.folder, "kube-vip.tar");
+  await makeKubeVip(lab, archive);
+  await labwright(0, "load", archive);
+  lab.write({ ...SHARED, services: { loadBalancer: { addresses: "172.28.0.200-172.28.0.201" } } });
+  expect(gateOf(await labwright(0, "up"), "network.load-balancer").summary).toMatch(/at 172\.28\.0\.200$/);
+  const names = ["a", "b", "c"];
+  for (const name of names) await kubectl("create", "service", "loadbalancer", name, "--tcp=80");
+  const addresses = () => kubectl("get", "services", ...names, "-o", "jsonpath={..ingress[*].ip}");
+  await expect.poll(addresses, { timeout: 30_000 }).toBe("172.28.0.200 172.28.0.201");
+  await kubectl("delete", "service", ...names);
+});
+
+test("turned off, they leave no object, rule or gate", async () => {
+  lab.write({ ...SHARED, services: false });
+  const { checks } = await labwright(0, "up");
+  expect(checks.filter(({ id }) => /storage|metrics|policy|balancer/.test(id))).toEqual([]);
+  const left = await kubectl("get", "deploy,ds,sc,apiservices,clusterroles", "-A", "-o", "name");
+  expect(left).not.toMatch(/local-path|metrics|kube-router|load-balancer/);
+  for (const node of ALL) expect(await on(node, "iptables-save")).not.toContain("KUBE-ROUTER");
+});
