@@ -6,6 +6,7 @@ const layers = [
   ["index\\.ts", "scripts/"],
   ["stacks/"],
   ["components/"],
+  ["engine/lessons/"],
   [
     "engine/distros/[^/]+/",
     "engine/class/",

@@ -92,7 +92,7 @@ export async function loadFeatureGates(): Promise<FeatureGates[]> {
 }
 
 /** Those of the lab's services, which run beside the cluster's own. */
-export async function loadServiceGates(plan: Plan): Promise<Gate[]> {
+export async function loadServiceGates(plan: Pick<Plan, "services">): Promise<Gate[]> {
   return plan.services ? (await import("./services/gates/index.js")).gatesOf(plan.services) : [];
 }
 

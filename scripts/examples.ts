@@ -58,6 +58,23 @@ class up --roster roster.xlsx --seats 22 --for 5d
 class status
 class check --csv results.csv
 class doctor --only 7
+class lesson start kubernetes/1-pods
+class lesson start ./week-2 --only 7 --step 3
+class lesson next --skip
+class grade --csv grades.csv
+lesson list
+lesson start kubernetes/1-pods
+lesson start ./my-lesson
+lesson show --hint
+lesson shell
+lesson shell 2
+lesson check
+lesson next
+lesson status
+lesson retry
+lesson new my-lesson
+lesson validate ./my-course
+lesson test ./my-lesson --junit results.xml
 class board --interval 1m
 class cards
 class exec all -- docker pull nginx

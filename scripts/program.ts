@@ -22,6 +22,7 @@ import * as importVerb from "./verbs/import.js";
 import * as init from "./verbs/init.js";
 import * as kubeconfig from "./verbs/kubeconfig.js";
 import * as kubectl from "./verbs/kubectl.js";
+import * as lesson from "./verbs/lesson.js";
 import * as list from "./verbs/list.js";
 import * as load from "./verbs/load.js";
 import * as logins from "./verbs/logins.js";
@@ -44,7 +45,8 @@ const GROUPS = {
   "Start here:": [init, up, kubectl, doctor, destroy],
   "Write a lab file:": [validate, plan, importVerb, exportVerb, images, template],
   "Work in a lab:": [status, list, ssh, exec, load, forward, kubeconfig, logins, handout],
-  "Find and repair faults:": [preflight, check, explain, repair, bundle, fault],
+  "Find and repair faults:": [preflight, check, explain, repair, bundle],
+  "Learn:": [lesson, fault],
   "Pause, save and go back:": [stop, start, checkpoint, reset, etcd, certificates, recreate],
   "Run many labs:": [classVerbs, run, reap],
   "Other:": [completion],

@@ -15,6 +15,7 @@ const VERBS = [
   "exec",
   "load",
   "forward",
+  "lesson",
   "kubeconfig",
   "kubectl",
   "logins",
@@ -24,7 +25,8 @@ const VERBS = [
 
 export function addSeatOption(program: Command): void {
   const verbs = program.commands.filter((verb) => VERBS.includes(verb.name()));
-  for (const verb of verbs.flatMap((verb) => (verb.commands.length > 0 ? verb.commands : verb)))
+  const leaves = verbs.flatMap((verb) => (verb.commands.length > 0 ? verb.commands : verb));
+  for (const verb of leaves.filter(({ options }) => options.some(({ long }) => long === "--file")))
     verb.option("--seat <seat>", "a seat of the lab file's class: its number, or its owner").hook("preAction", useSeat);
 }
 

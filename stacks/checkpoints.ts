@@ -56,6 +56,7 @@ export async function saveCheckpoint(
         store.save(id, nodes, context),
       );
       copyRecord(home.health(plan.name), home.healthAt(plan.name, id));
+      copyRecord(home.lessons(plan.name), home.lessonsAt(plan.name, id));
       records.finishCheckpoint(plan.name, {
         format: 1,
         id,
@@ -111,7 +112,7 @@ async function removeLooseParts({ deployed: { plan }, store }: OwnLab, context: 
     await runTask(context, { phase: "checkpoint", title: "Remove a checkpoint's copies" }, (context) =>
       store.remove(id, context),
     );
-    rmSync(home.healthAt(plan.name, id), { force: true });
+    for (const copy of [home.healthAt, home.lessonsAt]) rmSync(copy(plan.name, id), { force: true });
     records.forgetLoose(plan.name, id);
   }
 }

@@ -67,6 +67,7 @@ async function revert(
   });
   saveInjected(deployed.plan.name, []);
   copyRecord(home.healthAt(deployed.plan.name, id), home.health(deployed.plan.name));
+  copyRecord(home.lessonsAt(deployed.plan.name, id), home.lessons(deployed.plan.name));
   await startMachines(power, plan, context);
 }
 

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { deploymentFor, requireDeployment } from "../components/state/deployment.js";
 import { locateStack } from "../components/state/location.js";
 import { labsOfFile } from "../components/state/owner.js";
-import { type Context, warn } from "../engine/contracts/events.js";
+import { warn, type Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
 import { homeFolder } from "../engine/lab/home.js";
 import type { Lab } from "../engine/lab/lab.js";
-import { type LabFile, loadLab, lockVersions } from "../engine/lab/load.js";
+import { loadLab, lockVersions, type LabFile } from "../engine/lab/load.js";
 import { inTurnOn } from "../engine/lab/turn.js";
 import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { describeLosses, refuseImpossibleChange } from "../engine/lifecycle/changes.js";
@@ -17,13 +17,21 @@ import type { Confirm } from "./confirm.js";
 import { tearDown } from "./destroy.js";
 import type { Extent } from "./lab-stack.js";
 import { statePathBeside } from "./state-beside.js";
-import { describe, describeOutputs, type LabSummary, loadStack } from "./update.js";
+import { describe, describeOutputs, loadStack, type LabSummary } from "./update.js";
 
 const ROOM_FOR_STATE = 20 * 2 ** 20;
 
 export async function up(file: string, confirm: Confirm, context: Context, extent: Extent = {}): Promise<LabSummary> {
-  const lab = loadLab(file);
-  const { plan } = lab;
+  return bringUp(loadLab(file), confirm, context, extent);
+}
+
+export async function bringUp(
+  lab: LabFile,
+  confirm: Confirm,
+  context: Context,
+  extent: Extent = {},
+): Promise<LabSummary> {
+  const { file, plan } = lab;
   for (const warning of plan.warnings) warn(context, warning);
   await requireDisk(homeFolder(), ROOM_FOR_STATE, "the lab's state");
   await checkWorkstation(plan, context);

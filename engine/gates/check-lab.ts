@@ -4,8 +4,8 @@ import type { Context } from "../contracts/events.js";
 import type { Proof } from "../distros/distro.js";
 import { waitOf } from "../host/progress-clock.js";
 import { withFleet } from "../lab/fleet.js";
-import { type Fleet, hasOnlyRancher, type Lab, requireCluster } from "../lab/lab.js";
-import { type GatesRequest, requireGates, runGates } from "./run.js";
+import { hasOnlyRancher, requireCluster, type Fleet, type Lab } from "../lab/lab.js";
+import { observeCluster, requireGates, runGates, type GatesRequest } from "./run.js";
 
 /** Runs the gates until they pass or the time is up. Zero seconds means once. */
 export function checkLab(lab: Lab, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
@@ -46,4 +46,16 @@ export async function proveLab(lab: Lab, proof: Proof, context: Context): Promis
 export function runGatesOf(lab: Lab, timeoutSeconds: number, context: Context): Promise<CheckResult[]> {
   const { plan } = hasOnlyRancher(lab) ? lab : requireCluster(lab);
   return checkLab({ ...lab, plan }, timeoutSeconds, context);
+}
+
+/** Once, and quietly. `name` is an ID, its first part, or `all`. */
+export async function runNamedGates(fleet: Fleet, lab: Lab, name: string, { signal }: Context): Promise<CheckResult[]> {
+  const [wait, quiet] = [
+    { seconds: 0, hard: true },
+    { signal, emit(): void {} },
+  ];
+  if (!hasOnlyRancher(lab)) requireCluster(lab);
+  const isOfFeature = (await loadFeatureGates()).some(({ ids }) => ids.some((id) => `${id}.`.startsWith(`${name}.`)));
+  if (name === "all" || isOfFeature || !lab.kubeconfig) return checkFleet(fleet, lab, { wait }, quiet);
+  return observeCluster({ fleet, kubeconfig: lab.kubeconfig, wait }, [name], quiet);
 }

@@ -85,16 +85,16 @@ export function gateError(results: CheckResult[]): LabError | undefined {
   });
 }
 
-async function observeCluster(
+/** With `only`, the gates that have those IDs or first parts, and what they need. */
+export async function observeCluster(
   request: GatesRequest,
   only: string[] | undefined,
   context: Context,
 ): Promise<CheckResult[]> {
   const { fleet, wait, retriesPulls } = request;
   const { connect, gates } = await loadDistro(fleet.plan.cluster.kind);
-  const checks = only
-    ? withNeeds(gatesWith(gates), only)
-    : [...gatesWith(gates), ...(await loadServiceGates(fleet.plan))];
+  const all = [...gatesWith(gates), ...(await loadServiceGates(fleet.plan))];
+  const checks = only ? withNeeds(all, only) : all;
   const later = (await loadFeatureGates()).flatMap(({ ids }) => ids);
   // The runner warns of an entry that turns none of its checks off.
   const skip = fleet.plan.gates.skip.filter(

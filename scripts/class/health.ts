@@ -1,7 +1,6 @@
-import { writeFileSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
-import { type SeatHealth, troubleOf } from "../../engine/class/seat.js";
-import { EXIT_CODES, messageOf, refusal } from "../../engine/contracts/error.js";
+import { troubleOf, type SeatHealth } from "../../engine/class/seat.js";
+import { EXIT_CODES } from "../../engine/contracts/error.js";
 import { progress } from "../../engine/contracts/events.js";
 import { formatCauses } from "../../engine/report/causes.js";
 import { formatTable } from "../../engine/report/format.js";
@@ -10,8 +9,9 @@ import type { Listening } from "../../stacks/class/board.js";
 import type { Classroom } from "../../stacks/class/classroom.js";
 import type { Round } from "../../stacks/class/health.js";
 import { parseDeadline, parseSeconds } from "../options.js";
-import { type Outcome, type Run, Verb } from "../verb.js";
-import { type ClassOptions, defineClassVerb, roomFor } from "./common.js";
+import { saveReport } from "../output-file.js";
+import { Verb, type Outcome, type Run } from "../verb.js";
+import { defineClassVerb, roomFor, type ClassOptions } from "./common.js";
 
 export function register(parent: Verb): void {
   defineClassVerb(parent, "check", "run each seat's gates, and name the cause where one fails")
@@ -75,15 +75,6 @@ function healthOutcome({ name }: Classroom, seats: SeatHealth[]): Outcome {
     text: [formatTable(rows), ...causes].join("\n\n"),
     exitCode: ok ? 0 : EXIT_CODES.gate,
   };
-}
-
-function saveReport(path: string, content: string): void {
-  try {
-    writeFileSync(path, content);
-  } catch (error) {
-    const message = `Cannot write ${path}: ${messageOf(error)}`;
-    throw refusal("file.unwritable", message, "Name another file, or close the program that has it open.", path);
-  }
 }
 
 function parsePort(text: string): number {

@@ -38,13 +38,13 @@ export interface Written {
 }
 
 /** Writes nothing if any of the lab's own files is in the way. */
-export function writeLab(request: InitRequest): Written {
+export function writeLab(request: InitRequest, given?: Preset): Written {
   const { file } = request;
   const folder = dirname(file);
   refuseCourseFlags(request);
   // `init --pulumi` alone puts a project around the lab that is there.
   const keepLab = request.pulumi && existsSync(file) && request.preset === undefined && request.name === undefined;
-  const preset = keepLab ? undefined : choosePreset(request);
+  const preset = keepLab ? undefined : choosePreset(request, given);
   if (request.name !== undefined) preset?.lab.set("name", request.name);
   const { name } = preset ? planFromArgs(preset.lab.toJS(), folder) : planFromFile(file);
 
@@ -65,9 +65,10 @@ export function writeLab(request: InitRequest): Written {
   };
 }
 
-function choosePreset(request: InitRequest): Preset {
+function choosePreset(request: InitRequest, given?: Preset): Preset {
   const { preset = DEFAULT_PRESET } = request;
-  const chosen = preset === COURSE.name ? coursePreset(request, thisLaptop()) : findPreset(preset, [COURSE.name]);
+  const chosen =
+    given ?? (preset === COURSE.name ? coursePreset(request, thisLaptop()) : findPreset(preset, [COURSE.name]));
   if (preset === "desktop") shrinkToFit(chosen.lab, thisLaptop());
   // Written out, so that the lab has them on any target, and in a pipeline too.
   const { cluster } = sketchPlan(chosen.lab.toJS() as Settings).plan;

@@ -64,7 +64,7 @@ test("an image of this machine runs with a claim", async () => {
   const missing = expectExit(await lab.labwright(["load", "shpo:1", "--json"], { env }), 2).json;
   expect(missing.error).toMatchObject({ code: "load.missing", message: expect.stringContaining("shpo:1") });
 
-  await kubectl("apply", "-f", fileURLToPath(new URL("../support/shop.yaml", import.meta.url)));
+  await kubectl("apply", "-f", fileURLToPath(new URL("../support/homework/shop.yaml", import.meta.url)));
   await kubectl("wait", "--for=condition=Ready", "pods", "--all", "--timeout=120s");
   await publish("monday");
 });

@@ -22,7 +22,7 @@ const LINES = {
 };
 
 test("each broken application gets its line, and those that work get none", async () => {
-  await kubectl("apply", "-f", fileURLToPath(new URL("../support/homework.yaml", import.meta.url)));
+  await kubectl("apply", "-f", fileURLToPath(new URL("../support/homework/students-day.yaml", import.meta.url)));
   const expected = Object.entries(LINES).map(([object, line]) => {
     return { namespace: "broken", object, summary: expect.stringMatching(line), fix: expect.stringMatching(/\w/) };
   });

@@ -29,7 +29,7 @@ export function gatesWith({ own = {}, replacing = [] }: Partial<DistroGates> = {
 
 /** The named gates, and all that they need. */
 export function withNeeds(gates: Gate[], ids: string[]): Gate[] {
-  const wanted = new Set(ids);
+  const wanted = new Set(gates.map(({ id }) => id).filter((id) => ids.some((one) => `${id}.`.startsWith(`${one}.`))));
   for (const { id, needs } of gates.toReversed()) if (wanted.has(id)) for (const need of needs) wanted.add(need);
   return gates.filter(({ id }) => wanted.has(id));
 }

@@ -1,0 +1,3 @@
+#!/bin/bash
+kubectl create namespace public
+kubectl -n public create deployment web --image={{LAB_IMAGE}} --port=8080 -- sh -c 'hostname >/tmp/index.html; exec httpd -f -p 8080 -h /tmp'
