@@ -1,13 +1,14 @@
 // The docs and the help must agree with the code.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { toMerged } from "es-toolkit";
+import { takeWhile, toMerged } from "es-toolkit";
 import { split } from "shlex";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { planFromArgs } from "../../engine/lab/load.js";
 import { packagePath } from "../../engine/workstation/paths.js";
 import { examplesOf } from "../../scripts/examples.js";
+import { markCommand } from "../../scripts/pass-through.js";
 import { makeProgram } from "../../scripts/program.js";
 import { generatedFiles } from "../../scripts/reference/files.js";
 import { pathOf, verbNamed, verbsOf } from "../../scripts/verb-tree.js";
@@ -31,7 +32,8 @@ const anchorsOf = (text) =>
   );
 
 function faultsOf(command) {
-  const words = split(command.replace(/ (--|[|>#&]+)( .*)?$/, ""));
+  const marked = markCommand(program, split(command.replace(/ (--|[|>#&]+)( .*)?$/, "")));
+  const words = takeWhile(marked, (word) => word !== "--");
   const verb = verbNamed(program, words);
   const [next] = words.slice(pathOf(verb).split(" ").filter(Boolean).length);
   if (verb.commands.length > 0 && /^[a-z]/.test(next ?? "")) return [`${command}: no verb ${next}`];

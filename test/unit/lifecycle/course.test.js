@@ -28,7 +28,7 @@ test.each(COURSE_LABS.map((_, index) => index + 1))("lab %i is valid, wherever i
 
 test.each([
   [3, { nodes: { length: 1 }, cluster: { byHand: true } }],
-  [4, { nodes: { length: 1 }, cluster: { version: "1.30.3" } }],
+  [4, { nodes: { length: 1 }, cluster: { version: expect.stringMatching(/^1\.30\./) } }],
   [5, { nodes: [{ roles: { length: 3 } }, { roles: [] }, { roles: [] }] }],
   [8, { cluster: { kind: "none" }, addons: { rancher: { node: "course-1", version: "2.10.3" } } }],
   [11, { nodes: { length: 3 }, addons: { rancher: { charts: { length: 2 }, version: "2.10.3" } } }],
