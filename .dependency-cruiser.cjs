@@ -4,6 +4,7 @@ const [FEATURES, UPPER] = ["(addons|services|provisioning)", "(?!plan[/.]|schema
 // Imports point one way: a part may import from later rows only. Parts in one row do not know each other.
 const layers = [
   ["index\\.ts", "scripts/"],
+  ["portal/"],
   ["stacks/"],
   ["components/"],
   ["engine/lessons/"],
@@ -57,7 +58,7 @@ module.exports = {
     // rke alone is a part of the public API.
     forbid(
       "only-the-catalogue-names-a-distro",
-      { path: "^(components|stacks|scripts)/" },
+      { path: "^(components|stacks|scripts|portal)/" },
       { path: "^engine/distros/(?!rke/)[^/]+/" },
     ),
   ],

@@ -10,7 +10,7 @@ export default defineConfig(
   typescript.configs.recommended,
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }] } },
   {
-    files: ["index.ts", "{components,engine,scripts,stacks}/**/*.ts"],
+    files: ["index.ts", "{components,engine,portal,scripts,stacks}/**/*.{ts,tsx}"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

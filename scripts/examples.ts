@@ -62,7 +62,11 @@ class lesson start kubernetes/1-pods
 class lesson start ./week-2 --only 7 --step 3
 class lesson next --skip
 class grade --csv grades.csv
+portal
+class portal --host 0.0.0.0 --url https://labs.example.test:8421
+class codes --only 7 --revoke
 lesson list
+
 lesson start kubernetes/1-pods
 lesson start ./my-lesson
 lesson show --hint

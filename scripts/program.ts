@@ -27,6 +27,7 @@ import * as list from "./verbs/list.js";
 import * as load from "./verbs/load.js";
 import * as logins from "./verbs/logins.js";
 import * as plan from "./verbs/plan.js";
+import * as portal from "./verbs/portal.js";
 import * as preflight from "./verbs/preflight.js";
 import * as reap from "./verbs/reap.js";
 import * as recreate from "./verbs/recreate.js";
@@ -46,7 +47,7 @@ const GROUPS = {
   "Write a lab file:": [validate, plan, importVerb, exportVerb, images, template],
   "Work in a lab:": [status, list, ssh, exec, load, forward, kubeconfig, logins, handout],
   "Find and repair faults:": [preflight, check, explain, repair, bundle],
-  "Learn:": [lesson, fault],
+  "Learn:": [lesson, portal, fault],
   "Pause, save and go back:": [stop, start, checkpoint, reset, etcd, certificates, recreate],
   "Run many labs:": [classVerbs, run, reap],
   "Other:": [completion],

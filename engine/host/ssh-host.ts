@@ -1,4 +1,5 @@
 import type { Duplex, Writable } from "node:stream";
+import type { ClientChannel } from "ssh2";
 import type { LabError } from "../contracts/error.js";
 import type { CallOptions, Host, RunOptions, RunResult, StreamIo } from "../contracts/host.js";
 import { describeCommand } from "./commands.js";
@@ -85,6 +86,14 @@ export class SshHost implements Host {
   /** Interactive, as the login user. */
   shell(command?: string): Promise<number> {
     return this.#call("opening a shell", {}, (signal) => interactiveShell(this.#connection, command, signal));
+  }
+
+  /** A command on a terminal of its own, as the login user. The deadline covers only opening it. */
+  terminal(command: string, size: { cols: number; rows: number }): Promise<ClientChannel> {
+    const pty = { term: "xterm-256color", ...size };
+    return this.#call("opening a terminal", { timeoutSeconds: 15 }, (signal) =>
+      this.#connection.openChannel((client, done) => client.exec(command, { pty }, done), signal),
+    );
   }
 
   #capture(command: string[], sudo: boolean, options?: RunOptions): Promise<RunResult> {

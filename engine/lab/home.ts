@@ -23,6 +23,9 @@ export const home = {
   /** Locks, and so outside the folders that `up` makes and `destroy` removes. */
   labTurn: (lab: string) => at(`lab-${lab}`),
   classTurn: (name: string) => at("classes", name),
+  classPortal: (name: string, id: string) => at("portals", `${name}-${id}`),
+  /** What a seat's `up` is doing, while `class up` runs. */
+  stage: (lab: string) => at("copies", lab, "stage.json"),
   labs: () => at("labs"),
 
   /** The rest lies in this folder, and goes with the lab. */
@@ -38,6 +41,7 @@ export const home = {
   healthAt: (lab: string, checkpointId: string) => at("labs", lab, "checkpoints", `${checkpointId}.health`),
   lessons: (lab: string) => at("labs", lab, "lessons.json"),
   lessonsAt: (lab: string, checkpointId: string) => at("labs", lab, "checkpoints", `${checkpointId}.lessons`),
+  portal: (lab: string) => at("labs", lab, "portal"),
   faults: (lab: string) => at("labs", lab, "faults.json"),
   hostKeys: (lab: string, labId: string) => at("labs", lab, `hosts-${labId}`),
   engine: (lab: string, labId: string) => at("labs", lab, `engine-${labId}`),

@@ -9,6 +9,8 @@ export interface Script {
 export interface Page {
   title: string;
   markdown: string;
+  /** Of the Markdown file, within the lesson's folder. */
+  path?: string;
   background?: Script;
   foreground?: Script;
 }

@@ -1,5 +1,6 @@
-import { type Run, Verb } from "../verb.js";
-import { type ClassOptions, classOutcome, defineClassVerb, onEachSeat, roomFor } from "./common.js";
+import { parseOrigin } from "../options.js";
+import { Verb, type Run } from "../verb.js";
+import { classOutcome, defineClassVerb, onEachSeat, roomFor, type ClassOptions } from "./common.js";
 
 const NODE = ["<node>", "its number in the seat, or `all`"] as const;
 
@@ -8,10 +9,15 @@ const loadLab = (): Promise<typeof import("../../stacks/running-lab.js")> => imp
 export function register(parent: Verb): void {
   defineClassVerb(parent, "cards", "write a printable card and a folder of keys for each seat")
     .option("-o, --output <folder>", "by default, NAME-cards")
-    .perform(async (options: ClassOptions & { output?: string }, run: Run) => {
+    .option("--portal-url <url>", "where students reach `class portal`; by default, where it last ran", parseOrigin)
+    .perform(async (options: ClassOptions & { output?: string; portalUrl?: string }, run: Run) => {
       const room = await roomFor(options);
       const { writeCards } = await import("../../stacks/class/cards.js");
-      const { page, results } = await writeCards(room, options.output ?? `${room.name}-cards`, run);
+      const { page, results } = await writeCards(
+        room,
+        { ...options, output: options.output ?? `${room.name}-cards` },
+        run,
+      );
       const { json, text, exitCode } = classOutcome(room.name, results, (folder) => ({
         json: { folder },
         text: folder,

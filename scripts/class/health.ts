@@ -1,4 +1,3 @@
-import { InvalidArgumentError } from "commander";
 import { troubleOf, type SeatHealth } from "../../engine/class/seat.js";
 import { EXIT_CODES } from "../../engine/contracts/error.js";
 import { progress } from "../../engine/contracts/events.js";
@@ -8,7 +7,7 @@ import { redactedJson } from "../../engine/workstation/secrets.js";
 import type { Listening } from "../../stacks/class/board.js";
 import type { Classroom } from "../../stacks/class/classroom.js";
 import type { Round } from "../../stacks/class/health.js";
-import { parseDeadline, parseSeconds } from "../options.js";
+import { parseDeadline, parsePort, parseSeconds } from "../options.js";
 import { saveReport } from "../output-file.js";
 import { Verb, type Outcome, type Run } from "../verb.js";
 import { defineClassVerb, roomFor, type ClassOptions } from "./common.js";
@@ -75,9 +74,4 @@ function healthOutcome({ name }: Classroom, seats: SeatHealth[]): Outcome {
     text: [formatTable(rows), ...causes].join("\n\n"),
     exitCode: ok ? 0 : EXIT_CODES.gate,
   };
-}
-
-function parsePort(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
-  return Number(text);
 }

@@ -1,22 +1,14 @@
 import type { Token } from "marked";
-import { refusal } from "../../engine/contracts/error.js";
 import { planFromFile } from "../../engine/lab/load.js";
-import { commandsIn, isFold, parsePage, type Block, type Command, type Fold } from "../../engine/lessons/page/parse.js";
-import { fillPage } from "../../engine/lessons/page/placeholders.js";
+import { commandsIn, type Command } from "../../engine/lessons/page/parse.js";
 import { drawPage } from "../../engine/lessons/page/terminal.js";
-import { changeStep, reportOf, type Report } from "../../engine/lessons/progress.js";
-import { markdownOf } from "../../engine/lessons/solution.js";
+import { viewOf, type Unfolding } from "../../engine/lessons/page/view.js";
+import type { Report } from "../../engine/lessons/progress.js";
 import { oneLine, painterFor, printable, type Paint } from "../../engine/report/text.js";
 import { currentLesson } from "../../stacks/lessons/session.js";
 import type { Outcome } from "../verb.js";
 
 const WIDEST = 100;
-
-export interface Unfolding {
-  hint?: boolean;
-  solution?: boolean;
-  step?: number;
-}
 
 interface Shown {
   report: Report;
@@ -32,37 +24,20 @@ export async function pageOutcome(file: string, unfolding: Unfolding, output = "
   return { json: { ...shown.report, output, page }, text: [output, text].filter(Boolean).join("\n\n") };
 }
 
-/** What has been unfolded stays so, and the grades show it. The first step has the intro above it. */
-export async function currentPage(file: string, { hint, solution, step: wanted }: Unfolding): Promise<Shown> {
+export async function currentPage(file: string, unfolding: Unfolding): Promise<Shown> {
   const [plan, { lesson, progress }] = [planFromFile(file), await currentLesson(file)];
-  const number = wanted ?? progress.step;
-  if (wanted && wanted > Math.min(progress.step, lesson.steps.length))
-    throw refusal("usage", `You have not reached a step ${wanted}.`, "`labwright lesson next` moves on.");
   const forwards = new Set<string>();
-  const parse = (markdown = ""): Block[] =>
-    parsePage(
-      fillPage(markdown, plan, {
-        selector: "labwright-forward",
-        url(node, port) {
-          const local = port < 1024 ? port + 8000 : port;
-          forwards.add(`${local}:${node}:${port}`);
-          return `http://127.0.0.1:${local}`;
-        },
-      }),
-    );
-  const step = lesson.steps[number - 1];
-  const intro = number === 1 ? parse(lesson.intro?.markdown) : [];
-  const body = parse(step ? markdownOf(step) : lesson.finish?.markdown);
-
-  const tips = [...intro, ...body].filter(isFold).filter(({ isSolution }) => !isSolution);
-  const { hints: had = 0, sawSolution: hadSolution } = progress.steps[number - 1] ?? {};
-  const seen = { hints: Math.min(had + Number(hint ?? 0), tips.length), sawSolution: solution ?? hadSolution };
-  const now = step && (hint ?? solution) ? changeStep(plan.name, lesson.folder, number, seen) : progress;
-  const opens = (fold: Fold): boolean =>
-    Boolean(seen.sawSolution) || (!fold.isSolution && tips.indexOf(fold) < seen.hints);
+  const { report, number, step, opens, ...parts } = viewOf({ plan, lesson, progress }, unfolding, {
+    selector: "labwright-forward",
+    url(node, port) {
+      const local = port < 1024 ? port + 8000 : port;
+      forwards.add(`${local}:${node}:${port}`);
+      return `http://127.0.0.1:${local}`;
+    },
+  });
+  const [intro, body] = [parts.intro.blocks, parts.body.blocks];
   const commands = commandsIn([...intro, ...body], opens);
   const numbers = new Map<Token, number>([...commands.keys()].map((token, at) => [token, at + 1]));
-  const report = reportOf(lesson, now);
 
   function draw(paint: Paint, columns: number): string {
     const canvas = { paint, columns, opens, numberOf: (token: Token) => numbers.get(token) };

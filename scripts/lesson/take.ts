@@ -1,8 +1,8 @@
 import { EXIT_CODES, refusal } from "../../engine/contracts/error.js";
+import type { Unfolding } from "../../engine/lessons/page/view.js";
 import { confirmation, YES_OPTION, type YesOption } from "../confirm.js";
 import { parseCount } from "../options.js";
 import { defineVerb, Verb, type CommonOptions, type Outcome, type Run } from "../verb.js";
-import type { Unfolding } from "./show.js";
 
 type Options = CommonOptions & YesOption;
 

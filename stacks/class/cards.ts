@@ -1,21 +1,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { codeOf, linkOf, readPortal, USUAL_URL } from "../../engine/access/codes.js";
 import { describeTarget, loadDistro } from "../../engine/catalogue.js";
-import { type Card, renderCards } from "../../engine/class/cards.js";
-import { type Context, warn } from "../../engine/contracts/events.js";
+import { renderCards, type Card } from "../../engine/class/cards.js";
+import { warn, type Context } from "../../engine/contracts/events.js";
 import { ownKeyOf, sshFiles } from "../../engine/host/ssh-config.js";
 import { withFleet } from "../../engine/lab/fleet.js";
-import { hasOnlyRancher, type Lab, requireSettled, urlsOfLab } from "../../engine/lab/lab.js";
+import { home } from "../../engine/lab/home.js";
+import { hasOnlyRancher, requireSettled, urlsOfLab, type Lab } from "../../engine/lab/lab.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import { consoleLogins } from "../logins.js";
 import { runningLab } from "../running-lab.js";
-import { type Classroom, labelOf } from "./classroom.js";
+import { labelOf, type Classroom } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
 
 /** A folder for each seat, named after its lab, and one page with all cards. Returns each folder's path. */
 export async function writeCards(
   room: Classroom,
-  output: string,
+  { output, portalUrl }: { output: string; portalUrl?: string },
   context: Context,
 ): Promise<{ page?: string; results: SeatResult<string>[] }> {
   if (describeTarget(room.pattern.plan)?.onLoopback)
@@ -23,12 +25,16 @@ export async function writeCards(
   // Keys and passwords must not follow the lab file into a repository.
   if (!existsSync(output)) writePrivate(join(output, ".gitignore"), "*\n");
   const cards = new Map<number, Card>();
+  const record = readPortal(home.classPortal(room.name, room.id));
+  const url = portalUrl ?? record.url ?? USUAL_URL;
   const results = await eachSeat(room, "Write the card of", context, async (file, context, seat) => {
     const lab = await runningLab(file, context);
     // Until then, the machines' logins are root's.
     requireSettled(lab);
     const installer = await installerOf(lab, context);
-    const card = { ...labelOf(room, seat), className: room.name, ...(await contentOf(lab, installer?.command)) };
+    const label = labelOf(room, seat);
+    const portal = { url, code: codeOf(record, label), link: linkOf(record, label, url) };
+    const card = { ...label, className: room.name, portal, ...(await contentOf(lab, installer?.command)) };
     const files = {
       ...sshFiles(lab.machines),
       ...(lab.installation && { kubeconfig: lab.installation.kubeconfig }),

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { clamp } from "es-toolkit";
 import { describeTarget } from "../../engine/catalogue.js";
@@ -104,6 +105,8 @@ export function changeRecord(
 ): Promise<void> {
   return withLock(home.classTurn(pattern.plan.name), context, () => {
     const next = change(readClassRecord(pattern));
+    if (next?.seats.length === 0)
+      rmSync(home.classPortal(pattern.plan.name, next.id), { recursive: true, force: true });
     return Promise.resolve(next && writeClassRecord(pattern, next));
   });
 }

@@ -17,7 +17,7 @@ import type { Classroom } from "./classroom.js";
 import { eachSeat } from "./each-seat.js";
 import { classStatus } from "./status.js";
 
-type Finding = Pick<SeatHealth, "state" | "checks" | "causes" | "error">;
+export type Finding = Pick<SeatHealth, "state" | "checks" | "causes" | "error">;
 
 export interface Round {
   /** The gates, for this many seconds, or else the doctor. */
@@ -26,7 +26,7 @@ export interface Round {
   onSeat?(health: SeatHealth): void;
 }
 
-const IDLE = {
+export const IDLE = {
   stopped: { code: "lab.stopped", message: "Its machines are off.", fix: "Run `labwright class start`." },
   missing: { code: "lab.not-up", message: "It has no machines.", fix: "Run `labwright class up`." },
 };
@@ -47,7 +47,7 @@ export async function classHealth(room: Classroom, round: Round, context: Contex
   return results.map((result) => (result.error ? { ...result.label, ...unknown(result.error) } : result.value));
 }
 
-async function examineSeat(file: string, by: Round["by"], context: Context): Promise<Finding> {
+export async function examineSeat(file: string, by: Round["by"], context: Context): Promise<Finding> {
   const lab = await runningLab(file, context);
   if (lab.plan.cluster.version === undefined && !hasOnlyRancher(lab) && by !== "doctor") return reach(lab, context);
   // A student's own installer keeps its state with the student.
@@ -79,7 +79,7 @@ async function reach(lab: Lab, context: Context): Promise<Finding> {
   return { state: "healthy", checks: [{ id: "ssh.login", status: "pass", nodes: [], summary }], causes: [] };
 }
 
-function unknown(error: unknown): Finding {
+export function unknown(error: unknown): Finding {
   return {
     state: "unknown",
     checks: [],

@@ -22,6 +22,7 @@ import { changeRecord, labelOf, planOf, type Classroom } from "./classroom.js";
 import { describeDestruction, destroySeats } from "./destroy.js";
 import { askingOnce, eachSeat, type SeatResult, type SeatWork } from "./each-seat.js";
 import { describeShortening, expiryAfter, latestOf, stampExpiry } from "./expiry.js";
+import { noteStage, withStages } from "./stage.js";
 import { classStatus } from "./status.js";
 
 export interface UpRequest extends Request, Extent {
@@ -111,8 +112,11 @@ async function bringUp(
   confirm: Confirm,
   context: Context,
 ): Promise<SeatResult<void>[]> {
-  const work: SeatWork<void> = (file, context) =>
-    withReceipt(planFromFile(file), extent, () => up(file, confirm, context, extent));
+  const work: SeatWork<void> = (file, context, seat) =>
+    withStages(labelOf(room, seat).lab, context, (context) =>
+      withReceipt(planFromFile(file), extent, () => up(file, confirm, context, extent)),
+    );
+  for (const seat of room.seats) noteStage(labelOf(room, seat).lab, "Waiting for its turn");
   const first = await eachSeat(room, "Bring up", context, work);
   // Many seats at once can make a network or a vCenter stumble. If every seat has failed, it is something else.
   if (first.every(({ error }) => error)) return first;

@@ -9,9 +9,10 @@ import { grade, noteSolvedSteps } from "./grade.js";
 import { currentLesson } from "./session.js";
 import { startLesson, type Start } from "./start.js";
 
-export async function startOnSeat(file: string, lesson: Lesson, manner: Start, context: Context): Promise<void> {
-  await startLesson(file, lesson, manner, context);
+export async function startOnSeat(file: string, lesson: Lesson, manner: Start, context: Context): Promise<string> {
+  const printed = await startLesson(file, lesson, manner, context);
   await noteSolvedSteps(file, context);
+  return printed;
 }
 
 /** A seat that cannot be checked keeps what it had. The exit code is that of the first such. */

@@ -32,7 +32,12 @@ export async function nextStep(file: string, manner: Manner & { skips?: boolean 
 }
 
 /** Takes the lab back to the latest step up to this one that has a checkpoint. */
-export async function retryStep(file: string, manner: Manner, context: Context): Promise<string> {
+export async function retryStep(
+  file: string,
+  manner: Manner,
+  context: Context,
+  confirmReset = manner.confirm,
+): Promise<string> {
   const { lesson, progress } = await currentLesson(file);
   const checkpoint = progress.steps.findLast((step) => step.checkpoint)?.checkpoint;
   if (!checkpoint)
@@ -41,7 +46,7 @@ export async function retryStep(file: string, manner: Manner, context: Context):
       "No step so far has a checkpoint.",
       "`labwright reset` goes back to one of your own.",
     );
-  await (await import("../reset.js")).reset(file, checkpoint, manner.confirm, context);
+  await (await import("../reset.js")).reset(file, checkpoint, confirmReset, context);
   return inSession(file, lesson, context, (session) => openPages(session, manner, context));
 }
 

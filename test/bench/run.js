@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [services] [lessons] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [services] [lessons] [portal] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -29,6 +29,7 @@ if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
 if (wanted("services")) await withNoWayOut("services.js", values.runs);
 if (wanted("lessons")) await withNoWayOut("lessons.js");
+if (wanted("portal")) await withNoWayOut("portal.js");
 if (wanted("okd")) await withMatrixSetUp("okd.js");
 if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();

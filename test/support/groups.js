@@ -22,6 +22,7 @@ export const GROUPS = {
   lessons: inMatrix("lessons", "first-lessons"),
   courses: inMatrix("courses"),
   "break-and-fix": inMatrix("break-and-fix"),
+  portal: inMatrix("portal-access", "portal-day"),
   installs: inMatrix("plain-rke", "slow-registry"),
   "load-up": inMatrix("slow-machines"),
   "load-doctor": inMatrix("starved-doctor"),

@@ -93,6 +93,7 @@ function readPage(reading: Reading, path: Path, entry: PageEntry, title: string)
   if (text) warnOfImages(reading, text);
   return {
     title: entry.title || title,
+    path: text?.path,
     markdown:
       (text?.text ?? "") + (answer ? `\n\n<details><summary>Solution</summary>\n\n${answer.text}\n\n</details>` : ""),
     background: read("background") ?? read("courseData"),
