@@ -56,10 +56,11 @@ export async function examine(lab: Lab, examination: Examination, context: Conte
       const isThorough = examination.thorough && distro && !isStarved(reached.workstation);
       return isThorough ? inspected(lab, inquiry, looking, context.signal) : looking;
     };
-    const reach = (): Promise<Reached> => reachFleet(whole, examinedNodes(known.lab), context.signal);
+    const reach = (earlier?: Reached): Promise<Reached> =>
+      reachFleet(whole, examinedNodes(known.lab), context.signal, earlier);
     const reached = await reach();
     const evidence = await look(reached);
-    return (await reached.answersLate) ? look(await reach()) : evidence;
+    return (await reached.answersLate) ? look(await reach(reached)) : evidence;
   });
 }
 

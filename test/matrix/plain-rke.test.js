@@ -1,5 +1,5 @@
 // The doctor beside someone's own `rke up`: founding case A five ways, then a whole cluster. The tests run in order.
-import { copyFileSync, readdirSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
@@ -87,9 +87,7 @@ test("on a cluster that rke built, under other node names, the doctor finds a fa
   const traces = `pgrep labwright-probe || true
     find /etc /home /opt /root /tmp /usr /var/tmp -xdev ! -type d -newer /run/before-doctor
     ctr -n k8s.io containers list | grep -c busybox || true`;
-  const found = await hosts.onAll(traces);
-  // The one BusyBox is the welcome page's.
-  expect(found.sort()).toEqual(["0", "0", "1"]);
+  expect(await hosts.onAll(traces)).toEqual(["0", "0", "0"]);
   expect(readdirSync(hosts.lab.home)).toEqual([]);
 
   expect((await labwright(0, "repair", "--yes")).repairs).toMatchObject([{ id: "service", nodes: ["second"] }]);
@@ -113,6 +111,9 @@ test("that cluster is diagnosed from its cluster.yml alone, then adopted, and no
     ...parse((await verb(0, "import", "cluster.yml", "--os", "debian-13")).lab),
     gates: localRkeSettings(hosts.net).gates,
   };
+  // As the import's warning asks.
+  const { addons } = parse(readFileSync(join(user.folder, "cluster.yml"), "utf8"));
+  writeFileSync(join(user.folder, "secret-addons.yaml"), addons);
   user.write({ ...lab, nodes: lab.nodes.slice(0, 1) });
   expect((await verb(2, "up")).error.code).toBe("adopt.differs");
   user.write(lab);
@@ -125,6 +126,7 @@ test("that cluster is diagnosed from its cluster.yml alone, then adopted, and no
     );
     expect(await started(), turn).toEqual(before);
   }
+  expect(readFileSync(join(user.home, "labs", "own", "rke.log"), "utf8")).not.toContain("Removing user addons");
   const { stdout } = expectExit(await user.labwright(["kubectl", "--", "get", "nodes", "-o", "name"]));
   expect(stdout.split("\n")).toEqual(NODES.map(({ address }) => `node/${address}`).sort());
 });
