@@ -46,7 +46,7 @@ async function selfSigned(names: string[]): Promise<string> {
     notAfter: new Date(Date.now() + 365 * DAY_MS),
     extensions: [
       new x509.SubjectAlternativeNameExtension(
-        names.map((value) => ({ type: isIP(value) ? x509.IP : x509.DNS, value })),
+        names.map((value) => ({ type: isIP(value) ? x509.IP : x509.DNS, value }) as const),
       ),
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
     ],

@@ -16,7 +16,7 @@ export function loadBalancerObjects(plan: Plan, { image, onNodes }: Supply): Kub
     ({ protocol, port, lastPort = port, purpose }) => [protocol.toUpperCase(), port, lastPort, purpose],
   );
   // Without an image of Python, it runs the node's.
-  const folders = onNodes ? { usr: "/usr", lib: "/usr/lib", lib64: "/usr/lib64" } : {};
+  const folders: Record<string, string> = onNodes ? { usr: "/usr", lib: "/usr/lib", lib64: "/usr/lib64" } : {};
   const script = readFileSync(packagePath("probes", "load-balancer.py"), "utf8");
   const container = {
     command: ["python3", "-u", "-c", script, JSON.stringify({ taken, addresses })],

@@ -38,11 +38,11 @@ test("types and names, which users' state holds", async () => {
     "Machine demo/demo-1",
     "Machine demo/demo-2",
     "NodeSetup demo",
-"Provisioning demo",
-"Scope demo",
-"ServiceSet demo",
-"Site demo",
-]);
+    "Provisioning demo",
+    "Scope demo",
+    "ServiceSet demo",
+    "Site demo",
+  ]);
 });
 
 test("a lab with no cluster stops after the baseline", async () => {

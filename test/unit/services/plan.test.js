@@ -41,7 +41,12 @@ test("a lab that the first release made gets only what its file asks for", () =>
 });
 
 test("so does a pipeline's, and a seat gets all", () => {
-  const copy = (text, terms) => readPattern(labFile(text)).copy("demo-x", [11, 12, 13].map((last) => `172.28.0.${last}`), terms);
+  const copy = (text, terms) =>
+    readPattern(labFile(text)).copy(
+      "demo-x",
+      [11, 12, 13].map((last) => `172.28.0.${last}`),
+      terms,
+    );
   expect(copy("name: demo", {}).services).toBeUndefined();
   expect(copy("name: demo\nservices: true", {}).services).toEqual(OURS);
   expect(copy("name: demo", { class: "demo" })).toMatchObject({ services: OURS, tools: true });
