@@ -49,6 +49,8 @@ interface Installer {
   prepare(plan: Plan, context: Context): Promise<void>;
   /** Makes the cluster's CA and keys without deploying them, so that they are stored before any node trusts them. */
   createIdentity(plan: Plan, context: Context): Promise<string>;
+  /** Present where the identity already holds the administrator's credentials. */
+  kubeconfigAhead?(identity: string, lab: Pick<Fleet, "plan" | "endpoints">): string;
   /** Installs the cluster, or brings it in line with the plan and with rebuilt machines. Safe to kill and to repeat. */
   run(fleet: Fleet, request: InstallRequest, context: Context): Promise<Installation>;
   /** What `run` would have to repair, a phrase each. Nodes that cannot be reached are left to the gates. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { once } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
@@ -7,11 +8,10 @@ import type { NodeLayout } from "../contracts/node-layout.js";
 import { nodesIn } from "../contracts/plan.js";
 import { checkFleet } from "../gates/check-lab.js";
 import { runReadingGates } from "../gates/run.js";
-import { apiServers, KubernetesApi } from "../kubernetes/api.js";
 import { readCredentials } from "../kubernetes/credential-files.js";
 import type { Credentials } from "../kubernetes/http.js";
 import { readKubeconfig } from "../kubernetes/kubeconfig.js";
-import { attempt, isFailure } from "../kubernetes/observation.js";
+import { attempt } from "../kubernetes/observation.js";
 import { withFleet } from "../lab/fleet.js";
 import type { Fleet, Lab } from "../lab/lab.js";
 import { isStarved } from "./causes/slowness.js";
@@ -21,8 +21,8 @@ import { gatherEvidence, type Inquiry } from "./evidence/gather.js";
 import { outlineOf } from "./evidence/outline.js";
 import { reachFleet, type Reached } from "./evidence/reach.js";
 import { scrub } from "./evidence/scrub.js";
-import { conclude, survey } from "./inspection/index.js";
 import { diagnosisOf, type Diagnosis } from "./judge.js";
+import { inspected, type Shortcut, type Try } from "./thorough.js";
 
 export interface Examination {
   purpose: Evidence["purpose"];
@@ -34,6 +34,7 @@ export interface Examination {
 
 // A gate that fails takes up to a minute to be sure of it, and adds little to a cause that is known.
 const GRACE_MS = 1000;
+const LOOK_AGAIN_MS = 4000;
 
 export function diagnose(lab: Lab, gates: Examination["gates"], context: Context): Promise<Diagnosis> {
   return runTask(context, { phase: "diagnosis", title: "Look for the cause" }, async (context) =>
@@ -51,10 +52,11 @@ export async function examine(lab: Lab, examination: Examination, context: Conte
     const look = (reached: Reached): Promise<Evidence> => {
       const credentials = once(() => credentialsFor(lab, reached.fleet, layout, context.signal));
       const inquiry = { ...known, reached, credentials };
-      const looking = withGates(lab, inquiry, examination.gates, context);
-      // A starved machine would only add to its load.
-      const isThorough = examination.thorough && distro && !isStarved(reached.workstation);
-      return isThorough ? inspected(lab, inquiry, looking, context.signal) : looking;
+      const gather = (shortcut?: Shortcut): Promise<Evidence> =>
+        withGates(lab, inquiry, { gates: examination.gates, shortcut }, context);
+      // A starved machine would only add to its load. Beside a lost node the API stalls, and the cause is known.
+      const isThorough = examination.thorough && distro && !isStarved(reached.workstation) && !reached.hasLostNode;
+      return isThorough ? inspected(lab, inquiry, gather, context.signal) : gather();
     };
     const reach = (earlier?: Reached): Promise<Reached> =>
       reachFleet(whole, examinedNodes(known.lab), context.signal, earlier);
@@ -64,7 +66,12 @@ export async function examine(lab: Lab, examination: Examination, context: Conte
   });
 }
 
-async function withGates(lab: Lab, inquiry: Inquiry, gates: Examination["gates"], context: Context): Promise<Evidence> {
+async function withGates(
+  lab: Lab,
+  inquiry: Inquiry,
+  { gates, shortcut }: Pick<Examination, "gates"> & { shortcut?: Shortcut },
+  context: Context,
+): Promise<Evidence> {
   const [{ signal }, { reached }] = [context, inquiry];
   const gathering = gatherEvidence(inquiry, signal);
   if (typeof gates !== "string") return { ...(await gathering), gates: scrub(gates) };
@@ -76,10 +83,12 @@ async function withGates(lab: Lab, inquiry: Inquiry, gates: Examination["gates"]
     signal: AbortSignal.any([signal, enough.signal]),
     emit: (event) => event.type === "warning" && context.emit(event),
   };
+  const tries = new Map<string, Try>();
+  const onTry = (result: CheckResult, isFinal: boolean): void => void tries.set(result.id, { result, isFinal });
   const running = attempt(
     lab.kubeconfig === undefined && inquiry.distro
       ? inquiry.credentials().then((credentials) => runReadingGates(reached.fleet, credentials, quiet))
-      : checkFleet(reached.fleet, lab, { wait: { seconds: 0 } }, quiet),
+      : checkFleet(reached.fleet, lab, { wait: { seconds: 0 }, onTry }, quiet),
   );
   let timer: NodeJS.Timeout | undefined;
   // Even after an interruption, the gates need the connections to take their probe away.
@@ -87,36 +96,15 @@ async function withGates(lab: Lab, inquiry: Inquiry, gates: Examination["gates"]
   // Beside a slow command, a gate may yet show a fault.
   const isExplained = (await diagnosisOf(evidence)).causes.some(({ id }) => id !== "unknown" && id !== "node.slow");
   if (isExplained && gates === "until-explained") timer = setTimeout(() => enough.abort(), GRACE_MS);
+  const goesOn = (): Promise<boolean> =>
+    Promise.race([running.then(() => false), sleep(LOOK_AGAIN_MS, true, { ref: false })]);
+  let traced: Evidence | undefined;
+  while (shortcut && gates === "until-explained" && !traced && (await goesOn()))
+    traced = await shortcut(evidence, [...tries.values()]);
+  if (traced) enough.abort();
   const results = await running.finally(() => clearTimeout(timer));
   signal.throwIfAborted();
-  return { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
-}
-
-async function inspected(
-  lab: Lab,
-  inquiry: Inquiry,
-  looking: Promise<Evidence>,
-  signal: AbortSignal,
-): Promise<Evidence> {
-  const { reached, layout, lab: outline } = inquiry;
-  const { fleet, hasLostNode } = reached;
-  // Beside a lost node the API stalls, and the cause is known.
-  if (hasLostNode) return looking;
-  looking.catch(() => {});
-  const credentials = await attempt(inquiry.credentials());
-  const api = isFailure(credentials) ? undefined : new KubernetesApi(apiServers(fleet, credentials));
-  try {
-    const subject = { fleet, layout, api };
-    const [found, evidence] = await Promise.all([attempt(survey(lab, outline, subject, signal)), looking]);
-    if (isFailure(found)) return { ...evidence, inspection: scrub(found) };
-    const { ok, causes } = await diagnosisOf(evidence);
-    const failingNodes = ok ? undefined : causes.flatMap(({ nodes }) => nodes);
-    const inspection = await attempt(conclude(found, { ...subject, evidence, failingNodes }, signal));
-    signal.throwIfAborted();
-    return { ...evidence, inspection };
-  } finally {
-    api?.close();
-  }
+  return traced ?? { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
 }
 
 async function credentialsFor(lab: Lab, fleet: Fleet, layout: NodeLayout, signal: AbortSignal): Promise<Credentials> {

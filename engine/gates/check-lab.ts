@@ -16,7 +16,7 @@ export function checkLab(lab: Lab, timeoutSeconds: number, context: Context): Pr
 export async function checkFleet(
   fleet: Fleet,
   lab: Lab,
-  manner: Pick<GatesRequest, "wait" | "retriesPulls">,
+  manner: Pick<GatesRequest, "wait" | "retriesPulls" | "onTry">,
   context: Context,
 ): Promise<CheckResult[]> {
   const [{ kubeconfig }, { seconds, hard }] = [lab, manner.wait];

@@ -13,9 +13,9 @@ import { podWatcher } from "./pod-progress.js";
 import { NAMESPACE } from "./probe/manifests.js";
 import { ProbeNamespace } from "./probe/namespace.js";
 import { ProbeWorkload } from "./probe/workload.js";
-import { isTurnedOff, runChecks } from "./runner.js";
+import { isTurnedOff, runChecks, type RunRequest } from "./runner.js";
 
-export interface GatesRequest {
+export interface GatesRequest extends Pick<RunRequest<unknown>, "onTry"> {
   fleet: Fleet;
   kubeconfig: string;
   /** 0 seconds means once. */
@@ -91,7 +91,7 @@ export async function observeCluster(
   only: string[] | undefined,
   context: Context,
 ): Promise<CheckResult[]> {
-  const { fleet, wait, retriesPulls } = request;
+  const { fleet, wait, retriesPulls, onTry } = request;
   const { connect, gates } = await loadDistro(fleet.plan.cluster.kind);
   const all = [...gatesWith(gates), ...(await loadServiceGates(fleet.plan))];
   const checks = only ? withNeeds(all, only) : all;
@@ -111,7 +111,7 @@ export async function observeCluster(
   const world = { fleet, etcd: connect.etcd, access, api, probe, namespace };
   const watcher = podWatcher(world, { retriesPulls });
   try {
-    return await runChecks({ checks, world, wait, watcher, peer: slowestOf(fleet), skip }, context);
+    return await runChecks({ checks, world, wait, watcher, peer: slowestOf(fleet), skip, onTry }, context);
   } finally {
     const leftIn =
       (place: string) =>

@@ -22,6 +22,8 @@ export interface RunRequest<World> {
   peer?: Paced;
   /** IDs, or their first part, that the user has turned off. */
   skip: string[];
+  /** Told of every try. Unless it `isFinal`, the check is tried again. */
+  onTry?: (result: CheckResult, isFinal: boolean) => void;
 }
 
 /** Takes one look at what the checks wait for. It is called again and again while they do, so it sets its own pace. */
@@ -145,10 +147,13 @@ class Run<World> {
       const reason = verdict.status === "fail" ? this.hopeless.get(check.id) : undefined;
       const summary = redact(reason ? `${reason}. ${verdict.summary}` : verdict.summary);
       const left = Math.max(this.clock.leftSeconds * 1000, settled - performance.now());
-      if (verdict.status !== "fail" || final || reason || left < 1) {
+      const result = { id: check.id, ...verdict, summary };
+      const isFinal = Boolean(verdict.status !== "fail" || final || reason || left < 1);
+      this.request.onTry?.(result, isFinal);
+      if (isFinal) {
         this.waiting.delete(check.id);
         this.showProgress();
-        return { id: check.id, ...verdict, summary };
+        return result;
       }
       this.waiting.set(check.id, summary);
       this.showProgress();

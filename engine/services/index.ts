@@ -80,7 +80,7 @@ async function deleteObjects(
     );
 }
 
-function inCluster<T>(lab: Cluster, work: (fleet: Fleet, api: KubernetesApi) => Promise<T>): Promise<T> {
+export function inCluster<T>(lab: Cluster, work: (fleet: Fleet, api: KubernetesApi) => Promise<T>): Promise<T> {
   return withFleet(lab, (fleet) => {
     const api = openApi(fleet, lab.kubeconfig);
     return work(fleet, api).finally(() => api.close());

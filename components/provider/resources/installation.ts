@@ -1,24 +1,25 @@
 import { loadDistro } from "../../../engine/catalogue.js";
 import type { Context } from "../../../engine/contracts/events.js";
 import { clusterNodes } from "../../../engine/contracts/plan.js";
+import type { Installation } from "../../../engine/distros/distro.js";
 import { requirePreflight } from "../../../engine/doctor/preflight.js";
 import { withFleet } from "../../../engine/lab/fleet.js";
 import type { Lab } from "../../../engine/lab/lab.js";
 import { removeCluster } from "../../../engine/lifecycle/admission.js";
 import { refuseUnsafeChange } from "../../../engine/lifecycle/cluster-changes.js";
 import { installCluster } from "../../../engine/lifecycle/install.js";
+import { withHeadStart } from "../../../engine/services/head-start.js";
 import type { Inputs } from "../../resource-shapes.js";
 import { isRewinding } from "../../state/held-plan.js";
 import type { ResourceType } from "../resource-type.js";
 
 /** The footprint uninstalls it. */
 export const installation: ResourceType<"installation"> = {
-  apply: (inputs, previous, call) =>
-    installCluster(
-      inputs,
-      { previous, rewound: isRewinding(inputs.plan.name), preflight: () => preflightOnce(inputs, call) },
-      call,
-    ),
+  apply(inputs, previous, call) {
+    const occasion = { previous, rewound: isRewinding(inputs.plan.name), preflight: () => preflightOnce(inputs, call) };
+    const install = (): Promise<Installation> => installCluster(inputs, occasion, call);
+    return previous ? install() : withHeadStart(inputs, install, call);
+  },
 
   async inspect(stored, call) {
     const distro = await loadDistro(stored.plan.cluster.kind);

@@ -18,12 +18,12 @@ const IS_ERROR =
   /^[EF]\d{4} |"?level"?[=:]"?(error|fatal)|\b(error|fail(ed|s|ure)|fatal|panic|forbidden|invalid|unable|cannot|denied|unknown flag|no such file|not found)\b|\bERR\b/i;
 // They say that something has failed, and not why.
 const SAYS_NOTHING =
-  /^Back-off |: Failed with result|^Failed to start .*\.$|Main process exited|repeated too quickly|Scheduled restart|^\s+--?\w/;
+  /^Back-off |: Failed with result|^Failed to start .*\.$|Main process exited|repeated too quickly|Scheduled restart|^\s+--?\w|level=info|^running PreBind plugin/;
 const LINES_OF_EACH = 3;
 const MOST_PODS = 8;
 const MOST_NODES = 6;
 const RECENT_SECONDS = 120;
-const RUNTIMES = ["containerd.service", "docker.service"];
+export const RUNTIMES = ["containerd.service", "docker.service"];
 
 const eventSchema = z.object({
   involvedObject: z.object({

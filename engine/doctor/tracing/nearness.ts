@@ -25,6 +25,7 @@ const WORDS = {
 };
 type Part = keyof typeof WORDS;
 
+const ACT_EVERYWHERE: Part[] = ["etcd", "api", "controllers", "scheduler"];
 const OF_NETWORK: Kind[] = ["device", "route", "neighbour", "rule", "setting"];
 
 /** By the start of a gate's or a cause's ID: the parts that can make it fail, the likeliest first. */
@@ -65,7 +66,7 @@ const DEPTH: Record<Kind, number> = {
   ...{ setting: 2, device: 2, rule: 1, route: 0, neighbour: 0 },
 };
 const SOURCE: Record<Difference["source"], number> = { error: 2, check: 2, record: 1, peers: -1 };
-const WEIGHT = { named: 5, ownWords: 5, likeliest: 4, possible: 2, sameNode: 3, otherNode: -5 };
+const WEIGHT = { named: 5, ownWords: 5, likeliest: 4, possible: 2, remote: 1, sameNode: 3, otherNode: -5 };
 
 export interface Symptom {
   /** Of a cause, or of the gates that nothing explains. */
@@ -85,6 +86,8 @@ export function nearness(difference: Difference, symptom: Symptom, errors: Error
   // A cause such as a crash says in its own words what has crashed.
   const own = symptom.ids.some((id) => isAmong(id, ["service", "pod"])) ? partsIn(symptom.summary) : [];
   const link = Math.max(
+    // Any part may depend on a service's flags.
+    kind === "container" && how === "changed" && source === "record" && parts.length > 0 ? WEIGHT.remote : 0,
     intersection(parts, own).length > 0 ? WEIGHT.ownWords : 0,
     ...possible.map(([first, ...rest]) =>
       first && parts.includes(first) ? WEIGHT.likeliest : intersection(parts, rest).length > 0 ? WEIGHT.possible : 0,
@@ -96,7 +99,9 @@ export function nearness(difference: Difference, symptom: Symptom, errors: Error
       ? 0
       : intersection(nodes, symptom.nodes).length > 0
         ? WEIGHT.sameNode
-        : WEIGHT.otherNode;
+        : intersection(parts, ACT_EVERYWHERE).length > 0
+          ? 0
+          : WEIGHT.otherNode;
   const blocks = kind === "rule" && how === "new" && /DROP|REJECT|drop|reject|NAT/.test(difference.name);
   const diverts = kind === "route" && how === "new";
   return (
@@ -131,7 +136,8 @@ export function errorsOf({ nodes, ids }: Symptom, errors: ErrorLine[]): ErrorLin
   );
 }
 
-function partsOf({ kind, name }: Difference): Part[] {
+function partsOf({ kind, name, summary }: Difference): Part[] {
+  if (kind === "container") return partsIn(`${name} ${summary.match(/--[\w-]+/g)?.join(" ")}`);
   if (kind === "mount") return ["runtime", "kubelet", "etcd", ...partsIn(name)];
   return [...(OF_NETWORK.includes(kind) && name !== "hostname" ? (["network"] as const) : []), ...partsIn(name)];
 }

@@ -39,6 +39,7 @@ const IDS: Record<Difference["source"], string> = {
 const LEAST_NEARNESS = 6;
 // A gate that only ran out of time says little about where to look.
 const LEAST_FOR_UNSEEN = 8;
+const DOUBT_OF_UNCHANGED = 9;
 const MOST_EVIDENCE = 8;
 
 /** All that is known of one thing. */
@@ -55,7 +56,7 @@ export function trace(
   isSlowness: (cause: CauseReport) => boolean,
 ): { causes: CauseReport[]; ranked: Difference[] } {
   const things = Object.values(
-    groupBy(inspection.differences, ({ kind, name, nodes }) => `${kind} ${name} ${nodes.join()}`),
+    groupBy(withoutSockets(inspection.differences), ({ kind, name, nodes }) => `${kind} ${name} ${nodes.join()}`),
   );
   const scores = new Map<Difference, number>();
   const roots = new Map<Difference[], CauseReport>();
@@ -81,7 +82,8 @@ export function trace(
   const standing = things.filter((differences) => {
     const fault = differences.find((one) => one.fault)?.fault;
     // A Service has no pods while the cluster is broken, whatever has broken it.
-    return fault && !roots.has(differences) && (fault === "boot.will-fail" || traced.length === 0);
+    const standsAlone = fault === "boot.will-fail" && (roots.size === 0 || !isAsRecorded(differences, inspection));
+    return fault && !roots.has(differences) && (standsAlone || traced.length === 0);
   });
   return {
     causes: [...traced, ...standing.map(standingReport)],
@@ -89,13 +91,28 @@ export function trace(
   };
 }
 
-function suspectsOf(things: Difference[][], symptom: Symptom, { errors }: Inspection): Suspect[] {
+/** A socket goes with its program. */
+function withoutSockets(differences: Difference[]): Difference[] {
+  const off = differences.filter(({ kind, how }) => kind === "unit" && (how === "stopped" || how === "failed"));
+  const goesWith = ({ name, nodes }: Difference, unit: Difference): boolean =>
+    name.endsWith(`/${unit.name.replace(/\.\w+$/, ".sock")}`) && intersection(nodes, unit.nodes).length > 0;
+  return differences.filter((one) => !off.some((unit) => goesWith(one, unit)));
+}
+
+function suspectsOf(things: Difference[][], symptom: Symptom, inspection: Inspection): Suspect[] {
   const suspects = things.flatMap((differences): Suspect[] => {
-    const scores = differences.flatMap((one) => nearness(one, symptom, errors) ?? []);
+    const scores = differences.flatMap((one) => nearness(one, symptom, inspection.errors) ?? []);
     // Each further way in which it stands out counts a little.
     return scores.length > 0 ? [{ differences, nearness: Math.max(...scores) + scores.length - 1 }] : [];
   });
-  return sortBy(suspects, [({ nearness }) => -nearness]);
+  return sortBy(suspects, [
+    ({ differences, nearness }) => (isAsRecorded(differences, inspection) ? DOUBT_OF_UNCHANGED : 0) - nearness,
+  ]);
+}
+
+/** What is as it was when the lab was healthy has likely been let down by something else. */
+function isAsRecorded(differences: Difference[], { recordedAt }: Inspection): boolean {
+  return recordedAt !== undefined && differences.every(({ source }) => source === "error" || source === "check");
 }
 
 function isDeeper({ kind, name, how }: Difference, { id, summary }: CauseReport): boolean {

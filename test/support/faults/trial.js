@@ -6,7 +6,8 @@ import { problemOf } from "./usable.js";
 
 const MAKERS = [file, file, flag, flag, unit, network, object, object];
 // A restarted service takes this long to fail, or to be back.
-const SETTLE_MS = 3000;
+const SETTLE_MS = 2000;
+const DOCTOR_AFTER_MS = 11_000;
 const BROKEN_AFTER_SECONDS = 20;
 
 function seeded(seed) {
@@ -25,12 +26,14 @@ export async function tryFault(seed, lab, services, doctor) {
     (error) => error.message.slice(-200),
   );
   await sleep(refusal ? 0 : SETTLE_MS);
-  const problem = refusal ? undefined : await problemOf(lab, services, BROKEN_AFTER_SECONDS);
-  const diagnosis = problem && (await doctor());
+  const looking = refusal ? Promise.resolve() : problemOf(lab, services, BROKEN_AFTER_SECONDS);
+  // The doctor starts before the verdict is in, which saves time and gives it less to see.
+  const worksSoon = await Promise.race([looking.then((problem) => !problem), sleep(DOCTOR_AFTER_MS, false)]);
+  const [problem, diagnosis] = await Promise.all([looking, worksSoon ? undefined : doctor()]);
   // Some damage is mended by Kubernetes itself, while the doctor looks.
-  const hasHealed = diagnosis?.ok && !(await problemOf(lab, services, BROKEN_AFTER_SECONDS));
+  const hasHealed = problem && diagnosis.ok && !(await problemOf(lab, services, BROKEN_AFTER_SECONDS));
   await fault.undo().catch(() => {});
-  const isMended = !(await problemOf(lab, services, 45));
+  const isMended = problem ? !(await problemOf(lab, services, 45)) : await sleep(SETTLE_MS, true);
   const outcome = !problem || hasHealed ? "harmless" : outcomeOf(diagnosis, node, names);
   return {
     seed,
