@@ -51,7 +51,7 @@ describe("pulumi up", () => {
     expect(outputs.nodes.map((node) => node.name)).toEqual(NODES);
     expect(outputs.gates.filter((gate) => gate.status !== "pass")).toEqual([]);
     const areas = new Set(outputs.gates.map((gate) => gate.id.split(".")[0]));
-    expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
+    expect([...areas].sort()).toEqual("api dns etcd ingress metrics network nodes storage workload".split(" "));
     expect((await pulumi("stack", "output", "--json")).json.kubeconfig).toBe("[secret]");
     expect(readFileSync(join(lab.folder, "lab.lock.json"), "utf8")).toContain("v1.30.3-rancher1-1");
   });
@@ -72,7 +72,10 @@ describe("the verbs find that lab", () => {
   test("check passes, and its probe cleans up after itself", async () => {
     const { json } = expectExit(await labwright(["check", "--json"]));
     expect(json).toMatchObject({ ok: true, checks: outputs.gates.map(({ id }) => ({ id, status: "pass" })) });
-    expect(await kubectl("get", "pods,services,ingresses", "-A", "-l", "labwright.io/probe", "-o", "name")).toBe("");
+    const left = (kinds, ...place) => kubectl("get", kinds, ...place, "-l", "labwright.io/probe", "-o", "name");
+    expect(await left("pods,services,ingresses,networkpolicies", "-n", "kube-system")).toBe("");
+    // Kubernetes removes these in its own time.
+    await expect.poll(() => left("namespaces,persistentvolumeclaims,pods", "-A"), { timeout: 60_000 }).toBe("");
   });
 
   test("the doctor finds nothing, on the lab and in its bundle", async () => {

@@ -58,16 +58,25 @@ describe("other faults", () => {
   const eventually = (id, nodes) =>
     expect.poll(async () => (await causesNow())[0], { timeout: 120_000 }).toMatchObject({ id, nodes });
 
+  const eventuallyUnder = (summary, id, nodes) =>
+    expect
+      .poll(async () => (await causesNow())[0], { timeout: 120_000 })
+      .toMatchObject({
+        ...{ id: "change.since-healthy", nodes, summary: expect.stringContaining(summary) },
+        consequences: expect.arrayContaining([expect.objectContaining({ id, nodes })]),
+      });
+
   afterEach(async () => {
     for (const undo of undos.splice(0)) await undo();
     await expectHealthy();
   });
 
-  test("a hung kubelet is unknown, with what was seen, until its node is not Ready", async () => {
+  test("a hung kubelet, before its node is not Ready and after", async () => {
     await inject("ill-2", "pkill -STOP -x kubelet", "pkill -CONT -x kubelet");
-    const [{ evidence }] = await expectFirst("unknown", ["ill-2"]);
-    expect(evidence.join()).toContain("the kubelet does not answer");
-    await eventually("node.not-ready", ["ill-2"]);
+    const [{ summary, consequences }] = await expectFirst("change.since-healthy", ["ill-2"]);
+    expect(summary).toContain("the container kubelet is frozen");
+    expect(consequences[0].summary).toContain("the kubelet does not answer");
+    await eventuallyUnder("kubelet is frozen", "node.not-ready", ["ill-2"]);
   });
 
   test("a hung etcd member", async () => {
@@ -82,7 +91,7 @@ describe("other faults", () => {
       `cp ${file} /root/saved; echo '{' >${file}; docker restart -t 1 kube-scheduler`,
       `cat /root/saved >${file}; docker restart -t 1 kube-scheduler`,
     );
-    await eventually("service.crashing", ["ill-1"]);
+    await eventuallyUnder(file, "service.crashing", ["ill-1"]);
   });
 
   test("a pod of the cluster's own that crashes", async () => {

@@ -13,7 +13,7 @@ const NODES = [
   { name: "b", address: "172.29.43.12", internalAddress: "172.29.44.12", port: 2200 },
   { name: "c", address: "172.29.43.13", internalAddress: "172.29.44.13" },
 ];
-const GATE_GROUPS = ["api", "dns", "etcd", "ingress", "network", "nodes"];
+const GATE_GROUPS = ["api", "dns", "etcd", "ingress", "network", "nodes", "workload"];
 
 // All that a cluster adds to a host, and the user's own things of the same kinds.
 const INVENTORY = `

@@ -1,4 +1,5 @@
 // General damage to an object that the installer has applied, or that one of the cluster's own services depends on.
+import { setTimeout as sleep } from "node:timers/promises";
 import { omit, pick as only } from "es-toolkit";
 
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
@@ -52,6 +53,8 @@ export async function object(lab, random) {
     });
     for (const { metadata } of pods)
       await api.delete(`/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}?gracePeriodSeconds=1`);
+    const isOld = (pod) => pods.some(({ metadata }) => metadata.uid === pod.metadata.uid);
+    for (let tries = 0; tries < 30 && (await get("/api/v1/pods")).items.some(isOld); tries++) await sleep(500);
   }
   const put = async (next) => {
     const { resourceVersion } = (await get(`${collection}/${name}`)).metadata;

@@ -33,7 +33,7 @@ export async function tryFault(seed, lab, services, doctor) {
   // Some damage is mended by Kubernetes itself, while the doctor looks.
   const hasHealed = problem && diagnosis.ok && !(await problemOf(lab, services, BROKEN_AFTER_SECONDS));
   await fault.undo().catch(() => {});
-  const isMended = problem ? !(await problemOf(lab, services, 45)) : await sleep(SETTLE_MS, true);
+  const isMended = problem ? !(await problemOf(lab, services, 30)) : await sleep(SETTLE_MS, true);
   const outcome = !problem || hasHealed ? "harmless" : outcomeOf(diagnosis, node, names);
   return {
     seed,
