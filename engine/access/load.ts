@@ -53,7 +53,7 @@ export async function loadImages(
       missing,
     );
   const names = sources.filter((source) => !isFile(source));
-  const nodes = lab.machines.map(({ name }) => name);
+  const nodes = lab.plan.nodes.map(({ name }) => name).filter((name) => lab.machines.some((one) => one.name === name));
   await mkdir(cacheFolder(), { recursive: true });
   const folder = await mkdtemp(join(cacheFolder(), "load-"));
   try {

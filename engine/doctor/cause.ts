@@ -85,6 +85,8 @@ export interface Traits {
   advice?: { renewCertificates?: string; namesSetting?: string; wipe?: string; readLog?(service: string): string };
   /** IDs of causes and gates that nearly any fault brings about. */
   alwaysFollow?: string[];
+  /** It gives the nodes their names in Kubernetes, whatever their hostnames. */
+  namesNodes?: boolean;
   /** Its other nodes get their services long after the first. */
   startsNodesInTurn?: boolean;
   /** For an installer that takes long, and restarts the cluster's services as it goes. */

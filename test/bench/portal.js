@@ -1,11 +1,16 @@
 // With 100 open terminals: a key's echo through the portal and through plain SSH, and the server's memory.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openHosts } from "../../dist/engine/host/hosts.js";
+import { findLesson } from "../../dist/engine/lessons/format/find.js";
+import { readLesson } from "../../dist/engine/lessons/format/read.js";
+import { makeCurrent } from "../../dist/engine/lessons/progress.js";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { readDeployment } from "../../dist/components/state/deployment.js";
 import { LIMITS } from "../../dist/portal/api.js";
+import { launchBrowser, showEverywhere } from "../support/ci/browser.js";
 import { testContext } from "../support/context.js";
 import { makeLab } from "../support/lab.js";
 import { ask, connect, signIn, startPortal } from "../support/portal.js";
@@ -13,6 +18,7 @@ import { secondsOf } from "./measure.js";
 
 const TERMINALS = 100;
 const KEYS = 500;
+const SEATS = 200;
 
 const lab = await makeLab({ name: "bench", nodes: 1, cluster: "none" });
 process.env.LABWRIGHT_HOME = lab.home;
@@ -47,8 +53,10 @@ try {
   sockets[1].send(Buffer.from("yes\r"));
   rows.push(["the same, while another terminal floods", ...(await echoes(ways))]);
   const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${portal.pid}/status`, "utf8"))[1] / 1024;
-  console.log(formatTable([...rows, ["the server's peak memory", "", `${Math.round(peak)} MiB`]]));
+  rows.push(["the server's peak memory", "", `${Math.round(peak)} MiB`]);
   hosts.close();
+  sockets[1].send(Buffer.from("\x03"));
+  console.log(formatTable([...rows, ...(await largeClass())]));
 } finally {
   await portal?.stop();
   await lab.labwright(["class", "destroy", "--yes"]);
@@ -62,6 +70,37 @@ async function openTerminal(token, seat) {
   socket.send(JSON.stringify({ size: { cols: 120, rows: 40 } }));
   while (!socket.seen.includes("root@")) await once(socket, "message");
   return socket;
+}
+
+/** The added seats have no machines, and each is at some step of a lesson. */
+async function largeClass() {
+  const path = join(lab.folder, "bench.class.json");
+  const small = readFileSync(path, "utf8");
+  const record = JSON.parse(small);
+  const { folder, steps } = await readLesson(findLesson("kubernetes/1-pods"));
+  for (let number = record.seats.length + 1; number <= SEATS; number++) {
+    record.seats.push({ number, owner: { name: `Student ${number}` }, addresses: {} });
+    const progress = { folder, step: (number % steps.length) + 1, since: new Date().toISOString(), opened: 0 };
+    makeCurrent(`bench-${number}`, { ...progress, steps: steps.map(() => ({})) });
+  }
+  writeFileSync(path, JSON.stringify(record));
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+    const opening = await secondsOf(() => page.goto(portal.url).then(() => page.locator(`#seat-${SEATS}`).waitFor()));
+    const ticking = await secondsOf(async () => {
+      await page.getByLabel(`Choose seat ${SEATS}`).check();
+      await page.getByText(`For seat ${SEATS}`).waitFor();
+    });
+    await showEverywhere(page, "class-large");
+    return [
+      [`the instructor's page opens, with ${SEATS} seats`, "", `${opening.toFixed(2)} s`],
+      ["it answers a click", "", `${ticking.toFixed(2)} s`],
+    ];
+  } finally {
+    await browser.close();
+    writeFileSync(path, small);
+  }
 }
 
 /** The two ways take turns. */

@@ -29,7 +29,7 @@ if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
 if (wanted("services")) await withNoWayOut("services.js", values.runs);
 if (wanted("lessons")) await withNoWayOut("lessons.js");
-if (wanted("portal")) await withNoWayOut("portal.js");
+if (wanted("portal")) await withMatrixSetUp("portal.js");
 if (wanted("okd")) await withMatrixSetUp("okd.js");
 if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();

@@ -1,5 +1,5 @@
 // npm run test:install -- [tarball] [git] [--no-lab]: installs the last commit as a user would, from npm's registry, and
-// brings a lab up with each install. It runs on the Node that it is started with.
+// brings a lab and its portal up with each install. It runs on the Node that it is started with.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,6 +9,7 @@ import { execa } from "execa";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
 import { ensureProgram } from "../../dist/engine/workstation/programs.js";
 import { testContext } from "../support/context.js";
+import { ensurePackages } from "../support/debian.js";
 import { makeLab } from "../support/lab.js";
 
 const { values, positionals } = parseArgs({ options: { "no-lab": { type: "boolean" } }, allowPositionals: true });
@@ -51,7 +52,10 @@ function requireGates(results) {
 async function bringUp(lab, run) {
   // Only the install has the network.
   const offline = (script, ...args) => run`unshare --net sh -ec ${`ip link set lo up; ${script}`} sh ${args}`;
-  const byCommand = await offline("trap 'npx labwright destroy --yes >&2' EXIT; npx labwright up --json");
+  const byCommand = await offline(
+    `trap 'npx labwright destroy --yes >&2' EXIT; npx labwright up --json; "$1" "$2" >&2`,
+    ...[process.execPath, packagePath("test/install/portal.js")],
+  );
   requireGates(JSON.parse(byCommand.stdout).checks);
 
   writeFileSync(join(lab.folder, "Pulumi.yaml"), PROJECT);
@@ -61,6 +65,7 @@ async function bringUp(lab, run) {
   requireGates(JSON.parse((await offline(script, await ensureProgram("pulumi", testContext()))).stdout).gates);
 }
 
+if (!values["no-lab"]) await ensurePackages({ chromium: "chromium" });
 for (const name of positionals.length > 0 ? positionals : Object.keys(SOURCES)) {
   const lab = await makeLab();
   const run = execa({

@@ -2,10 +2,10 @@ import type { CauseSet } from "../../doctor/cause.js";
 
 export const causes: CauseSet = {
   lacks: ["cluster.unfinished"],
+  namesNodes: true,
   changes: {
     "identity.duplicate-hostname": {
-      onlyWarns: true,
-      note: "RKE names nodes by their address or by an override, so there it is a warning.",
+      note: "RKE gives the nodes names of its own. So on an RKE cluster that Labwright did not install it is a warning, unless two kubelets share a name.",
     },
   },
   advice: {

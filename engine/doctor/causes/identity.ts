@@ -95,7 +95,7 @@ export const duplicateHostname: Cause = {
   leadsTo: { anywhere: ["names.wrong-address", "node.not-ready", "nodes.ready", ...ANY_POD] },
   hint: "Ask each node for its name.",
   fixedByBaseline: true,
-  find({ nodes }) {
+  find({ nodes, lab }, { namesNodes }) {
     const claims = nodes.flatMap((node) => {
       const others = node.wasAsked("otherNames")
         ? node.quote("otherNames", /\S/, 3).map((line) => line.replace(/^\S+ /, ""))
@@ -110,7 +110,9 @@ export const duplicateHostname: Cause = {
       if (sharers.length < 2 || !name) return [];
       const evidence = alike.map(({ node, line }) => `${node}: ${line}`);
       const fix = "Give each of NODES its own name again, with `hostnamectl set-hostname`, and in kubelet's flags.";
-      return [{ nodes: sharers, problem: `they are all called ${name}`, evidence, fix }];
+      const kubelets = alike.filter(({ line }) => line.startsWith("kubelet "));
+      const warning = namesNodes && !lab.installed && kubelets.length < 2;
+      return [{ nodes: sharers, problem: `they are all called ${name}`, evidence, fix, warning }];
     });
   },
 };

@@ -7,6 +7,7 @@ import { changesSince } from "../../../engine/doctor/inspection/changes.js";
 import { leadsIn } from "../../../engine/doctor/inspection/leads.js";
 import { bootHazards } from "../../../engine/doctor/inspection/next-boot.js";
 import { unlikePeers, wrongViews } from "../../../engine/doctor/inspection/peers.js";
+import { withoutOpenGates } from "../../../engine/doctor/thorough.js";
 import { failGate, judge, recording } from "./recording.js";
 
 const NODES = ["ill-1", "ill-2", "ill-3"];
@@ -29,6 +30,9 @@ function lab(edit = () => {}) {
       [`file ${KEY}`]: { digest: "abc", size: 1675, mode: "600" },
       "file /opt/cni/bin/loopback": { digest: "def", size: 3e6, mode: "755" },
       "file /etc/hosts": text("127.0.0.1 localhost\n"),
+      "file /usr/sbin/docker-proxy": { digest: "1700000000", size: 2e6, mode: "755" },
+      "file /run/containerd/containerd.sock": { mode: "660" },
+      "unit containerd.service": { state: "running", boot: "enabled" },
       "unit docker.service": { state: "running", boot: "enabled" },
       "container kubelet": {
         state: "running",
@@ -55,9 +59,11 @@ function lab(edit = () => {}) {
   return description;
 }
 
-function diagnose(edit, { errors = [], hasRecord = true, evidence = () => {} } = {}) {
+const diagnose = (...args) => judge(examine(...args));
+
+function examine(edit, { errors = [], hasRecord = true, evidence = () => {} } = {}) {
   const [record, now] = [hasRecord ? lab() : undefined, lab(edit)];
-  return judge(
+  return (
     recording((found) => {
       evidence(found);
       const differences = [
@@ -67,7 +73,7 @@ function diagnose(edit, { errors = [], hasRecord = true, evidence = () => {} } =
         ...(record ? changesSince(record, now) : unlikePeers(now, found.lab.nodes, () => true)),
       ];
       found.inspection = { recordedAt: record && found.takenAt, differences, errors };
-    }),
+    })
   );
 }
 
@@ -126,6 +132,28 @@ describe("the nearest difference is the cause", () => {
     expect(diagnose(edit, dockerDown).causes).toMatchObject([{ id: "docker.down" }]);
   });
 
+  test("and not a file that is refused, but is as it was", () => {
+    const edit = (own) => {
+      delete own["file /usr/sbin/docker-proxy"];
+      own[DAEMON].flaw = "is refused by dockerd: invalid userland-proxy-path";
+    };
+    const errors = [{ node: "ill-2", from: "a journal", line: "bad /etc/docker/daemon.json", isCurrent: true }];
+    expect(diagnose(edit, { ...dockerDown, errors }).causes).toMatchObject([
+      { summary: "ill-2: /usr/sbin/docker-proxy is gone" },
+    ]);
+  });
+
+  test("nor the socket of a unit that is stopped", () => {
+    const edit = (own) => {
+      delete own["file /run/containerd/containerd.sock"];
+      own["unit containerd.service"].state = "stopped";
+    };
+    const errors = [{ node: "ill-2", from: "an event", line: "dial /run/containerd/containerd.sock", isCurrent: true }];
+    expect(diagnose(edit, { ...failing("network.probe", "ill-2"), errors }).causes).toMatchObject([
+      { summary: "ill-2: the unit containerd.service is stopped" },
+    ]);
+  });
+
   test("from the peers, without a record", () => {
     const edit = (own) => (own["container kubelet"].lines[1] = "--cluster-dns=10.43.0.11");
     expect(diagnose(edit, { hasRecord: false, ...failing("nodes.ready", "ill-2") }).causes).toMatchObject([
@@ -163,6 +191,20 @@ describe("the nearest difference is the cause", () => {
       { id: "unknown", evidence: expect.arrayContaining([expect.stringContaining(line)]) },
     ]);
   });
+});
+
+test("a gate that is still being tried is waited for, unless an error names the change", async () => {
+  const endsEarly = async (isFinal, errors) => {
+    const edit = (own) => delete own["file /opt/cni/bin/loopback"];
+    const evidence = examine(edit, { ...failing("network.probe", "ill-2"), errors });
+    const tries = evidence.gates.map((result) => ({ result, isFinal: isFinal || result.status === "pass" }));
+    return (await withoutOpenGates(evidence, tries)) !== undefined;
+  };
+  const error = { node: "ill-2", from: "an event", line: 'failed to find plugin "loopback"', isCurrent: true };
+  expect(await endsEarly(false, [])).toBe(false);
+  expect(await endsEarly(false, [{ ...error, isCurrent: false }])).toBe(false);
+  expect(await endsEarly(false, [error])).toBe(true);
+  expect(await endsEarly(true, [])).toBe(true);
 });
 
 test("harmless work is listed, and is no cause, not even beside a fault elsewhere", () => {
@@ -205,6 +247,19 @@ test.for(["api.webhook-down", "api.aggregated-down"])("%s stands alone only whil
       recording((found) => (edit(found), (found.inspection = { differences: [difference], errors: [] }))),
     ).causes.map(({ id }) => id);
   expect([idsWith(() => {}), idsWith(dockerDown.evidence)]).toEqual([[fault], ["docker.down"]]);
+});
+
+test.for([
+  ["hostname", "ill-1", []],
+  ["otherNames", "kubelet calls it ill-1", ["identity.duplicate-hostname"]],
+])("on somebody else's RKE cluster, only a name that kubelets share is a fault: %s", ([question, answer, ids]) => {
+  const evidence = recording(({ lab, nodes }) => {
+    lab.installed = false;
+    for (const name of ["ill-1", "ill-2"]) nodes[name].said[question] = answer;
+  });
+  const { causes, checks } = judge(evidence);
+  expect(causes.map(({ id }) => id)).toEqual(ids);
+  expect(checks.find(({ id }) => id === "doctor.identity").summary).toContain("they are all called ill-1");
 });
 
 test("a damaged inspection in a bundle is a warning", () => {
