@@ -95,6 +95,9 @@ class fault undo
 class extend 2d
 class destroy --only 21-22
 run --timeout 45m --keep-on-failure 2h -- npm test
+pool up --size 2 --for 12h
+pool status
+pool destroy --yes
 reap --yes
 reap --all
 completion bash >> ~/.bashrc

@@ -27,6 +27,7 @@ import * as list from "./verbs/list.js";
 import * as load from "./verbs/load.js";
 import * as logins from "./verbs/logins.js";
 import * as plan from "./verbs/plan.js";
+import * as pool from "./verbs/pool.js";
 import * as portal from "./verbs/portal.js";
 import * as preflight from "./verbs/preflight.js";
 import * as reap from "./verbs/reap.js";
@@ -49,7 +50,7 @@ const GROUPS = {
   "Find and repair faults:": [preflight, check, explain, repair, bundle],
   "Learn:": [lesson, portal, fault],
   "Pause, save and go back:": [stop, start, checkpoint, reset, etcd, certificates, recreate],
-  "Run many labs:": [classVerbs, run, reap],
+  "Run many labs:": [classVerbs, run, pool, reap],
   "Other:": [completion],
 };
 

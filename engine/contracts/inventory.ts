@@ -18,6 +18,15 @@ export interface Leases {
   breakAbandoned(context: Context): Promise<string[]>;
 }
 
+/** Short texts of lower-case words and numbers, which all who use a place share. Each is there once at most. */
+export interface Notes {
+  list(context: Context): Promise<string[]>;
+  /** False if it is there already. Of many who add it at once, at most one is told true. */
+  add(text: string, context: Context): Promise<boolean>;
+  /** Succeeds on one that is gone. */
+  remove(text: string, context: Context): Promise<void>;
+}
+
 /** All the labs of one place, whoever made them. */
 export interface Inventory {
   /** The same for all inventories that show the same labs. */
@@ -28,6 +37,7 @@ export interface Inventory {
   survey(context: Context): Promise<LabelledLab[]>;
   /** Absent where each lab has a network of its own. */
   leases?: Leases;
+  notes: Notes;
   close(): Promise<void>;
 }
 

@@ -19,9 +19,14 @@ export const home = {
   project: (lab: string) => at("projects", lab),
   /** Of a seat or a run, which has no lab file. */
   planFile: (lab: string) => at("copies", lab, PLAN_FILE),
+  copies: () => at("copies"),
+  /** Holds the key of the pool for which this home has built the lab. */
+  pooled: (lab: string) => at("copies", lab, "pool"),
+  poolLog: (name: string) => at("pools", `${name}.log`),
   vms: () => at("vms"),
   /** Locks, and so outside the folders that `up` makes and `destroy` removes. */
   labTurn: (lab: string) => at(`lab-${lab}`),
+  poolTurn: (lab: string) => at(`pool-${lab}`),
   classTurn: (name: string) => at("classes", name),
   classPortal: (name: string, id: string) => at("portals", `${name}-${id}`),
   /** What a seat's `up` is doing, while `class up` runs. */

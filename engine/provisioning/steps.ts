@@ -57,7 +57,7 @@ export async function readSteps(
 }
 
 /** A file is the one name "" in itself. */
-function filesIn(path: string): string[] {
+export function filesIn(path: string): string[] {
   if (!statSync(path).isDirectory()) return [""];
   const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
     statSync(join(path, name)).isFile(),

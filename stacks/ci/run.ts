@@ -18,7 +18,8 @@ import { redactedJson } from "../../engine/workstation/secrets.js";
 import { saveBundle } from "../bundle.js";
 import type { LabSummary } from "../update.js";
 import { runCommand } from "./command.js";
-import { environmentOf, TemporaryLab } from "./temporary-lab.js";
+import { JobLab } from "./job-lab.js";
+import { environmentOf } from "./temporary-lab.js";
 
 // Of the timeout, for the bundle and the removal.
 const RESERVE = { share: 0.2, mostSeconds: 240 };
@@ -65,9 +66,9 @@ export async function runInLab(
   return run.save(context.timings());
 }
 
-function openLab({ file, slots, output }: RunRequest): TemporaryLab {
+function openLab({ file, slots, output }: RunRequest): JobLab {
   try {
-    return new TemporaryLab(file, slots);
+    return new JobLab(file, slots);
   } catch (cause) {
     const { transient, ...error } = toLabError(cause).fields;
     const steps = [{ name: "up", seconds: 0, failure: failureOf(error) }];
@@ -99,18 +100,18 @@ class Run {
   private readonly deadline: number;
 
   constructor(
-    private readonly lab: TemporaryLab,
+    private readonly job: JobLab,
     private readonly request: RunRequest,
     private readonly context: Context,
   ) {
     this.reserveMs = Math.min(request.timeout * RESERVE.share, RESERVE.mostSeconds) * 1000;
     // The process's own start counts.
     this.deadline = request.timeout * 1000;
-    this.report = emptyReport(lab.name);
+    this.report = emptyReport(job.lab.name);
   }
 
   async work(): Promise<void> {
-    const { lab, report, request } = this;
+    const { job, report, request } = this;
     const timeout = within(this.leftMs() - this.reserveMs);
     const context: Context = {
       signal: AbortSignal.any([this.context.signal, timeout]),
@@ -122,12 +123,13 @@ class Run {
     const explain = (error: unknown): unknown =>
       timeout.aborted ? timedOut(request.timeout, this.reserveMs) : this.context.signal.aborted ? interrupted() : error;
 
-    const running = await this.step("up", () => lab.up(this.leftMs() / 1000, context), explain);
+    const running = await this.step("up", () => job.up(this.leftMs() / 1000, context), explain);
+    report.name = job.lab.name;
     if (!running) return;
     const { urls, checks, plan } = running;
     Object.assign(report, { urls, checks, versions: { kubernetes: plan.cluster.version, docker: plan.docker } });
     const launch = {
-      env: environmentOf(running, lab.file),
+      env: environmentOf(running, job.lab.file),
       quiet: Boolean(request.json),
       graceMs: Math.min(this.reserveMs / 4, 10_000),
     };
@@ -143,7 +145,8 @@ class Run {
 
   /** A job that was cancelled has little time, and nobody wants its evidence or its lab. */
   async cleanUp(): Promise<void> {
-    const { lab, report, request } = this;
+    const { job, report, request } = this;
+    const { lab } = job;
     const hasFailed = report.commandExitCode !== 0 && !this.context.signal.aborted;
     if (hasFailed) await this.gather();
     const context = { ...this.context, signal: within(Math.max(this.leftMs(), LEAST_REMOVAL_SECONDS * 1000)) };
@@ -153,7 +156,7 @@ class Run {
     else
       await this.step(
         "destroy",
-        () => lab.remove(context),
+        () => job.remove(context),
         (error) => leftBehind(lab.name, error),
       );
   }
@@ -170,7 +173,7 @@ class Run {
     const gates = report.causes.length > 0 ? report.checks : "until-explained";
     try {
       const saved = await saveBundle(
-        this.lab.file,
+        this.job.lab.file,
         { output: resolve(this.request.output, FILES.bundle), gates },
         { ...this.context, signal },
       );

@@ -6,14 +6,20 @@ import { type Context, runTask, warn } from "../../engine/contracts/events.js";
 import { type Inventory, secondsAfter } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { LabLabels, Target } from "../../engine/contracts/target.js";
+import { checkFleet } from "../../engine/gates/check-lab.js";
+import { gateError } from "../../engine/gates/run.js";
+import { mustRun } from "../../engine/host/commands.js";
+import { sideBySide } from "../../engine/host/side-by-side.js";
 import { runName } from "../../engine/lab/copy-names.js";
+import { withFleet } from "../../engine/lab/fleet.js";
 import { home } from "../../engine/lab/home.js";
+import type { Lab } from "../../engine/lab/lab.js";
 import { newId, newLabels } from "../../engine/lab/new-labels.js";
-import { type Pattern, readPattern } from "../../engine/lab/pattern.js";
+import type { Pattern } from "../../engine/lab/pattern.js";
 import { removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { up } from "../up.js";
-import { type LabSummary, loadStack } from "../update.js";
+import { describe, type LabSummary, loadStack } from "../update.js";
 import { slotsFor, takeSlot } from "./slots.js";
 
 /** A copy of a lab file's lab, under a name of its own, that expires. Making the object touches nothing. */
@@ -21,17 +27,14 @@ export class TemporaryLab {
   readonly name: string;
   /** What the verbs take as its lab file. */
   readonly file: string;
-  private readonly pattern: Pattern;
   private readonly slots: string[][];
   private readonly mark: LabLabels;
   private mayHoldThings = false;
   private plan?: Plan;
 
-  constructor(labFile: string, slots?: number) {
-    this.pattern = readPattern(labFile);
+  constructor(private readonly pattern: Pattern, slots?: number, labId = newId()) {
     this.slots = slotsFor(this.pattern, slots);
     if (slots !== 1) this.pattern.refuseShared();
-    const labId = newId();
     this.name = runName(this.pattern.plan.name, labId);
     this.mark = newLabels(this.name, labId);
     this.file = home.planFile(this.name);
@@ -52,6 +55,22 @@ export class TemporaryLab {
     });
     this.mayHoldThings = true;
     return up(writePlanFile(this.plan), () => Promise.resolve(), context);
+  }
+
+  /** Takes over a lab that is up under this name, and proves it once more. */
+  async adopt(deployed: Lab, seconds: number, context: Context): Promise<LabSummary> {
+    const addresses = deployed.plan.nodes.map(({ address }) => address);
+    this.plan = this.pattern.copy(this.name, addresses, { labId: this.mark.labId });
+    this.mayHoldThings = true;
+    await this.keep(seconds, context);
+    const checks = await withFleet(deployed, async (fleet) => {
+      // A lab without a cluster has no gates.
+      await sideBySide(deployed.machines, ({ name }) => mustRun(fleet.hosts.get(name), ["true"], { signal: context.signal }));
+      return checkFleet(fleet, deployed, { wait: { seconds: 0 } }, context);
+    });
+    const failure = gateError(checks);
+    if (failure) throw failure;
+    return { ...describe(deployed), checks };
   }
 
   /** Returns its new expiry, or undefined if it has no machine that could be kept. */
@@ -92,7 +111,7 @@ export class TemporaryLab {
   }
 }
 
-function forgetCopy(lab: string): void {
+export function forgetCopy(lab: string): void {
   removePlanFile(lab);
   rmSync(home.lab(lab), WHOLE_TREE);
 }

@@ -6,7 +6,8 @@ import type { Urls } from "../../engine/contracts/urls.js";
 import type { RunResult } from "../../engine/contracts/host.js";
 import { withHosts } from "../../engine/host/hosts.js";
 import { machineNamed, runningLab } from "../running-lab.js";
-import { environmentOf, TemporaryLab } from "./temporary-lab.js";
+import { JobLab } from "./job-lab.js";
+import { environmentOf } from "./temporary-lab.js";
 
 export interface LabOptions {
   /** By default, lab.yaml. */
@@ -37,15 +38,15 @@ export interface TestLab {
 export async function startLab(options: LabOptions = {}): Promise<TestLab> {
   const { file = "lab.yaml", lifetimeSeconds = 7200, slots, signal, onEvent = () => undefined } = options;
   const context: Context = { signal: new AbortController().signal, emit: onEvent };
-  const lab = new TemporaryLab(file, slots);
-  const destroy = (): Promise<void> => lab.remove(context);
-  const running = await lab.up(lifetimeSeconds, { ...context, ...(signal && { signal }) }).catch(after(destroy));
+  const job = new JobLab(file, slots);
+  const destroy = (): Promise<void> => job.remove(context);
+  const running = await job.up(lifetimeSeconds, { ...context, ...(signal && { signal }) }).catch(after(destroy));
   const { plan, kubeconfig, urls, checks } = running;
   return {
     ...{ name: plan.name, nodes: plan.nodes, kubeconfig, urls, checks, destroy },
-    env: environmentOf(running, lab.file),
+    env: environmentOf(running, job.lab.file),
     async exec(node, command) {
-      const machine = machineNamed(await runningLab(lab.file, context), `${node}`);
+      const machine = machineNamed(await runningLab(job.lab.file, context), `${node}`);
       return withHosts([machine], (hosts) => hosts.get(machine.name).run(command));
     },
   };

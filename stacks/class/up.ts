@@ -2,19 +2,18 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { difference, isEqual, omit, sortBy, uniqBy } from "es-toolkit";
-import { openTarget } from "../../engine/catalogue.js";
 import { cachePlan, describePulls } from "../../engine/class/cache/plan.js";
 import { requirePublicToken } from "../../engine/class/cache/token.js";
 import { classFileOf, type ClassRecord } from "../../engine/class/record.js";
 import { LabError, outage } from "../../engine/contracts/error.js";
-import { runTask, warn, type Context } from "../../engine/contracts/events.js";
-import type { NodePlan, Plan } from "../../engine/contracts/plan.js";
+import { warn, type Context } from "../../engine/contracts/events.js";
+import type { Plan } from "../../engine/contracts/plan.js";
 import { home } from "../../engine/lab/home.js";
 import { lockVersions, planFromFile } from "../../engine/lab/load.js";
-import { newLabels } from "../../engine/lab/new-labels.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
+import { requireRoom } from "../room.js";
 import { up } from "../up.js";
 import { arrange, type Request } from "./arrangement.js";
 import { bringCacheUp, destroyCache, stampCacheExpiry } from "./cache.js";
@@ -58,7 +57,7 @@ export async function classUp(
     ...states.flatMap(({ lacking }) => lacking),
     ...(isCacheNew ? cachePlan(pattern, record).nodes : []),
   ];
-  await requireRoom(room, newNodes, context);
+  await requireRoom(pattern.plan, { what: `The class ${room.name}`, nodes: newNodes }, context);
   if (room.cache) await requirePublicToken(pattern.plan.imageCache || {}, context);
   const { text, isTooMany } = describePulls(
     pattern.plan,
@@ -129,27 +128,6 @@ async function bringUp(
 
 function as(results: SeatResult<unknown>[], value: Done): SeatResult<Done>[] {
   return results.map((result) => (result.error ? result : { label: result.label, value }));
-}
-
-/** The machines that all seats lack are checked as if one lab had them. */
-async function requireRoom({ name, pattern: { plan } }: Classroom, nodes: NodePlan[], context: Context): Promise<void> {
-  if (nodes.length === 0) return;
-  const target = await openTarget(plan.target, newLabels(name));
-  const task = {
-    phase: "machines",
-    title: `Check the ${plan.target.kind} target for ${nodes.length} machines`,
-  } as const;
-  try {
-    // They do not form one cluster, so nothing follows from their roles.
-    const machines = nodes.map((node) => ({ ...node, roles: [] }));
-    await runTask(context, task, (context) => target.verify({ ...plan, nodes: machines }, context));
-  } catch (cause) {
-    if (!(cause instanceof LabError)) throw cause;
-    const message = `The class ${name}, with ${nodes.length} new machines, cannot be made. ${cause.message}`;
-    throw new LabError({ ...cause.fields, message }, { cause });
-  } finally {
-    await target.close();
-  }
 }
 
 async function withReceipt(plan: Plan, { onlyMachines }: Extent, bringUp: () => Promise<unknown>): Promise<void> {

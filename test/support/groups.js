@@ -31,6 +31,7 @@ export const GROUPS = {
   class: inMatrix("class", "class-pages", "takeover"),
   "docker-hub": inMatrix("default-cluster", "image-cache"),
   ci: inMatrix("run", "pipeline"),
+  pool: inMatrix("pool", "local-pool"),
   tutorials: inMatrix("tutorials"),
   "vm-boot": ["test/vm/first-boot.test.js"],
   "vm-template": ["test/vm/template.test.js"],

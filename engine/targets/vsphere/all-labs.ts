@@ -14,6 +14,7 @@ import type { Lab } from "./lab.js";
 import { breakAbandoned, leasesAmong, listLeases, takeLeases } from "./leases.js";
 import { KEYS, labFolderName } from "./machines/labels.js";
 import { labIdOf, UUID } from "./machines/vm.js";
+import { addNote, noteFolders, removeNote } from "./notes.js";
 
 export const open: OpenInventory<VsphereSettings> = (settings) => {
   const session = new Session(settings);
@@ -33,6 +34,11 @@ export const open: OpenInventory<VsphereSettings> = (settings) => {
       held: async (context) => new Set((await listLeases(await place(context))).map(({ address }) => address)),
       take: async (addresses, mark, context) => takeLeases({ ...(await place(context)), mark }, addresses),
       breakAbandoned: async (context) => breakAbandoned(await place(context)),
+    },
+    notes: {
+      list: async (context) => (await noteFolders(await place(context))).map(({ name }) => name),
+      add: async (text, context) => addNote(await place(context), text),
+      remove: async (text, context) => removeNote(await place(context), text),
     },
     close: () => session.close(),
   };

@@ -1,0 +1,38 @@
+import { readDeployment } from "../../components/state/deployment.js";
+import { locateStack } from "../../components/state/location.js";
+import { openTarget } from "../../engine/catalogue.js";
+import { codeOf, messageOf, outage } from "../../engine/contracts/error.js";
+import { warn, type Context } from "../../engine/contracts/events.js";
+import type { Plan } from "../../engine/contracts/plan.js";
+import type { LabLabels } from "../../engine/contracts/target.js";
+import { removePlanFile } from "../../engine/lab/plan-file.js";
+import { turnHolder } from "../../engine/lab/turn.js";
+import { loadStack } from "../update.js";
+
+// The Pulumi of a killed command ends within seconds. Whether another machine's lives cannot be seen from here.
+const PATIENCE = { waitSeconds: 5, foreignSeconds: 3 * 3600 };
+
+/** Through its stack where that is at hand, so that its lock counts and no state is left. The marks alone will do. */
+export async function removeByLabels(settings: Plan["target"], mark: LabLabels, context: Context): Promise<void> {
+  // Anyone who may edit a VM can write a mark, and the name becomes a path.
+  if (/^[a-z0-9][a-z0-9-]*$/.test(mark.lab))
+    await removeStack(mark, context).catch((error: unknown) => {
+      if (codeOf(error) === "lab.busy" || context.signal.aborted) throw error;
+      warn(context, `The state of ${mark.lab} stays as it is: ${messageOf(error)}`);
+    });
+  const target = await openTarget(settings, mark);
+  await target.sweep(context).finally(() => target.close());
+}
+
+async function removeStack({ lab, labId }: LabLabels, context: Context): Promise<void> {
+  const location = locateStack(lab);
+  if (!location.isInline || (await readDeployment(lab, context))?.scope?.mark.labId !== labId) return;
+  const holder = await turnHolder(lab);
+  if (holder !== undefined) {
+    const message = `Another command is at work on ${lab}: process ${holder}.`;
+    throw outage("lab.busy", message, "Wait until it has finished.", lab);
+  }
+  await (await loadStack(context)).destroyStack(location, context, PATIENCE);
+  removePlanFile(lab);
+}
+
