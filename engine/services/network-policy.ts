@@ -1,5 +1,7 @@
 // kube-router's policy controller, beside a network plugin that enforces none. Its router and its proxy stay off.
+import { readFileSync } from "node:fs";
 import type { Plan } from "../contracts/plan.js";
+import { packagePath } from "../workstation/paths.js";
 import { account, commandOf, fieldVariable, workload, type KubeObject, type Supply } from "./parts.js";
 
 const NAME = "kube-router";
@@ -11,8 +13,9 @@ iptables-save -t filter | grep -vE 'KUBE-(ROUTER|POD-FW|NWPLCY)' | iptables-rest
 
 export function networkPolicyObjects({ network, ports }: Plan, supply: Supply): KubeObject[] {
   const nodePorts = ports.find(({ purpose }) => purpose === "NodePorts");
+  const start = readFileSync(packagePath("probes", "kube-router.sh"), "utf8");
   const container = {
-    command: commandOf(supply, NAME, `/usr/local/bin/${NAME}`),
+    command: ["sh", "-c", start, NAME, ...commandOf(supply, NAME, `/usr/local/bin/${NAME}`)],
     args: [
       ...[
         "--run-firewall=true",

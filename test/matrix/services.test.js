@@ -42,6 +42,14 @@ test("a firewall that forwards nothing from outside fails the load balancer's ga
   expect(diagnosis.causes[0]).toMatchObject({ nodes: ["ill-2"] });
 });
 
+test("kube-router undoes no rule that is added while it works, and leaves no chain of a pod that has gone", async () => {
+  const chains = () => on("ill-1", "iptables-save | grep -c ^:KUBE-POD-FW");
+  const add = "iptables -N MINE; for port in $(seq 400); do iptables -A MINE -p tcp --dport $port; sleep 0.02; done";
+  const [before] = await Promise.all([chains(), labwright(0, "check"), on("ill-1", add)]);
+  expect(await on("ill-1", "iptables -S MINE | grep -c dport; iptables -F MINE; iptables -X MINE")).toBe("400");
+  await expect.poll(async () => Number(await chains()), { timeout: 60_000 }).toBeLessThanOrEqual(Number(before));
+});
+
 test("with a range, each Service gets an address of its own, until none is left", async () => {
   const archive = join(lab.folder, "kube-vip.tar");
   await makeKubeVip(lab, archive);

@@ -5,6 +5,9 @@ import { dropping, onNode, portFor, type Exercise, type Stage } from "./exercise
 const anOverlay = ({ ports }: Plan): string | undefined =>
   ports.some(({ purpose }) => purpose.endsWith("overlay")) ? undefined : "a network plugin with an overlay";
 
+// kube-router keeps a rule first in the filter table, which accepts what no policy stops.
+const forwardTable = ({ services }: Plan): string => (services?.networkPolicy === "lab" ? "mangle" : "filter");
+
 export const overlayExercises: Exercise[] = [
   {
     id: "overlay-blocked",
@@ -26,7 +29,7 @@ export const overlayExercises: Exercise[] = [
     id: "pods-not-forwarded",
     does: "Drops traffic between pods as a node forwards it",
     cause: "network.forward-rejected",
-    ...dropping(({ fleet: { plan } }) => [["filter", "FORWARD", "-s", plan.network.pods, "-d", plan.network.pods]]),
+    ...dropping(({ fleet: { plan } }) => [[forwardTable(plan), "FORWARD", "-s", plan.network.pods, "-d", plan.network.pods]]),
   },
   {
     id: "overlay-down",

@@ -28,7 +28,10 @@ steps:
       - "Read the rules of that node from the top, with their counters: `iptables -L -nv`."
     solution:
       - node: "3"
-        run: iptables -S FORWARD | grep -e '-s .* -d .* -j DROP' | sed 's/^-A/-D/' | xargs -L1 iptables
+        run: |
+          for table in filter mangle; do
+            iptables -t $table -S FORWARD | grep -e '-s .* -d .* -j DROP' | sed 's/^-A/-D/' | xargs -r -L1 iptables -t $table
+          done
   - fault: { id: overlay-down, node: "3" }
     checks:
       - { gate: network.pods }
