@@ -6,7 +6,7 @@ steps:
       - { gate: network.pods }
     hints:
       - Between nodes, the packets of pods travel inside UDP. `ip -d link show type vxlan` has the port.
-      - "Read the rules of that node from the top, with their counters: `iptables -L -nv`."
+      - "Read the rules of that node from the top, with their counters and in every table: `iptables-save -c`."
     solution:
       - node: "3"
         run: iptables -D INPUT -p udp --dport 8472 -j DROP
@@ -16,7 +16,7 @@ steps:
       - { gate: network.pods }
     hints:
       - What could treat a large packet differently from a small one?
-      - "Read the rules of that node from the top, with their counters: `iptables -L -nv`."
+      - "Read the rules of that node from the top, with their counters and in every table: `iptables-save -c`."
     solution:
       - node: "3"
         run: iptables -D INPUT -p udp --dport 8472 -m length --length 1201:65535 -j DROP
@@ -25,7 +25,7 @@ steps:
       - { gate: network.pods }
     hints:
       - A node is a router for its pods. Which chain do routed packets pass?
-      - "Read the rules of that node from the top, with their counters: `iptables -L -nv`."
+      - "Read the rules of that node from the top, with their counters and in every table: `iptables-save -c`."
     solution:
       - node: "3"
         run: |
