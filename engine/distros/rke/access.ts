@@ -1,13 +1,14 @@
 import { toMerged } from "es-toolkit";
 import { refusal } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
-import { kubeNameOf } from "../../contracts/plan.js";
+import { kubeNameOf, type NodePlan } from "../../contracts/plan.js";
 import { startJumpServer } from "../../host/jump-server.js";
 import type { Fleet } from "../../lab/lab.js";
 import type { Workspace } from "../../lab/workspace.js";
 import { reveal } from "../../workstation/secrets.js";
 import type { Access, Account } from "./cluster-file.js";
 import { builtIn } from "./members.js";
+import { awaitedAfter, Pacing } from "./pacing.js";
 import type { RkeState } from "./state.js";
 
 const SSH_PORT = 22;
@@ -20,25 +21,33 @@ const SSH_PORT = 22;
 export async function withAccess<T>(
   fleet: Fleet,
   workspace: Workspace,
-  work: (access: Access) => Promise<T>,
+  signal: AbortSignal,
+  work: (access: Access, onMessage: (message: string) => void) => Promise<T>,
 ): Promise<T> {
+  const [pacing, ended] = [new Pacing(), new AbortController()];
+  const nodeAt = (address: string): NodePlan | undefined =>
+    fleet.plan.nodes.find((node) => node.address === address || node.internalAddress === address);
+  function onMessage(message: string): void {
+    const awaited = awaitedAfter(message);
+    const node = awaited && nodeAt(awaited.address);
+    if (node) pacing.hold(fleet.hosts.get(node.name), awaited.command, AbortSignal.any([signal, ended.signal]));
+  }
   const jump = await startJumpServer(async (address, port) => {
-    const node = fleet.plan.nodes.find((node) => node.address === address || node.internalAddress === address);
+    const node = nodeAt(address);
     if (!node) throw new Error(`${address} is not a node of this lab`);
     const host = fleet.hosts.get(node.name);
     const to = port === SSH_PORT ? await host.sshdEndpoint() : { address: node.internalAddress, port };
-    return host.connect(to.address, to.port);
+    return pacing.connect(host, () => host.connect(to.address, to.port));
   });
   try {
     const nodes: Access["nodes"] = {};
     for (const machine of fleet.machines)
       nodes[kubeNameOf(fleet.plan, machine.name)] = await loginOf(machine, workspace);
     const ssh_key_path = await workspace.write("_bastion.key", jump.privateKey);
-    return await work({
-      nodes,
-      bastion_host: { address: "127.0.0.1", port: jump.port, user: jump.user, ssh_key_path },
-    });
+    const bastion_host = { address: "127.0.0.1", port: jump.port, user: jump.user, ssh_key_path };
+    return await work({ nodes, bastion_host }, onMessage);
   } finally {
+    ended.abort();
     jump.close();
   }
 }

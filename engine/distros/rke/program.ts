@@ -24,7 +24,7 @@ export async function runRke(
   plan: Plan,
   workspace: Workspace,
   context: Context,
-  hosts: Host[] = [],
+  { hosts = [], onMessage }: { hosts?: Host[]; onMessage?: (message: string) => void } = {},
 ): Promise<void> {
   const [program, log] = [await ensureProgram("rke", context), installerLog(plan.name, "rke")];
   const clock = new ProgressClock({ seconds: SILENCE_SECONDS });
@@ -44,6 +44,7 @@ export async function runRke(
     for await (const raw of rke.iterable({ from: "all" })) {
       const text = redact(raw);
       const line = parseLogLine(text);
+      onMessage?.(line.message);
       log.write(text);
       last = line.message || last;
       clock.advance(withNames(line.message, plan).replace(/#\d+/, ""));

@@ -19,11 +19,11 @@ export interface Cluster {
 /** Runs a command of rke on the cluster, and returns the state that it leaves. */
 export function runOn({ fleet, settings, state }: Cluster, args: string[], context: Context): Promise<RkeState> {
   return withWorkspace(fleet.plan.name, "rke", (workspace) =>
-    withAccess(fleet, workspace, async (access) => {
+    withAccess(fleet, workspace, context.signal, async (access, onMessage) => {
       await workspace.write(CLUSTER_FILE, renderClusterFile(settings, access));
       await workspace.write(STATE_FILE, JSON.stringify(withLogins(state, access)));
       const hosts = clusterNodes(fleet.plan).map(({ name }) => fleet.hosts.get(name));
-      await runRke(args, fleet.plan, workspace, context, hosts);
+      await runRke(args, fleet.plan, workspace, context, { hosts, onMessage });
       return parseRkeState(await workspace.read(STATE_FILE));
     }),
   );
