@@ -14,10 +14,13 @@ import { LabError, type LabErrorFields, messageOf } from "../engine/contracts/er
 import type { Context } from "../engine/contracts/events.js";
 import { WHOLE_TREE } from "../engine/workstation/busy-files.js";
 import { ensureProgram } from "../engine/workstation/programs.js";
+import type { Attach } from "./shared-provider.js";
 
 export interface Extent {
   /** Stops when the machines have booted. */
   onlyMachines?: boolean;
+  /** To a provider that many stacks share. */
+  attach?: Attach;
 }
 
 const MACHINES = ["**::labwright:index:Lab::*", "**labwright:index:Machines**"];
@@ -33,14 +36,16 @@ export async function updateStack(
   location: StackLocation,
   held: HeldPlan,
   context: Context,
-  { onlyMachines }: Extent = {},
+  { onlyMachines, attach }: Extent = {},
 ): Promise<LabOutputs | undefined> {
   let outputs: LabOutputs | undefined;
   const program = location.isInline ? programOf(held, (known) => (outputs = known)) : undefined;
   const options = { refresh: true, program, ...(onlyMachines && { target: MACHINES }) };
-  const update = (env: Record<string, string> = {}): Promise<void> =>
+  const update = (env?: Record<string, string>): Promise<void> =>
     operate({ ...location, env: { ...location.env, ...env } }, context, (stack) =>
       pastDeadLocks(stack, context, () => stack.up(options)),
+      // A shared provider cannot be handed a held plan.
+      env ? undefined : attach,
     );
   // Our own program is handed the plan, and only of a rewind does the provider have to know.
   await (location.isInline && !held.isRewind ? update() : holdingPlan(held, update));
@@ -60,6 +65,7 @@ async function operate(
   location: StackLocation,
   context: Context,
   operation: (stack: Stack) => Promise<void>,
+  attach?: Attach,
 ): Promise<void> {
   const failures: LabErrorFields[] = [];
   const events = await receiveEvents((event) => {
@@ -71,7 +77,8 @@ async function operate(
   const stopProvider = (): void => events.close();
   context.signal.addEventListener("abort", stopProvider);
   try {
-    const envVars = { ...location.env, [EVENTS_VARIABLE]: events.address };
+    const env = { ...location.env, [EVENTS_VARIABLE]: events.address };
+    const envVars = { ...env, ...(await attach?.({ ...location, env })) };
     const stack = withoutSummaries(await openStack(location, envVars, context));
     context.signal.throwIfAborted();
     await withSpareState(location, context, () => operation(stack));

@@ -9,6 +9,7 @@ import { isSameFolder } from "../workstation/paths.js";
 import { writePrivate } from "../workstation/private-file.js";
 import { withoutValues } from "../workstation/secrets.js";
 import { home } from "./home.js";
+import { pulumiRun } from "./pulumi-run.js";
 
 /** Where a lab's stack is, so that the verbs find a lab that `pulumi up` made. A stored format. */
 export interface LabRecord {
@@ -47,12 +48,13 @@ export function predatesDefaults(lab: string): boolean {
   return error !== null || (record !== undefined && !record?.hasDefaults);
 }
 
-/** For the provider, which runs in the program's folder with the environment of the Pulumi command. */
+/** For the provider. */
 export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, urn: string, mark?: LabLabels): void {
   const [stack = "", project = ""] = urn.replace(/^urn:pulumi:/, "").split("::");
   const known = readRecord(lab);
-  const folder = projectFolder(process.cwd()) ?? process.cwd();
-  const backend = process.env.PULUMI_BACKEND_URL || undefined;
+  const run = pulumiRun();
+  const folder = projectFolder(run.folder) ?? run.folder;
+  const backend = run.env.PULUMI_BACKEND_URL || undefined;
   // Two projects that `init` wrote for one name differ in nothing else.
   const isTwin = known && known.backend !== backend && existsSync(known.folder) && !isSameFolder(known.folder, folder);
   if (known && (known.project !== project || known.stack !== stack || isTwin)) {
@@ -70,7 +72,7 @@ export function recordLab({ name: lab, target }: Pick<Plan, "name" | "target">, 
     organization: known?.organization,
     folder,
     backend,
-    passphraseFile: process.env.PULUMI_CONFIG_PASSPHRASE_FILE || undefined,
+    passphraseFile: run.env.PULUMI_CONFIG_PASSPHRASE_FILE || undefined,
     keeper: known?.keeper ?? urn,
     target,
     mark: mark ?? known?.mark,

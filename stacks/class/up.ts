@@ -14,6 +14,7 @@ import { writePrivate } from "../../engine/workstation/private-file.js";
 import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
 import { requireRoom } from "../room.js";
+import { withSharedProvider } from "../shared-provider.js";
 import { up } from "../up.js";
 import { arrange, type Request } from "./arrangement.js";
 import { bringCacheUp, destroyCache, stampCacheExpiry } from "./cache.js";
@@ -97,7 +98,7 @@ export async function classUp(
   }
   if (expires) await stampCacheExpiry(pattern, context);
   const settled = { ...room, seats: difference(room.seats, due) };
-  const broughtUp = await bringUp({ ...room, seats: due }, request, askingOnce(confirm), context);
+  const broughtUp = await withSharedProvider((attach) => bringUp({ ...room, seats: due }, { ...request, attach }, askingOnce(confirm), context));
   const unchanged = expires
     ? await stampExpiry(settled, context)
     : settled.seats.map((seat) => ({ label: labelOf(room, seat), value: undefined }));

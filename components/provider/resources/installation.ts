@@ -5,6 +5,7 @@ import type { Installation } from "../../../engine/distros/distro.js";
 import { requirePreflight } from "../../../engine/doctor/preflight.js";
 import { withFleet } from "../../../engine/lab/fleet.js";
 import type { Lab } from "../../../engine/lab/lab.js";
+import { perPulumiRun } from "../../../engine/lab/pulumi-run.js";
 import { removeCluster } from "../../../engine/lifecycle/admission.js";
 import { refuseUnsafeChange } from "../../../engine/lifecycle/cluster-changes.js";
 import { installCluster } from "../../../engine/lifecycle/install.js";
@@ -60,11 +61,11 @@ function machinesOf({ plan, machines }: Inputs<"footprint">): string[] {
   });
 }
 
-// A provider process serves one update, in which both the footprint and the installation may ask.
-const passed = new Set<string>();
+// In one update, both the footprint and the installation may ask.
+const passed = perPulumiRun(() => new Set<string>());
 
 async function preflightOnce(lab: Lab, context: Context): Promise<void> {
-  if (passed.has(lab.plan.name)) return;
+  if (passed().has(lab.plan.name)) return;
   await requirePreflight(lab, context);
-  passed.add(lab.plan.name);
+  passed().add(lab.plan.name);
 }

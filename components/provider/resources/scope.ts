@@ -5,6 +5,7 @@ import { installsCluster, type Plan } from "../../../engine/contracts/plan.js";
 import type { LabLabels } from "../../../engine/contracts/target.js";
 import { deriveKeyPair, newSeed } from "../../../engine/host/keys.js";
 import { newLabels } from "../../../engine/lab/new-labels.js";
+import { pulumiRun } from "../../../engine/lab/pulumi-run.js";
 import { forgetLab, readRecord, recordLab } from "../../../engine/lab/record.js";
 import { describeLosses, refuseImpossibleChange } from "../../../engine/lifecycle/changes.js";
 import { refuseStranding } from "../../../engine/lifecycle/moves.js";
@@ -22,7 +23,7 @@ import { targetOf } from "../targets.js";
 export const scope: ResourceType<"scope"> = {
   async apply({ plan }, previous, call) {
     // A verb has done so before it started Pulumi.
-    if (!previous && !process.env[EVENTS_VARIABLE]) await checkWorkstation(plan, call);
+    if (!previous && !pulumiRun().env[EVENTS_VARIABLE]) await checkWorkstation(plan, call);
     await prepareLab(plan, call);
     const { labId, ...terms } = plan.terms ?? {};
     const mark = { ...(previous?.mark ?? newLabels(plan.name, labId)), ...terms };
