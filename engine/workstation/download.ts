@@ -55,17 +55,26 @@ async function append({ url, to }: DownloadRequest, partial: string, context: Co
     await requireDisk(dirname(to), coming, basename(to));
 
     const file = await open(partial, status === 206 ? "a" : "w");
+    const [began, atStart] = [performance.now(), received];
     let reported = 0;
     try {
       for await (const chunk of body) {
         await file.appendFile(chunk);
         received += chunk.length;
         if (Date.now() - reported < PROGRESS_EVERY_MS) continue;
-        progress(context, `downloading ${basename(to)}: ${formatBytes(received)}${ofTotal}`);
+        const left = timeLeft(received - atStart, coming, performance.now() - began);
+        progress(context, `downloading ${basename(to)}: ${formatBytes(received)}${ofTotal}${left}`);
         reported = Date.now();
       }
     } finally {
       await file.close();
     }
   });
+}
+
+/** At the speed so far. Nothing, until there is a speed to go by. */
+export function timeLeft(done: number, total: number, elapsedMs: number): string {
+  if (elapsedMs < 1000 || done === 0 || done >= total) return "";
+  const seconds = Math.ceil((((total - done) / done) * elapsedMs) / 1000);
+  return `, about ${seconds < 90 ? `${seconds} s` : `${Math.round(seconds / 60)} min`} left`;
 }

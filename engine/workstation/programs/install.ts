@@ -8,11 +8,10 @@ import { LabError, outage } from "../../contracts/error.js";
 import { progress, type Context } from "../../contracts/events.js";
 import { moveIntoPlace, WHOLE_TREE } from "../busy-files.js";
 import { requireDisk } from "../capacity.js";
-import { checksumOf } from "../checksums.js";
 import { condaPackage } from "../conda.js";
 import { download } from "../download.js";
-import { getText } from "../http.js";
 import { cacheFolder, packagePath } from "../paths.js";
+import { checksumFor } from "../pins.js";
 import { fileOf, goArch, type Program, type Source } from "./definitions.js";
 import { findOnPath } from "./on-path.js";
 
@@ -52,10 +51,8 @@ async function fromRelease(
   context: Context,
 ): Promise<void> {
   const asset = posix.basename(source.url);
-  const sha256 = checksumOf(asset, await getText(source.checksumsUrl, context));
-  if (!sha256) throw failure(program, `${source.checksumsUrl} has no checksum for ${asset}.`);
   const file = join(cacheFolder(), "downloads", `${source.version}-${program.nodeCpu ?? ""}${asset}`);
-  await download({ url: source.url, sha256, to: file }, context);
+  await download({ url: source.url, to: file, ...(await checksumFor(source, context)) }, context);
 
   // Each archive keeps its programs in one folder.
   const bin = dirname(executable);

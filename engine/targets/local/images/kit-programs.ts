@@ -1,14 +1,11 @@
 // The programs in the images that rke runs: conda-forge's builds for x86-64, and each project's own for arm64.
 import { dirname, join, posix } from "node:path";
 import { once } from "es-toolkit";
-import { outage } from "../../../contracts/error.js";
 import type { Context } from "../../../contracts/events.js";
-import { checksumOf } from "../../../workstation/checksums.js";
 import { condaPackage, condaPin } from "../../../workstation/conda.js";
-import { download, type Checksum } from "../../../workstation/download.js";
-import { getText } from "../../../workstation/http.js";
+import { download } from "../../../workstation/download.js";
 import { cacheFolder } from "../../../workstation/paths.js";
-import { pinOf } from "../../../workstation/pins.js";
+import { checksumFor } from "../../../workstation/pins.js";
 import { ensureNodeProgram, sourcesOf } from "../../../workstation/programs/for-nodes.js";
 import type { Cpu } from "../cpu.js";
 
@@ -77,16 +74,8 @@ function release(url: string, folder = ""): KitPackage {
     id: url,
     async fetch(context) {
       const to = join(cacheFolder(), "downloads", folder, posix.basename(url));
-      await download({ url, to, ...(pinOf(url) ?? (await publishedChecksum(url, context))) }, context);
+      await download({ url, to, ...(await checksumFor({ url, checksumsUrl: `${url}.sha256` }, context)) }, context);
       return to;
     },
   };
-}
-
-async function publishedChecksum(url: string, context: Context): Promise<Checksum> {
-  const asset = posix.basename(url);
-  const sha256 = checksumOf(asset, await getText(`${url}.sha256`, context));
-  if (sha256) return { sha256 };
-  const fix = "Check whether a proxy answers in the server's place.";
-  throw outage("download.checksum", `${url}.sha256 has no checksum for ${asset}.`, fix, asset);
 }

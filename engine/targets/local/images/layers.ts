@@ -11,6 +11,7 @@ import { cacheFolder, packagePath } from "../../../workstation/paths.js";
 import type { Cpu } from "../cpu.js";
 import type { Builder } from "./builder.js";
 import { kitPackages } from "./kit-programs.js";
+import { fetchPublished, publishedAs } from "./published.js";
 import { REPOSITORY } from "./settings.js";
 
 // The archives that the images are made from. Each is cached under a digest of all that goes into it.
@@ -104,6 +105,7 @@ async function cached(
   const path = join(folder, name);
   if (existsSync(path)) return path;
   await requireRoomToBuild();
+  if (publishedAs(name)) title = title.replace(/^Build/, "Download");
   await runTask(context, { phase: "setup", title }, (context) =>
     withLock(path, context, async () => {
       if (existsSync(path)) return;
@@ -112,7 +114,7 @@ async function cached(
       for (const stale of readdirSync(folder).filter((entry) => entry.startsWith(`${name}.draft-`))) {
         await rm(join(folder, stale), WHOLE_TREE);
       }
-      await make(draft, context);
+      if (!(await fetchPublished(publishedAs(name), draft, context))) await make(draft, context);
       await moveIntoPlace(draft, path);
     }),
   );
