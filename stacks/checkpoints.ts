@@ -11,7 +11,7 @@ import { requireSettled } from "../engine/lab/lab.js";
 import { refuseWhileUnfinished } from "../engine/lab/unfinished.js";
 import { changesSince, digestOfIdentity, flawOf, instancesOf } from "../engine/lifecycle/checkpoints/compare.js";
 import * as records from "../engine/lifecycle/checkpoints/records.js";
-import { startMachines } from "../engine/lifecycle/power.js";
+import { startMachines, suspendMachines } from "../engine/lifecycle/power.js";
 import { withoutValues } from "../engine/workstation/secrets.js";
 import type { Confirm } from "./confirm.js";
 import { withOwnLab, type OwnLab } from "./own-lab.js";
@@ -35,6 +35,7 @@ export async function saveCheckpoint(
   wanted: string | undefined,
   confirm: Confirm,
   context: Context,
+  { memory = false }: { memory?: boolean } = {},
 ): Promise<LabSummary & { checkpoint: string }> {
   const name = wanted ?? nameOfNow();
   requirePlainName(name, "a checkpoint");
@@ -42,16 +43,22 @@ export async function saveCheckpoint(
     const { deployed, store } = lab;
     const { plan, machines } = deployed;
     const nodes = plan.nodes.map((node) => node.name);
+    if (memory && !store.suspend) {
+      const message = `The ${plan.target.kind} target cannot save a machine's memory.`;
+      throw refusal("target.unable", message, "Leave out --memory.");
+    }
     await requireFitToSave(lab, context);
     await removeLooseParts(lab, context);
-    await store.verify(nodes, context);
+    await store.verify(nodes, context, memory);
     if (records.readCheckpoints(plan.name).some((checkpoint) => checkpoint.name === name))
       await confirm(`This replaces the checkpoint ${name}.`);
 
     const id = randomBytes(6).toString("hex");
     records.beginCheckpoint(plan.name, id);
     try {
-      if (!store.live) await switchOff(lab, context);
+      // No machine goes on before all are saved, so none holds a message that another has not sent.
+      if (memory) await suspendMachines(store, nodes, context);
+      else if (!store.live) await switchOff(lab, context);
       await runTask(context, { phase: "checkpoint", title: `Save ${name}` }, (context) =>
         store.save(id, nodes, context),
       );
@@ -64,6 +71,7 @@ export async function saveCheckpoint(
         savedAt: new Date().toISOString(),
         instances: instancesOf(machines),
         cluster: plan.cluster.byHand ? undefined : digestOfIdentity(deployed.identity),
+        ...(memory && { hasMemory: true }),
         plan: withoutValues(plan),
       });
     } finally {
@@ -72,7 +80,7 @@ export async function saveCheckpoint(
     }
     const running = store.live
       ? { ...describe(deployed), checks: await requireHealth(deployed, context) }
-      : await awaitHealth(deployed, context);
+      : await awaitHealth(deployed, context, { resumed: memory });
     return { ...running, checkpoint: name };
   });
 }

@@ -44,14 +44,15 @@ export async function switchOff({ deployed, power, target }: OwnLab, context: Co
   );
 }
 
-/** For machines that have just been started. */
-export async function awaitHealth(deployed: Lab, context: Context): Promise<LabSummary> {
+/** For machines that have just been started, or `resumed` with their memory. */
+export async function awaitHealth(deployed: Lab, context: Context, { resumed = false } = {}): Promise<LabSummary> {
   const { machines, installation } = deployed;
   const startedAt = performance.now();
-  await awaitMachines(deployed.plan, machines, context);
+  await awaitMachines(deployed.plan, machines, context, resumed);
   if (installation)
     await runTask(context, { phase: "power", title: "Wait for the API" }, async (context) => {
-      await freeDeadLeaders(installation, installation.kubeconfig, startedAt, context);
+      // Theirs look dead by the new time, and live.
+      if (!resumed) await freeDeadLeaders(installation, installation.kubeconfig, startedAt, context);
       await renewNetworkTokens(installation, context);
     });
   return { ...describe(deployed), checks: await requireHealth(deployed, context) };

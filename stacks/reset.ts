@@ -77,8 +77,8 @@ async function proveAsStored(lab: OwnLab, checkpoint: Checkpoint, context: Conte
   const { plan, installation } = deployed;
   markFinished(plan.name);
   if (await warnOfLaterState(file, checkpoint, context))
-    return awaitHealth({ ...deployed, installation: undefined, kubeconfig: undefined }, context);
-  const running = await awaitHealth(deployed, context);
+    return awaitHealth({ ...deployed, installation: undefined, kubeconfig: undefined }, context, { resumed: checkpoint.hasMemory });
+  const running = await awaitHealth(deployed, context, { resumed: checkpoint.hasMemory });
   if (!installation || plan.cluster.byHand) return running;
   const distro = await loadDistro(plan.cluster.kind);
   const drift = await withFleet(installation, (fleet) =>
@@ -94,6 +94,7 @@ async function proveAsSaved({ file, deployed }: OwnLab, checkpoint: Checkpoint, 
     plan,
     machines.filter(({ name }) => name in checkpoint.instances),
     context,
+    checkpoint.hasMemory,
   );
   const running = await updateAs(planAfterReset(checkpoint, plan), file, context).catch((error: unknown) => {
     // The state has followed by the time that the gates run.

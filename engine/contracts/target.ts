@@ -83,11 +83,13 @@ export interface Power {
 export interface CheckpointStore {
   /** It freezes running machines by itself. Otherwise they must be off while they are saved. */
   live: boolean;
+  /** Present where a machine can be saved with its memory, while it is suspended. `Power.start` resumes it. */
+  suspend?(node: string, context: Context): Promise<void>;
   /** Throws, having changed nothing, unless there are the room and the rights for one more. */
-  verify(nodes: string[], context: Context): Promise<void>;
+  verify(nodes: string[], context: Context, withMemory?: boolean): Promise<void>;
   save(id: string, nodes: string[], context: Context): Promise<void>;
   list(context: Context): Promise<{ id: string; node: string }[]>;
-  /** Leaves the machines off, with the instance IDs that they had. */
+  /** Leaves the machines off or suspended, with the instance IDs that they had. */
   revert(id: string, nodes: string[], context: Context): Promise<void>;
   /** Succeeds on what is gone, or was only begun. */
   remove(id: string, context: Context): Promise<void>;

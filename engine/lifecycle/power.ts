@@ -1,7 +1,7 @@
 import { type Context, runTask } from "../contracts/events.js";
 import type { Machine } from "../contracts/host.js";
 import { isIn, type NodePlan, type Plan } from "../contracts/plan.js";
-import type { Power } from "../contracts/target.js";
+import type { CheckpointStore, Power } from "../contracts/target.js";
 import { sideBySide } from "../host/side-by-side.js";
 
 /** etcd's nodes go last, after all that writes to it, and together, so that none waits for a quorum that has gone. */
@@ -23,6 +23,13 @@ export async function stopMachines(
 /** etcd's nodes come first, and together, since no member works before most do. */
 export async function startMachines(power: Power, plan: Pick<Plan, "nodes">, context: Context): Promise<void> {
   for (const tier of tiersOf(plan)) await switchTier(tier, "Start", power.start.bind(power), context);
+}
+
+/** All at once, so that none has the time to take another for dead. */
+export async function suspendMachines(store: CheckpointStore, nodes: string[], context: Context): Promise<void> {
+  await sideBySide(nodes, (name) =>
+    runTask(context, { phase: "power", title: `Suspend ${name}` }, async (context) => store.suspend?.(name, context)),
+  );
 }
 
 function tiersOf({ nodes }: Pick<Plan, "nodes">): NodePlan[][] {

@@ -17,8 +17,8 @@ const READ_CLOCK = `systemd-detect-virt --container --quiet && exit
 date +%s.%N`;
 
 /** Returns once every machine answers, with its clock right. */
-export function awaitMachines(plan: Plan, machines: Machine[], context: Context): Promise<void> {
-  const maySleep = describeTarget(plan)?.sleepsWithWorkstation;
+export function awaitMachines(plan: Plan, machines: Machine[], context: Context, haveSlept = false): Promise<void> {
+  const maySleep = haveSlept || describeTarget(plan)?.sleepsWithWorkstation;
   return withHosts(machines, async (hosts) => {
     await sideBySide(machines, ({ name }) =>
       runTask(context, { phase: "power", title: `Wait for ${name}` }, async (context) => {

@@ -36,6 +36,7 @@ export function privilegeSections(plan: Plan, settings: VsphereSettings): Record
   const clones = template !== undefined;
   const optional = {
     "for checkpoints": further(USES.checkpoints),
+    "for checkpoints with memory": further(USES.memory),
     "to keep the etcd nodes on different hosts": rule && further(USES.rule),
     "to build the ISO on a short-lived clone": clones && plan.media && further(cloning),
     "if the template has vApp settings": clones && further(["removeVApp"]),

@@ -5,6 +5,7 @@ import type { Confirm } from "../../stacks/confirm.js";
 import { confirmation, YES_OPTION } from "../confirm.js";
 import { type Run, Verb } from "../verb.js";
 import { type ClassOptions, defineClassVerb, onEachSeat, roomFor } from "./common.js";
+import { MEMORY_OPTION } from "../verbs/checkpoint.js";
 
 const loadCheckpoints = (): Promise<typeof import("../../stacks/checkpoints.js")> =>
   import("../../stacks/checkpoints.js");
@@ -55,7 +56,8 @@ function registerCheckpoints(parent: Verb): void {
   defineClassVerb(parent, "save", "save each seat")
     .argument("[name]", "by default, the date and time")
     .option(...YES_OPTION)
-    .perform(async (wanted: string | undefined, options: ClassOptions, run: Run) => {
+    .option(...MEMORY_OPTION)
+    .perform(async (wanted: string | undefined, options: ClassOptions & { memory?: boolean }, run: Run) => {
       const room = await roomFor(options);
       const checkpoint = wanted ?? nameOfNow();
       requirePlainName(checkpoint, "a checkpoint");
@@ -65,7 +67,7 @@ function registerCheckpoints(parent: Verb): void {
       ]);
       const confirm = askingOnce(confirmation(options, run.signal));
       return onEachSeat(room, "Save", run, async (file, context) => {
-        const { checks } = await saveCheckpoint(file, checkpoint, confirm, context);
+        const { checks } = await saveCheckpoint(file, checkpoint, confirm, context, options);
         return { json: { checkpoint, checks }, text: `saved ${checkpoint}` };
       });
     });

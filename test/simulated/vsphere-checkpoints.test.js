@@ -37,6 +37,20 @@ test("the listed privileges suffice, and removing a checkpoint spares the later 
   expect(await vcenter.vm("demo-2")).toMatchObject({ power: "poweredOff" });
 });
 
+test("with memory it needs a further privilege and more room, and the VMs are suspended and resumed", async () => {
+  const { vcenter, lab, store, snapshots } = await startLab();
+  const verify = () => lab.run(({ checkpoints }) => checkpoints.verify(NODES, lab.context, true));
+  await vcenter.control("datastore", { name: "LocalDS_0", freeGiB: 12 });
+  await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints(?! with)/) });
+  expect((await failureOf(verify())).message).toMatch(/VirtualMachine.Interact.Suspend[^]*a checkpoint needs/);
+  await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints/) });
+  for (const node of NODES) await store("suspend", node);
+  await store("save", "a1", NODES);
+  expect([(await vcenter.vm("demo-2")).power, await snapshots()]).toEqual(["suspended", NODES.map(() => ["labwright-a1"])]);
+  await lab.run(({ power }) => power.start("demo-2", lab.context));
+  expect(await vcenter.vm("demo-2")).toMatchObject({ power: "poweredOn" });
+});
+
 test("a lost reply leaves no second snapshot", async () => {
   const { vcenter, store, snapshots } = await startLab();
   await vcenter.control("inject", { method: "CreateSnapshot_Task", kind: "drop" });

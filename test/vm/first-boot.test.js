@@ -12,7 +12,7 @@ const YEAR = 365 * 86_400;
 describe.each([
   { target: "desktop", start: startDesktopSite, off: "ahead", datasource: "NoCloud" },
   { target: "vsphere", start: startVsphereSite, off: "behind", datasource: "VMware" },
-])("$target, with a clock that is a year $off and no time server", ({ start, off, datasource }) => {
+])("$target, with a clock that is a year $off and no time server", ({ target, start, off, datasource }) => {
   let site, lab;
   const labwright = async (...args) => expectExit(await lab.labwright(args, EMULATED));
   const sh = async (script) =>
@@ -59,6 +59,16 @@ describe.each([
     expect(await sh("grep -E 'WARNING|ERROR|DEPRECATED' /var/log/cloud-init.log || true")).toBe("");
     expect(await sh("hostname")).toBe(`${site.args.name}-1`);
     expect(parseInt(await sh("df --output=size -BG / | tail -1"))).toBeGreaterThan(35);
+  });
+
+  test.runIf(target === "desktop")("a checkpoint with memory comes back with no boot, and the right time", async () => {
+    const state = "cat /proc/sys/kernel/random/boot_id /run/note; systemctl show --property MainPID ssh";
+    const before = await sh(`echo saved >/run/note; ${state}`);
+    await labwright("checkpoint", "save", "--memory");
+    await sh("echo later >/run/note; sleep 10");
+    expect((await labwright("reset", "--yes")).all).toMatch(/The clock of \S+ was \d+ s off, and has been set/);
+    expect(await sh(state)).toBe(before);
+    await expectClock();
   });
 
   test("after a reboot the clock is right and nothing has drifted", async () => {

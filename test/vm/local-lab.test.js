@@ -38,6 +38,17 @@ test("`up` brings up one node, and every gate passes", async () => {
   expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
 });
 
+test("etcd and the tokens survive a snapshot of the memory, and a clock that then moves on by two days", async () => {
+  const kubectl = async (...args) => (await labwright("exec", "1", "--", "kubectl", ...args)).stdout;
+  await kubectl("create", "configmap", "saved");
+  await workstation.vm.snapshot("save", "1");
+  await kubectl("create", "configmap", "later");
+  await workstation.vm.snapshot("load", "1");
+  await workstation.sh("root", "date -s '2 days'");
+  await labwright("check", "--timeout", "20m");
+  expect(await kubectl("get", "configmaps", "-o", "name")).toBe("configmap/kube-root-ca.crt\nconfigmap/saved");
+});
+
 test("`destroy` leaves the engine as it was", async () => {
   await labwright("destroy", "--yes");
   expect(await sh(CONTENTS)).toBe(contents);

@@ -19,6 +19,8 @@ const recordSchema = z.object({
   instances: z.record(z.string(), z.string()),
   /** A digest of the identity of the cluster that we had installed, if any. */
   cluster: z.string().optional(),
+  /** The machines were suspended, and go on from there. */
+  hasMemory: z.boolean().optional(),
   /** Without the values of its secrets. */
   plan: storedPlan,
 });

@@ -9,7 +9,7 @@ import { verify } from "./checks/verify.js";
 import type { DesktopSettings } from "./description.js";
 import { folderOf, type Lab, openLab } from "./lab.js";
 import { destroyVm, ensureVm, inspectVm } from "./machines/lifecycle.js";
-import { powerOn, shutDown } from "./machines/power.js";
+import { powerOn, shutDown, suspend } from "./machines/power.js";
 import { checkRoom, listSnapshots, removeSnapshots, revertToSnapshots, takeSnapshots } from "./machines/snapshots.js";
 import { isVmxOf, isWhole, requireVm, type Vm, vmOf, vmsOf } from "./machines/vm.js";
 import { findVmware } from "./vmware/find.js";
@@ -35,7 +35,8 @@ export const open: OpenTarget<DesktopSettings> = (settings, mark) => {
     },
     checkpoints: {
       live: false,
-      verify: async (nodes, context) => checkRoom(await lab(context), nodes),
+      suspend: async (node, context) => suspend(await lab(context), requireVm(mark, node)),
+      verify: async (nodes, context, withMemory) => checkRoom(await lab(context), nodes, withMemory),
       save: async (id, nodes, context) => takeSnapshots(await lab(context), id, nodes),
       list: async (context) => listSnapshots(await lab(context)),
       revert: async (id, nodes, context) => revertToSnapshots(await lab(context), id, nodes),

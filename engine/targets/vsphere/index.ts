@@ -30,7 +30,7 @@ import { planCopy } from "./machines/copy.js";
 import { planEmptyVm } from "./machines/empty.js";
 import { setExpiry } from "./machines/expiry.js";
 import { destroyVms, ensureVm, inspectVm } from "./machines/lifecycle.js";
-import { startVm, stopVm } from "./machines/power.js";
+import { startVm, stopVm, suspendVm } from "./machines/power.js";
 import { listSnapshots, removeSnapshots, revertToSnapshots, takeSnapshots } from "./machines/snapshots.js";
 import { awaitNewVms, type MakeVm } from "./machines/under-way.js";
 import { findVm, listVms } from "./machines/vm.js";
@@ -52,7 +52,8 @@ class VsphereTarget implements Target<VsphereSettings> {
   };
   readonly checkpoints: CheckpointStore = {
     live: false,
-    verify: async (nodes, context) => checkSnapshots(await this.lab(context), nodes),
+    suspend: async (node, context) => suspendVm(await this.lab(context), node),
+    verify: async (nodes, context, withMemory) => checkSnapshots(await this.lab(context), nodes, withMemory),
     save: async (id, nodes, context) => takeSnapshots(await this.lab(context), id, nodes),
     list: async (context) => listSnapshots(await this.lab(context)),
     revert: async (id, nodes, context) => revertToSnapshots(await this.lab(context), id, nodes),

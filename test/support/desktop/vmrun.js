@@ -126,15 +126,17 @@ export function makeVmrun(guests, host) {
       // The real one would save the memory too, which a container cannot.
       await requireOff(vmx);
       const uid = randomBytes(4).toString("hex");
-      await guests.saveDisk(vmOf(vmx), uid);
-      keepSnapshots(vmx, [...snapshotsOf(vmx), { name, uid, settings: load(vmx) }]);
+      const isSuspended = existsSync(beside(vmx, ".vmss"));
+      await guests[isSuspended ? "saveAll" : "saveDisk"](vmOf(vmx), uid);
+      keepSnapshots(vmx, [...snapshotsOf(vmx), { name, uid, isSuspended, settings: load(vmx) }]);
     },
 
     async revertToSnapshot(vmx, name) {
-      const { uid, settings } = snapshotNamed(vmx, name);
+      const { uid, isSuspended, settings } = snapshotNamed(vmx, name);
       if (await isRunning(vmx)) await commands.stop(vmx, "hard");
-      await guests.restoreDisk(vmOf(vmx), uid);
-      rmSync(beside(vmx, ".vmss"), { force: true });
+      await guests[isSuspended ? "restoreAll" : "restoreDisk"](vmOf(vmx), uid);
+      if (isSuspended) writeFileSync(beside(vmx, ".vmss"), "");
+      else rmSync(beside(vmx, ".vmss"), { force: true });
       store(vmx, settings);
     },
 

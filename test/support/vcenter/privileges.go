@@ -128,6 +128,8 @@ func (v *vcenter) required(target mo.Reference, body any) []need {
 		return on(this, "Host.Inventory.EditCluster")
 	case *types.PowerOnVM_Task:
 		return on(this, vm+"Interact.PowerOn")
+	case *types.SuspendVM_Task:
+		return on(this, vm+"Interact.Suspend")
 	case *types.PowerOffVM_Task, *types.ShutdownGuest:
 		return on(this, vm+"Interact.PowerOff")
 	case *types.CreateSnapshot_Task:

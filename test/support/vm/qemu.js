@@ -54,6 +54,12 @@ export async function startQemu({ wire, image, folder, hardware }) {
       }
     },
 
+    /** Saves or loads the disks and the memory. */
+    async snapshot(verb, name) {
+      const complaint = await vm.monitor("human-monitor-command", { "command-line": `${verb}vm s${name}` });
+      if (complaint) throw new Error(`QEMU could not ${verb} a snapshot: ${complaint}`);
+    },
+
     async until(what, condition, minutes = 15) {
       const deadline = performance.now() + minutes * 60_000;
       while (!(await condition())) {

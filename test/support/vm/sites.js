@@ -17,12 +17,18 @@ const bootTimeoutSeconds = 900;
 /** `args` is a whole lab file, and `vm()` the lab's one VM, whose hardware clock starts `clockAhead` seconds ahead. */
 export function startDesktopSite(clockAhead) {
   return startSite({ clockAhead }, async ({ powerOn, vm, undo }) => {
+    let hasSnapshot = false;
     const vmware = await installWorkstation({
       boot({ vmx, settings }, { mac }) {
         return powerOn({ mac, cd: resolve(dirname(vmx), drives(settings).find(({ isCd }) => isCd).file) });
       },
       hasHalted: () => !vm().isRunning(),
-      cutPower: () => vm().cutPower(),
+      // A revert follows, and QEMU loads a snapshot into the VM that it has.
+      cutPower: () => (hasSnapshot ? vm().monitor("stop") : vm().cutPower()),
+      suspend: () => vm().monitor("stop"),
+      resume: () => vm().monitor("cont"),
+      saveAll: (_, name) => ((hasSnapshot = true), vm().snapshot("save", name)),
+      restoreAll: (_, name) => vm().snapshot("load", name),
       saveDisk() {},
       remove() {},
     });

@@ -34,6 +34,11 @@ export async function powerOn(lab: Lab, vm: Vm): Promise<void> {
   });
 }
 
+export async function suspend(lab: Lab, vm: Vm): Promise<void> {
+  // A soft one would have VMware Tools take the guest's network down.
+  if (await isRunning(lab, vm)) await lab.vmrun.run(`suspend ${vm.node}`, ["suspend", vm.vmx, "hard"]);
+}
+
 /** Cuts the power. */
 export async function powerOff(lab: Lab, vm: Vm): Promise<void> {
   if (await isRunning(lab, vm)) {

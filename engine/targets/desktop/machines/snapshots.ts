@@ -1,9 +1,11 @@
-// A checkpoint is one snapshot of each VM, taken while it is off. They are named after the checkpoint's ID.
+// A checkpoint is one snapshot of each VM, taken while it is off or suspended. They are named after the checkpoint's ID.
+import { sumBy } from "es-toolkit";
 import { sideBySide } from "../../../host/side-by-side.js";
 import { home } from "../../../lab/home.js";
 import { requireDisk } from "../../../workstation/capacity.js";
 import { desktopError } from "../errors.js";
 import type { Lab } from "../lab.js";
+import { readVmx } from "../vmware/vmx.js";
 import { powerOff } from "./power.js";
 import { isWhole, requireVm, type Vm, vmsOf } from "./vm.js";
 
@@ -11,9 +13,11 @@ const PREFIX = "labwright-";
 // A snapshot starts empty, and grows with every block that is written after it.
 const ROOM_PER_NODE = 2 ** 30;
 
-export async function checkRoom({ mark }: Lab, nodes: string[]): Promise<void> {
-  for (const node of nodes) requireVm(mark, node);
-  await requireDisk(home.vms(), nodes.length * ROOM_PER_NODE, "a checkpoint");
+export async function checkRoom({ mark }: Lab, nodes: string[], withMemory = false): Promise<void> {
+  const vms = nodes.map((node) => requireVm(mark, node));
+  // Once for the suspended VM, and once for its snapshot.
+  const memoryMiB = withMemory ? 2 * sumBy(vms, ({ vmx }) => Number(readVmx(vmx).memsize ?? 0)) : 0;
+  await requireDisk(home.vms(), nodes.length * ROOM_PER_NODE + memoryMiB * 2 ** 20, "a checkpoint");
 }
 
 export async function listSnapshots(lab: Lab): Promise<{ id: string; node: string }[]> {

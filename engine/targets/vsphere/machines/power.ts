@@ -51,3 +51,11 @@ export function stopVm(lab: Lab, node: string, machine?: Machine): Promise<void>
     if (vm) await shutDown(lab, vm, machine);
   });
 }
+
+export function suspendVm(lab: Lab, node: string): Promise<void> {
+  return persist(lab.context, async () => {
+    const vm = await findVm(lab, node);
+    if (!vm) throw machineGone(node);
+    if (vm.running) await runTask(lab, `suspend ${vm.node}`, "SuspendVM_Task", vm.ref, {});
+  });
+}

@@ -1,4 +1,4 @@
-// A checkpoint is one snapshot of each VM, taken while it is off. They are named after the checkpoint's ID.
+// A checkpoint is one snapshot of each VM, taken while it is off or suspended. They are named after the checkpoint's ID.
 import { machineGone } from "../../../contracts/target.js";
 import { sideBySide } from "../../../host/side-by-side.js";
 import { ignoring, persist, vsphereError } from "../client/faults.js";
