@@ -13,7 +13,7 @@ const labwright = async (...args) => expectExit(await user.labwright(args, EMULA
 
 beforeAll(async () => {
   workstation = await startWorkstation();
-  user = await startDockerUser(workstation, { name: "home", nodes: 1 });
+  user = await startDockerUser(workstation, { name: "home", nodes: 1, services: false });
   contents = await sh(CONTENTS);
 });
 afterAll(async () => {
@@ -35,7 +35,7 @@ test("`up` brings up one node, and every gate passes", async () => {
   // One node has no pair of pods to test.
   expect(gates.filter(({ status }) => status !== "pass")).toMatchObject([{ id: "network.pods", status: "skipped" }]);
   const areas = new Set(gates.map(({ id }) => id.split(".")[0]));
-  expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
+  expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes", "workload"]);
 });
 
 test("`destroy` leaves the engine as it was", async () => {
