@@ -104,7 +104,9 @@ async function withGates(
   if (traced) enough.abort();
   const results = await running.finally(() => clearTimeout(timer));
   signal.throwIfAborted();
-  return traced ?? { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) };
+  return (
+    traced ?? { ...evidence, gates: enough.signal.aborted && !Array.isArray(results) ? undefined : scrub(results) }
+  );
 }
 
 async function credentialsFor(lab: Lab, fleet: Fleet, layout: NodeLayout, signal: AbortSignal): Promise<Credentials> {

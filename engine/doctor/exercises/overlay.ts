@@ -29,7 +29,9 @@ export const overlayExercises: Exercise[] = [
     id: "pods-not-forwarded",
     does: "Drops traffic between pods as a node forwards it",
     cause: "network.forward-rejected",
-    ...dropping(({ fleet: { plan } }) => [[forwardTable(plan), "FORWARD", "-s", plan.network.pods, "-d", plan.network.pods]]),
+    ...dropping(({ fleet: { plan } }) => [
+      [forwardTable(plan), "FORWARD", "-s", plan.network.pods, "-d", plan.network.pods],
+    ]),
   },
   {
     id: "overlay-down",

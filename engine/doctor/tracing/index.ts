@@ -77,7 +77,9 @@ function harmless({ warning, recordedAt }: Inspection, changes: Change[]): Omit<
 /** A package's many files make one line, unless their lines are known. */
 function listed(differences: Difference[]): Change[] {
   const groups = groupBy(differences, ({ kind, name, how, nodes, summary, details }) =>
-    kind === "file" && details.length === 0 ? `${posix.dirname(name)} ${how} ${nodes.join()}` : `${summary} ${nodes.join()}`,
+    kind === "file" && details.length === 0
+      ? `${posix.dirname(name)} ${how} ${nodes.join()}`
+      : `${summary} ${nodes.join()}`,
   );
   return Object.values(groups).flatMap((alike): Change[] => {
     const [{ name, how, nodes }] = alike as [Difference];

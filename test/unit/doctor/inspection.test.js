@@ -63,18 +63,16 @@ const diagnose = (...args) => judge(examine(...args));
 
 function examine(edit, { errors = [], hasRecord = true, evidence = () => {} } = {}) {
   const [record, now] = [hasRecord ? lab() : undefined, lab(edit)];
-  return (
-    recording((found) => {
-      evidence(found);
-      const differences = [
-        ...leadsIn(errors, now, record),
-        ...bootHazards(now, found.lab.services),
-        ...wrongViews(now),
-        ...(record ? changesSince(record, now) : unlikePeers(now, found.lab.nodes, () => true)),
-      ];
-      found.inspection = { recordedAt: record && found.takenAt, differences, errors };
-    })
-  );
+  return recording((found) => {
+    evidence(found);
+    const differences = [
+      ...leadsIn(errors, now, record),
+      ...bootHazards(now, found.lab.services),
+      ...wrongViews(now),
+      ...(record ? changesSince(record, now) : unlikePeers(now, found.lab.nodes, () => true)),
+    ];
+    found.inspection = { recordedAt: record && found.takenAt, differences, errors };
+  });
 }
 
 const failing = (id, ...nodes) => ({ evidence: (found) => failGate(found, id, nodes) });
