@@ -19,7 +19,7 @@ async function measure(mebibytes) {
   writeRelease(join(folder, RELEASE), { mebibytes });
   const server = await serveFolder(folder);
   const cluster = { kind: "rke2", version: VERSION, releaseUrl: server.url };
-  const lab = await makeLab({ name: "bench", cluster, gates: { image: PROBE_IMAGE } });
+  const lab = await makeLab({ name: "bench", cluster, services: false, gates: { image: PROBE_IMAGE } });
   try {
     let peak;
     const fresh = await secondsOf(async () => (peak = await peakMiBOf(lab.spawnLabwright(["up"], { reject: true }))));

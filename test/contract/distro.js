@@ -38,7 +38,8 @@ export function distroContract(kind, getLab) {
       const results = await checkLab(installed, 60, testContext());
       expect(results.filter(({ status }) => !["pass", "skipped"].includes(status))).toEqual([]);
       const areas = new Set(results.filter(({ status }) => status === "pass").map(({ id }) => id.split(".")[0]));
-      expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
+      const ofServices = ["storage", "metrics"].filter((name) => installed.plan.services?.[name]);
+      expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes", "workload", ...ofServices].sort());
     });
 
     test("every machine's host key is pinned", () => {

@@ -29,7 +29,7 @@ test("`up` ends with every gate passed, on addresses of VMware's network", async
   expect(json.nodes.map(({ address }) => address)).toEqual(["172.29.60.11", "172.29.60.12", "172.29.60.13"]);
   expect(gates.filter(({ status }) => status !== "pass")).toEqual([]);
   const areas = new Set(gates.map(({ id }) => id.split(".")[0]));
-  expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
+  expect([...areas].sort()).toEqual("api dns etcd ingress metrics network nodes storage workload".split(" "));
 });
 
 test("cloud-init took each guest's settings from its CD, which holds no key any more", async () => {

@@ -12,13 +12,16 @@ import { IMAGES, VERSION, writeRelease } from "../support/rke2/release.js";
 import { filesIn, keyDetector, watchArguments } from "../support/secret-search.js";
 
 const NODES = ["two-1", "two-2", "two-3"];
-const CHANGED = { version: "1.30.4", settings: { "kubelet-arg": "max-pods=77" } };
+// The stand-in has no chart of metrics-server, so Labwright adds its own. Its network enforces no policy.
+const SETTINGS = { disable: ["rke2-metrics-server"] };
+const CHANGED = { version: "1.30.4", settings: { ...SETTINGS, "kubelet-arg": "max-pods=77" } };
 
 let lab, offline, contentsBefore, commandLines;
 
 const labFile = ({ cluster, ...rest } = {}) => ({
   name: "two",
-  cluster: { kind: "rke2", version: VERSION, offlineFolder: "release", ...cluster },
+  cluster: { kind: "rke2", version: VERSION, offlineFolder: "release", settings: SETTINGS, ...cluster },
+  services: { networkPolicy: false },
   gates: { image: PROBE_IMAGE, timeout: 180 },
   ...rest,
 });
@@ -73,6 +76,7 @@ test("three servers join one at a time, and pass every gate with the firewall on
   expectExit(await lab.up());
   const { gates } = await lab.outputs();
   expect(gates.filter(({ status }) => status !== "pass")).toEqual([]);
+  expect(gates.slice(-3).map(({ id }) => id)).toEqual(["storage.volume", "metrics.nodes", "network.load-balancer"]);
   expect(gates[0].summary).toContain("3 members in one cluster");
   await expectOneAtATime();
   expect(await on("2", "ufw status")).toMatch(/Status: active[^]*9345\/tcp +ALLOW +172\.28\.0\.11/);

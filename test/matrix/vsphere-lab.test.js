@@ -46,7 +46,7 @@ test("`pulumi up` ends with every gate passed, and no login left open", async ()
   expect(outputs.nodes.map(({ name }) => name)).toEqual(NODES);
   expect(outputs.gates.filter(({ status }) => status !== "pass")).toEqual([]);
   const areas = new Set(outputs.gates.map(({ id }) => id.split(".")[0]));
-  expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes"]);
+  expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes", "workload"]);
   expect((await site.vcenter.state()).logins).toBe(0);
 });
 

@@ -1,7 +1,7 @@
 import os, tempfile
 from .system import KUBECONFIG, TLS, piece, read, write
 
-AUTHORITIES = ["server-ca", "client-ca", "etcd/server-ca", "etcd/peer-ca"]
+AUTHORITIES = ["server-ca", "client-ca", "request-header-ca", "etcd/server-ca", "etcd/peer-ca"]
 # What all servers share.
 SHARED = [f"{name}.{ending}" for name in AUTHORITIES for ending in ("crt", "key")]
 LOCAL_API = "https://127.0.0.1:6443"
@@ -21,6 +21,7 @@ def issue_for_server(config):
     for authority, name, subject, *more in [
         ["server-ca", "serving-kube-apiserver", "/CN=kube-apiserver", *names, *config["tls-san"], first_service, "kubernetes.default.svc"],
         ["client-ca", "client-admin", "/O=system:masters/CN=system:admin"],
+        ["request-header-ca", "client-auth-proxy", "/CN=system:auth-proxy"],
         ["etcd/server-ca", "etcd/server-client", "/CN=etcd-server", *names],
         ["etcd/server-ca", "etcd/client", "/CN=etcd-client"],
         ["etcd/peer-ca", "etcd/peer-server-client", "/CN=etcd-peer", *names],
