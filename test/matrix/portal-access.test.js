@@ -37,12 +37,19 @@ const OF_STUDENTS = [
   "lesson-skip",
   "lesson-retry",
 ];
-// Answers a request with its own head, and then echoes what follows.
-const ECHO = String.raw`use IO::Socket::INET; $SIG{CHLD} = "IGNORE"; $s = IO::Socket::INET->new(LocalPort => 8000, Listen => 9, ReuseAddr => 1);
-use Digest::SHA "sha1_base64";
-while (1) { $c = $s->accept or next; next if fork; $h = ""; $h .= $_ while ($_ = <$c>) =~ /\S/;
-  if ($h =~ /sec-websocket-key: (\S+)/i) { print $c "HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Accept: " . sha1_base64($1 . "258EAFA5-E914-47DA-95CA-C5AB0DC85B11") . "=\r\n\r\n\x81\x05hello"; sleep 60 }
-  else { print $c "HTTP/1.0 200 OK\r\nSet-Cookie: a=1; Domain=localhost\r\n\r\n$h" } exit }`;
+// Answers a request with its own head, and a WebSocket with "hello".
+const ECHO = String.raw`
+import base64, hashlib, http.server
+class Echo(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        key = self.headers["sec-websocket-key"]
+        if not key:
+            head = self.requestline + "\r\n" + "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
+            return self.wfile.write(f"HTTP/1.0 200 OK\r\nSet-Cookie: a=1; Domain=localhost\r\n\r\n{head}".encode())
+        proof = base64.b64encode(hashlib.sha1(f"{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11".encode()).digest())
+        self.wfile.write(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n\x81\x05hello" % proof)
+        self.rfile.read()
+http.server.ThreadingHTTPServer(("", 8000), Echo).serve_forever()`;
 
 let lab, portal, links, tokens, terminal, app;
 
@@ -72,7 +79,7 @@ beforeAll(async () => {
   lab = await makeLab({ name: "open", nodes: 1, cluster: "none" });
   await labwright("class", "up", "--seats", "2", "--for", "1h");
   expectExit(
-    await lab.labwright(["exec", "--seat", "1", "1", "--", "sh", "-ec", "cat >/echo.pl; systemd-run perl /echo.pl"], {
+    await lab.labwright(["exec", "--seat", "1", "1", "--", "sh", "-ec", "cat >/echo.py; systemd-run python3 /echo.py"], {
       input: ECHO,
     }),
   );
