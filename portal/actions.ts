@@ -146,7 +146,7 @@ export function startJob(portal: Portal, seat: Seat, name: string, given: z.outp
   });
   async function run(): Promise<void> {
     job.state = "running";
-    if (action?.changesLab) seat.round?.abort();
+    if (action?.changesLab) Object.assign(seat, { health: undefined, diagnosis: undefined }).round?.abort();
     await action?.run({ ...given, portal, seat, file: seat.place.file(), context });
   }
   void (action.isHeavy ? portal.heavy(run) : run())

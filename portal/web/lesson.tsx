@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { LessonPage, LessonState, PageBlock } from "../api.js";
 import { call, usePoll, useTry } from "./http.js";
-import { copy, Dialog, isRunning, Notice, Problem } from "./parts.js";
+import { copy, Dialog, isRunning, Notice, Problem, score } from "./parts.js";
 import type { Desk } from "./workspace.js";
 
 export interface Command {
@@ -107,7 +107,7 @@ function Steps({ seat, path, act, onRun, onApps, lesson }: Props & { lesson: Les
           <strong>{lesson.lesson}</strong>{" "}
           {lesson.maxPoints > 0 && (
             <span class="faint">
-              {lesson.points} of {lesson.maxPoints} points
+              {score(lesson)}
             </span>
           )}
         </p>
@@ -136,7 +136,7 @@ function Steps({ seat, path, act, onRun, onApps, lesson }: Props & { lesson: Les
             {draw(page.body)}
             {number > lesson.steps.length && lesson.maxPoints > 0 && (
               <Notice tone="good">
-                You have finished, with {lesson.points} of {lesson.maxPoints} points.
+                You have finished, with {score(lesson)}.
               </Notice>
             )}
           </>

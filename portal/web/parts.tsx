@@ -29,6 +29,10 @@ export function duration(seconds: number): string {
   return seconds < 5400 ? `${Math.floor(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
+export function score({ points, maxPoints }: { points: number; maxPoints: number }): string {
+  return `${points} of ${maxPoints} point${maxPoints === 1 ? "" : "s"}`;
+}
+
 export function moment(iso: string): string {
   return new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Tile } from "../api.js";
 import { call, useTry } from "./http.js";
-import { copy, Dialog, duration, Health, isRunning, moment, Problem, Said } from "./parts.js";
+import { copy, Dialog, duration, Health, isRunning, moment, Problem, Said, score } from "./parts.js";
 
 interface Props {
   tile: Tile;
@@ -23,7 +23,7 @@ export function SeatTile({ tile, isTicked, onTick, onCode }: Props): VNode {
         </a>
         <Health seat={tile} />
       </header>
-      {helpSeconds !== undefined && <p class="call">Has called for help, {duration(helpSeconds)} ago</p>}
+      {helpSeconds !== undefined && <p class="call">Calls for help · {duration(helpSeconds)}</p>}
       {job && isRunning(job) ? (
         <p class="working">
           {job.title}: {job.state === "waiting" ? "waiting for its turn" : job.progress || "running"}
@@ -32,7 +32,7 @@ export function SeatTile({ tile, isTicked, onTick, onCode }: Props): VNode {
         trouble &&
         state !== "stopped" && (
           <p class={state === "building" ? "working" : "trouble"} title={trouble}>
-            {inExercise && "Exercise: "}
+            {state === "building" ? "Now: " : inExercise && "Exercise: "}
             <Said text={trouble} />
           </p>
         )
@@ -49,14 +49,14 @@ export function SeatTile({ tile, isTicked, onTick, onCode }: Props): VNode {
       )}
       {lesson ? (
         <>
-          <div class="bar" role="img" aria-label={`${lesson.points} of ${lesson.maxPoints} points`}>
+          <div class="bar" role="img" aria-label={score(lesson)}>
             {lesson.steps.map(({ status }, at) => (
               <span class={`${status} ${at + 1 === lesson.step && !lesson.finished ? "here" : ""}`} />
             ))}
           </div>
           <p>
             {lesson.finished || !step ? (
-              `Finished, with ${lesson.points} of ${lesson.maxPoints} points`
+              `Finished, with ${score(lesson)}`
             ) : (
               <>
                 Step {lesson.step}: {step.title} <span class="faint">· {duration(lesson.seconds)}</span>

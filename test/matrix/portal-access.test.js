@@ -192,7 +192,7 @@ test("a path stays text, and a file past the limit or changed meanwhile is refus
     bytes: 3,
   });
   for (const [path, message] of [
-    ["/usr/bin/dockerd", /larger than 1 MB/],
+    ["/usr/bin/containerd", /larger than 1 MB/],
     ["/usr/bin/true", /not text/],
     ["/dev/zero", /no ordinary file/],
   ])

@@ -1,21 +1,22 @@
 // A student's day and an instructor's day in real Chromium, on a class of two one-node clusters.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { launchBrowser, showEverywhere } from "../support/ci/browser.js";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { launchBrowser, show, showEverywhere } from "../support/ci/browser.js";
 import { makeLab } from "../support/lab.js";
 import { writeLesson } from "../support/lessons.js";
-import { expectExit } from "../support/local-lab.js";
+import { expectExit, whileRunning } from "../support/local-lab.js";
 import { startPortal } from "../support/portal.js";
 
 const EVIL = "<img src=x onerror=alert(1)>";
-const LONG = { timeout: 400_000 };
+const LONG = { timeout: 150_000 };
 
 let lab, portal, browser, teacher, student, building;
 const complaints = [];
 
 const labwright = async (...args) => expectExit(await lab.labwright(args));
 const press = (page, name) => page.getByRole("button", { name, exact: true }).last().click();
+const agree = (page, name) => press(page.getByRole("dialog"), name);
 const sees = (page, text, options) => page.getByText(text).first().waitFor(options);
 const screenOf = (page) => page.locator(".terminal-box:not([hidden]) .xterm-rows");
 const shows = (page, text) => screenOf(page).getByText(text).first().waitFor();
@@ -31,7 +32,10 @@ async function open(url) {
     viewport: { width: 1366, height: 768 },
     permissions: ["clipboard-read", "clipboard-write"],
   });
-  context.setDefaultTimeout(90_000);
+  context.setDefaultTimeout(30_000);
+  // Going offline leaves a socket open, so the test has to end those itself.
+  await context.addInitScript(`const sockets = (window.sockets = []);
+    window.WebSocket = class extends WebSocket { constructor(...given) { super(...given); sockets.push(this); } };`);
   const page = await context.newPage();
   page
     .on("pageerror", (error) => complaints.push(error.message))
@@ -52,14 +56,17 @@ beforeAll(async () => {
     title: EVIL,
     steps: [{ text, verify: `echo '${EVIL}'; false`, background: "true" }],
   });
-  building = lab.labwright(["class", "up", "--roster", "roster.csv", "--for", "8h"]);
-  await expect
-    .poll(async () => (await lab.labwright(["class", "codes"])).exitCode, { timeout: 60_000, interval: 1000 })
-    .toBe(0);
+  building = lab.spawnLabwright(["class", "up", "--roster", "roster.csv", "--for", "8h"]);
+  await whileRunning(building, async () => (await lab.labwright(["class", "codes"])).exitCode === 0);
   [portal, browser] = await Promise.all([
     startPortal(lab, "class", "portal", "--port", "0", "--lessons", "lessons", "--interval", "10m"),
     launchBrowser(),
   ]);
+});
+
+afterEach(async ({ task }) => {
+  if (task.result.state === "fail")
+    for (const [name, page] of Object.entries({ teacher, student })) if (page) await show(page, `failed-${task.id}-${name}`);
 });
 
 afterAll(async () => {
@@ -115,7 +122,7 @@ test("the terminal resizes, pastes, and keeps `vi` and `top` through a reload an
   await shows(student, "pasted-2");
 
   await type(student, "vi /root/note.txt\n");
-  await shows(student, "[New]");
+  await shows(student, "[New");
   await type(student, "iwritten in vi");
   await student.reload();
   await shows(student, "written in vi");
@@ -124,10 +131,13 @@ test("the terminal resizes, pastes, and keeps `vi` and `top` through a reload an
   await student.keyboard.type(":wq\ntop\n");
   await shows(student, "load average");
   await student.context().setOffline(true);
+  await student.evaluate("sockets.forEach((socket) => socket.close())");
   await sees(student, "The portal does not answer");
   await showEverywhere(student, "workspace-offline");
   await student.context().setOffline(false);
   await student.getByText("Trying again").first().waitFor({ state: "detached" });
+  await shows(student, "load average");
+  expect(await student.evaluate("sockets.length")).toBeGreaterThan(1);
   await type(student, "q");
   await student.keyboard.press("F6");
   expect(await student.evaluate("document.activeElement.textContent")).toBe("course-01-1");
@@ -156,7 +166,7 @@ async function startLesson(label) {
   await press(teacher, "Start a lesson");
   await teacher.getByRole("dialog").getByRole("combobox").selectOption({ label });
   await showEverywhere(teacher, `start-${label.length}`);
-  await teacher.getByRole("dialog").getByRole("button", { name: "Start" }).click();
+  await agree(teacher, "Start");
 }
 
 test("a lesson's text and its check's output stay text", async () => {
@@ -165,7 +175,6 @@ test("a lesson's text and its check's output stay text", async () => {
   await press(student, "Check");
   expect(await student.locator(".result pre").innerText()).toBe(EVIL);
   expect(await student.locator(".lesson :is(script, [onerror], [style], [href])").count()).toBe(0);
-  await press(student, "Dismiss");
   await tile(2).getByText("Step 1").waitFor();
 });
 
@@ -210,7 +219,7 @@ test("the student takes a lesson with a hint and the solution, and opens the app
 
 test("a call for help brings the instructor, who watches and then types, and the student sees both", async () => {
   await press(student, "Call for help");
-  await sees(tile(1), "Has called for help");
+  await sees(tile(1), "Calls for help");
   await showEverywhere(teacher, "class");
   await tile(1).getByRole("link").click();
   await sees(student, "The instructor is watching");
@@ -236,13 +245,14 @@ test("the grades are a download", async () => {
 test("after a checkpoint, a fault shows its cause to the instructor, and only hints to the student", async () => {
   await press(student, "Lab");
   await press(student, "Save a checkpoint");
-  await press(student, "Save");
+  await agree(student, "Save");
   await student.getByRole("button", { name: "Reset to mine" }).and(student.locator(":enabled")).waitFor(LONG);
   await labwright("exec", "--seat", "1", "1", "--", "sh", "-c", "echo after >/root/note.txt");
 
   await teacher.getByLabel("Choose seat 1").check();
   await press(teacher, "Inject a fault");
   await teacher.getByRole("dialog").getByRole("combobox").selectOption("kubelet-stopped");
+  await showEverywhere(teacher, "fault-question");
   await press(teacher, "Inject");
   await sees(tile(1), /kubelet is stopped/, LONG);
   await press(student, "Ask the doctor");
@@ -250,6 +260,12 @@ test("after a checkpoint, a fault shows its cause to the instructor, and only hi
   expect(await student.locator("body").innerText()).not.toContain("kubelet is stopped");
   await showEverywhere(student, "lab-exercise");
   await showEverywhere(teacher, "class-broken");
+  const inSeat = await teacher.context().newPage();
+  await inSeat.goto(`${portal.origin}/#seat=1`);
+  await press(inSeat, "Lab");
+  await sees(inSeat.getByLabel("The doctor's findings"), /kubelet is stopped/);
+  await showEverywhere(inSeat, "lab-doctor");
+  await inSeat.close();
 });
 
 test("a reset asks first, shows its progress, and brings the lab back", async () => {
@@ -270,18 +286,22 @@ test("the instructor extends, stops and starts a seat, and its student is told",
   const until = () => tile(1).getByText("Until").innerText();
   const before = await until();
   await press(teacher, "Extend");
-  await press(teacher, "Extend");
+  await agree(teacher, "Extend");
   await expect.poll(until, { timeout: 60_000 }).not.toBe(before);
   await tile(1).locator(".working").waitFor({ state: "detached" });
   await press(teacher, "Stop");
-  await press(teacher, "Stop");
+  await agree(teacher, "Stop");
   await sees(student, "The lab is stopped", LONG);
   await showEverywhere(student, "stopped");
   await press(teacher, "Start");
   await sees(teacher, "2 of 2 healthy", LONG);
 });
 
-test("a replaced code signs the student out", async () => {
+test("an expired seat is told so, and a replaced code signs the student out", async () => {
+  const path = join(lab.folder, "course.class.json");
+  writeFileSync(path, readFileSync(path, "utf8").replace(/(?<="expires": ")\d{4}/, "2020"));
+  await sees(student, "Your seat has expired");
+  await showEverywhere(student, "expired");
   await press(teacher, "Show the code of seat 1");
   await press(teacher, "Replace the code");
   await showEverywhere(teacher, "code");
