@@ -89,7 +89,7 @@ export class Terminal {
     this.#isRunning = true;
     while (!this.#isClosed && this.#viewers.size > 0) {
       const problem = await this.#session().catch(
-        (error: unknown) => `${failureOf(error).message} The node may be stopped.`,
+        (error: unknown) => `${this.node} does not answer, and may be stopped. ${failureOf(error).message}`,
       );
       this.#tell({
         note: (this.#note = problem ? `${problem} Trying again…` : "The shell has ended. Press Enter for a new one."),

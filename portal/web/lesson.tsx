@@ -104,12 +104,7 @@ function Steps({ seat, path, act, onRun, onApps, lesson }: Props & { lesson: Les
     <>
       <header>
         <p>
-          <strong>{lesson.lesson}</strong>{" "}
-          {lesson.maxPoints > 0 && (
-            <span class="faint">
-              {score(lesson)}
-            </span>
-          )}
+          <strong>{lesson.lesson}</strong> {lesson.maxPoints > 0 && <span class="faint">{score(lesson)}</span>}
         </p>
         <nav class="steps" aria-label="Steps">
           {lesson.steps.map(({ title, status }, at) => (
@@ -135,9 +130,7 @@ function Steps({ seat, path, act, onRun, onApps, lesson }: Props & { lesson: Les
             {number === here && seat.printed && <pre class="output">{seat.printed}</pre>}
             {draw(page.body)}
             {number > lesson.steps.length && lesson.maxPoints > 0 && (
-              <Notice tone="good">
-                You have finished, with {score(lesson)}.
-              </Notice>
+              <Notice tone="good">You have finished, with {score(lesson)}.</Notice>
             )}
           </>
         ) : (

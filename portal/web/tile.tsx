@@ -59,7 +59,8 @@ export function SeatTile({ tile, isTicked, onTick, onCode }: Props): VNode {
               `Finished, with ${score(lesson)}`
             ) : (
               <>
-                Step {lesson.step}: {step.title} <span class="faint">· {duration(lesson.seconds)}</span>
+                {[...new Set([`Step ${lesson.step}`, step.title])].join(": ")}{" "}
+                <span class="faint">· {duration(lesson.seconds)}</span>
               </>
             )}
           </p>

@@ -39,7 +39,9 @@ export function distroContract(kind, getLab) {
       expect(results.filter(({ status }) => !["pass", "skipped"].includes(status))).toEqual([]);
       const areas = new Set(results.filter(({ status }) => status === "pass").map(({ id }) => id.split(".")[0]));
       const ofServices = ["storage", "metrics"].filter((name) => installed.plan.services?.[name]);
-      expect([...areas].sort()).toEqual(["api", "dns", "etcd", "ingress", "network", "nodes", "workload", ...ofServices].sort());
+      expect([...areas].sort()).toEqual(
+        ["api", "dns", "etcd", "ingress", "network", "nodes", "workload", ...ofServices].sort(),
+      );
     });
 
     test("every machine's host key is pinned", () => {

@@ -79,9 +79,12 @@ beforeAll(async () => {
   lab = await makeLab({ name: "open", nodes: 1, cluster: "none" });
   await labwright("class", "up", "--seats", "2", "--for", "1h");
   expectExit(
-    await lab.labwright(["exec", "--seat", "1", "1", "--", "sh", "-ec", "cat >/echo.py; systemd-run python3 /echo.py"], {
-      input: ECHO,
-    }),
+    await lab.labwright(
+      ["exec", "--seat", "1", "1", "--", "sh", "-ec", "cat >/echo.py; systemd-run python3 /echo.py"],
+      {
+        input: ECHO,
+      },
+    ),
   );
   portal = await startPortal(lab, "class", "portal", "--port", "0");
   links = await codes();

@@ -66,7 +66,8 @@ beforeAll(async () => {
 
 afterEach(async ({ task }) => {
   if (task.result.state === "fail")
-    for (const [name, page] of Object.entries({ teacher, student })) if (page) await show(page, `failed-${task.id}-${name}`);
+    for (const [name, page] of Object.entries({ teacher, student }))
+      if (page) await show(page, `failed-${task.id}-${name}`);
 });
 
 afterAll(async () => {

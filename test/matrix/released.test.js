@@ -53,7 +53,9 @@ describe("a lab, its checkpoint and its bundle", () => {
   test("`up` restarts nothing but the ingress controller and the welcome page", async () => {
     const [boots, processes] = [await bootsOf("kept"), await on(PROCESSES)];
     expect(processes).toMatch(/dockerd[^]*kube-apiserver[^]*coredns/);
-    const { urls } = await verb("up");
+    const { urls, checks } = await verb("up");
+    expect(checks.filter(({ id }) => /storage|metrics|policy|balancer/.test(id))).toEqual([]);
+    expect(await on("ls /root/.kube 2>/dev/null || true")).toBe("");
     expect([await bootsOf("kept"), await on(PROCESSES)]).toEqual([boots, processes]);
     await expect.poll(async () => (await fetch(`${urls.http}/nothing`)).status, { timeout: 60_000 }).toBe(404);
     await expect.poll(async () => (await fetch(urls.http)).text(), { timeout: 60_000 }).toContain("The lab kept is up");
