@@ -17,7 +17,7 @@ import { readJson, secondsOf } from "./measure.js";
 
 export async function plainRke() {
   const context = testContext();
-  const lab = await makeLab("name: plain");
+  const lab = await makeLab({ name: "plain", services: false, tools: false });
   process.env.LABWRIGHT_HOME = lab.home;
   const plan = planFromFile(lab.file);
   const target = await openTarget(plan.target, { labId: `bench${process.pid}`, lab: plan.name, owner: "bench" });
