@@ -7,7 +7,7 @@ import { warn, type Context } from "../contracts/events.js";
 import { clusterNodes } from "../contracts/plan.js";
 import { withFleet } from "../lab/fleet.js";
 import type { Fleet, Lab } from "../lab/lab.js";
-import { isAddress, toNumber } from "../spec/ipv4.js";
+import { isBetween } from "../spec/ipv4.js";
 
 export interface Wish {
   /** Without it, the same port if that is free, or else any. */
@@ -52,7 +52,8 @@ export function withForwards(
       const forwards: Forward[] = [];
       for (const wish of wishes) {
         const { port } = wish;
-        const isBalanced = isInRange(wish.node, lab);
+        const range = lab.plan.services?.addresses;
+        const isBalanced = range !== undefined && isBetween(range, wish.node);
         const node = isBalanced
           ? wish.node
           : (lab.plan.nodes.find(({ address, internalAddress }) => [address, internalAddress].includes(wish.node))
@@ -79,16 +80,6 @@ export function withForwards(
       for (const client of clients) client.destroy();
     }
   });
-}
-
-function isInRange(address: string, { plan }: Lab): boolean {
-  const range = plan.services?.addresses;
-  return (
-    range !== undefined &&
-    isAddress(address) &&
-    toNumber(range.first) <= toNumber(address) &&
-    toNumber(address) <= toNumber(range.last)
-  );
 }
 
 async function listen(server: Server, { local, port }: Wish): Promise<number> {

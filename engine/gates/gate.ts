@@ -20,7 +20,10 @@ export interface World {
   namespace: ProbeNamespace;
 }
 
-export type Gate<Observation = unknown> = Check<World, Observation>;
+export interface Gate<Observation = unknown> extends Check<World, Observation> {
+  /** Creates, while the gates that it needs still run, what is slow to start. `observe` makes up for a failure. */
+  prepare?(world: World): Promise<unknown>;
+}
 
 export interface DistroGates {
   /** By the ID of the general gate that they follow. */

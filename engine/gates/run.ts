@@ -109,6 +109,7 @@ export async function observeCluster(
   if (isOn("ingress.response")) probe.ensureIngress(context.signal).catch(() => {});
   const namespace = new ProbeNamespace(api, probe.run, gates?.assignsUsers);
   const world = { fleet, etcd: connect.etcd, access, api, probe, namespace };
+  for (const gate of checks) if (isOn(gate.id)) gate.prepare?.(world).catch(() => {});
   const watcher = podWatcher(world, { retriesPulls });
   try {
     return await runChecks({ checks, world, wait, watcher, peer: slowestOf(fleet), skip, onTry }, context);

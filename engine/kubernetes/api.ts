@@ -4,7 +4,8 @@ import { codeOf, LabError, messageOf } from "../contracts/error.js";
 import { excerpt, listOf } from "../contracts/phrases.js";
 import { apiPortOf, hasKubernetes, namesOf, nodesIn } from "../contracts/plan.js";
 import { abortable } from "../host/deadline.js";
-import type { Fleet } from "../lab/lab.js";
+import { withFleet } from "../lab/fleet.js";
+import type { Fleet, Lab } from "../lab/lab.js";
 import {
   describeReply,
   DIAL_SECONDS,
@@ -44,6 +45,16 @@ export function apiServers({ plan, hosts }: Fleet, tls: Credentials): ApiServer[
 /** The caller closes it. */
 export function openApi(fleet: Fleet, kubeconfig: string): KubernetesApi {
   return new KubernetesApi(apiServers(fleet, readKubeconfig(kubeconfig).credentials));
+}
+
+export function withApi<T>(
+  lab: Lab & { kubeconfig: string },
+  work: (api: KubernetesApi, fleet: Fleet) => Promise<T>,
+): Promise<T> {
+  return withFleet(lab, (fleet) => {
+    const api = openApi(fleet, lab.kubeconfig);
+    return work(api, fleet).finally(() => api.close());
+  });
 }
 
 /** The Kubernetes API, through whichever server is ready first. It moves on when that one fails. */

@@ -66,6 +66,9 @@ export async function lacksOf(lesson: Lesson, { plan, hosts }: Fleet, { signal }
     (image) => !lines.some((line) => `/${line}`.endsWith(`/${/:[^/]*$/.test(image) ? image : `${image}:latest`}`)),
   );
 
+  const forLatest = absent.some((image) => !/:(?!latest$)[^/]*$/.test(image))
+    ? " A pod with the tag latest, or with none, then needs `imagePullPolicy: IfNotPresent`."
+    : "";
   const sentences = (name: string): string[] => {
     if (name === STATIC_PODS) return [`It uses ${name}, and this cluster's control plane is not there.`];
     if (name !== "internet") return [`It uses ${name}, which ${node} does not have.`];
@@ -73,7 +76,7 @@ export async function lacksOf(lesson: Lesson, { plan, hosts }: Fleet, { signal }
       ...(DOWNLOADS.test(code) ? [`It downloads files, and ${node} has no internet access.`] : []),
       ...(absent.length > 0
         ? [
-            `It uses the images ${listOf(absent)}, and ${node} has no internet access. \`labwright load\` can bring them.`,
+            `It uses the images ${listOf(absent)}, and ${node} has no internet access. \`labwright load\` can bring them.${forLatest}`,
           ]
         : []),
     ];

@@ -3,9 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Context } from "../contracts/events.js";
 import { stretch } from "../host/pace.js";
-import { type KubernetesApi, openApi } from "../kubernetes/api.js";
+import { type KubernetesApi, withApi } from "../kubernetes/api.js";
 import { secondsSince } from "../kubernetes/leases.js";
-import { withFleet } from "../lab/fleet.js";
 import type { Lab } from "../lab/lab.js";
 
 const LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases";
@@ -26,8 +25,7 @@ const leaseSchema = z.object({
  * `performance.now`'s scale. It only saves time, so it gives up quietly.
  */
 export function freeDeadLeaders(lab: Lab, kubeconfig: string, startedAt: number, context: Context): Promise<void> {
-  return withFleet(lab, async (fleet) => {
-    const api = openApi(fleet, kubeconfig);
+  return withApi({ ...lab, kubeconfig }, async (api) => {
     const signal = AbortSignal.any([
       context.signal,
       AbortSignal.timeout(Math.ceil(PATIENCE_SECONDS * 1000 * stretch())),
@@ -38,7 +36,6 @@ export function freeDeadLeaders(lab: Lab, kubeconfig: string, startedAt: number,
         () => false,
       );
     while (!signal.aborted && !(await hasFreed())) await sleep(POLL_MS);
-    api.close();
     context.signal.throwIfAborted();
   });
 }

@@ -6,9 +6,8 @@ import type { Host } from "../contracts/host.js";
 import { clusterNodes, kubeNameOf } from "../contracts/plan.js";
 import { runScript } from "../host/commands.js";
 import { sideBySide } from "../host/side-by-side.js";
-import { openApi } from "../kubernetes/api.js";
+import { withApi } from "../kubernetes/api.js";
 import { restartPods } from "../kubernetes/restart-pods.js";
-import { withFleet } from "../lab/fleet.js";
 import type { InstalledLab } from "../lab/lab.js";
 
 const PODS = "k8s-app in (canal,calico-node)";
@@ -19,17 +18,14 @@ const READ_CLAIMS = String.raw`sed -n 's/^ *token: *"\{0,1\}[^.]*\.\([^.]*\)\..*
 /** Restarts the network plugin's pod on each node whose token would not last the day. */
 export function renewNetworkTokens(lab: InstalledLab, context: Context): Promise<void> {
   const { signal } = context;
-  return withFleet(lab, async (fleet) => {
+  return withApi(lab, async (api, fleet) => {
     await sideBySide(clusterNodes(lab.plan), async ({ name }) => {
       if (!(await hasAgedToken(fleet.hosts.get(name), signal))) return;
       progress(context, `renewing the network plugin's token on ${name}`);
-      const api = openApi(fleet, lab.kubeconfig);
-      await restartPods({ api, signal }, PODS, kubeNameOf(lab.plan, name))
-        .catch((error: unknown) => {
-          signal.throwIfAborted();
-          warn(context, `The network plugin's token on ${name} could not be renewed: ${messageOf(error)}`);
-        })
-        .finally(() => api.close());
+      await restartPods({ api, signal }, PODS, kubeNameOf(lab.plan, name)).catch((error: unknown) => {
+        signal.throwIfAborted();
+        warn(context, `The network plugin's token on ${name} could not be renewed: ${messageOf(error)}`);
+      });
     });
   });
 }

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { loadDistro } from "../catalogue.js";
 import type { Context } from "../contracts/events.js";
-import type { KubernetesApi } from "../kubernetes/api.js";
+import { withApi, type KubernetesApi } from "../kubernetes/api.js";
 import type { Lab } from "../lab/lab.js";
-import { applyServices, inCluster } from "./index.js";
+import { applyServices } from "./index.js";
 import { NAMESPACE } from "./parts.js";
 import { mustBuild, ownServices, supplyOf } from "./supply.js";
 
@@ -37,7 +37,7 @@ async function start(lab: Lab & { identity: string }, context: Context): Promise
   const kubeconfig = (await loadDistro(plan.cluster.kind)).install.kubeconfigAhead?.(identity, lab);
   if (kubeconfig === undefined || ownServices(plan).length === 0) return;
   const isBuilt = await mustBuild(plan, context);
-  await inCluster({ ...lab, kubeconfig }, async (fleet, api) => {
+  await withApi({ ...lab, kubeconfig }, async (api, fleet) => {
     for (const name of ownServices(plan)) await supplyOf(name, isBuilt, fleet, context);
     while (!(await hasPodNetwork(api, context.signal))) await sleep(LOOK_MS, undefined, { signal: context.signal });
   });

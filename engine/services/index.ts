@@ -5,9 +5,8 @@ import { clusterNodes, type Plan } from "../contracts/plan.js";
 import type { ServiceName } from "../contracts/services.js";
 import { runScript } from "../host/commands.js";
 import { sideBySide } from "../host/side-by-side.js";
-import { openApi, type KubernetesApi } from "../kubernetes/api.js";
+import { withApi, type KubernetesApi } from "../kubernetes/api.js";
 import { pathOf } from "../kubernetes/paths.js";
-import { withFleet } from "../lab/fleet.js";
 import type { Fleet, Lab } from "../lab/lab.js";
 import { loadBalancerObjects } from "./load-balancer.js";
 import { metricsObjects } from "./metrics.js";
@@ -45,7 +44,7 @@ export function applyServices(
   const { plan } = lab;
   return runTask(context, { phase: "addons", title: "Install the services" }, async (context) => {
     const isBuilt = before?.objects.length ? before.isBuilt : await mustBuild(plan, context);
-    return inCluster(lab, async (fleet, api) => {
+    return withApi(lab, async (api, fleet) => {
       const applying = ownServices(plan).map(async (name) => {
         const objects = OBJECTS[name](plan, await supplyOf(name, isBuilt, fleet, context));
         for (const object of objects)
@@ -61,7 +60,7 @@ export function applyServices(
 
 /** The volumes' folders stay. It needs no living node. */
 export async function removeServices(lab: Cluster, { objects }: AppliedServices, context: Context): Promise<void> {
-  await inCluster(lab, (fleet, api) => deleteObjects(objects, fleet, api, context)).catch((error: unknown) => {
+  await withApi(lab, (api, fleet) => deleteObjects(objects, fleet, api, context)).catch((error: unknown) => {
     context.signal.throwIfAborted();
     warn(context, `The lab's services may still be installed: ${messageOf(error)}`);
   });
@@ -78,13 +77,6 @@ async function deleteObjects(
     await sideBySide(clusterNodes(plan), ({ name }) =>
       runScript(hosts.get(name), REMOVE_RULES, [], { signal, timeoutSeconds: 90 }),
     );
-}
-
-export function inCluster<T>(lab: Cluster, work: (fleet: Fleet, api: KubernetesApi) => Promise<T>): Promise<T> {
-  return withFleet(lab, (fleet) => {
-    const api = openApi(fleet, lab.kubeconfig);
-    return work(fleet, api).finally(() => api.close());
-  });
 }
 
 function refused(name: ServiceName, cause: unknown): LabError {

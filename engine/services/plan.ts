@@ -3,7 +3,7 @@ import { clusterNodes, type Plan } from "../contracts/plan.js";
 import { SERVICES, type ServiceName, type ServicesPlan } from "../contracts/services.js";
 import type { Draft } from "../spec/draft.js";
 import type { Findings } from "../spec/findings.js";
-import { contains, toNumber, toRange } from "../spec/ipv4.js";
+import { contains, isBetween, toRange } from "../spec/ipv4.js";
 
 const IMAGES = {
   storage: "docker.io/rancher/local-path-provisioner:v0.0.37",
@@ -61,11 +61,9 @@ export function planServices(draft: Draft, plan: Plan, findings: Findings): Pick
 function rangeProblem(first: string, last: string, { network: { subnet, gateway }, nodes }: Plan): string | undefined {
   if (subnet && ![first, last].every((address) => contains(toRange(subnet), address)))
     return `It is not within the subnet ${subnet}.`;
-  const isInside = (address = ""): boolean =>
-    address !== "" && toNumber(first) <= toNumber(address) && toNumber(address) <= toNumber(last);
-  const node = nodes.find(({ internalAddress }) => isInside(internalAddress));
+  const node = nodes.find(({ internalAddress }) => isBetween({ first, last }, internalAddress));
   if (node) return `It holds ${node.internalAddress}, the address of ${node.name}.`;
-  return isInside(gateway) ? `It holds the gateway ${gateway}.` : undefined;
+  return isBetween({ first, last }, gateway) ? `It holds the gateway ${gateway}.` : undefined;
 }
 
 export function imageOf({ registry }: Plan, part: keyof typeof IMAGES): string {

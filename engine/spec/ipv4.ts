@@ -42,6 +42,11 @@ export function contains(range: Range, address: string): boolean {
   return range.first <= value && value <= range.last;
 }
 
+/** False for what is no address. */
+export function isBetween({ first, last }: { first: string; last: string }, text = ""): boolean {
+  return isAddress(text) && toNumber(first) <= toNumber(text) && toNumber(text) <= toNumber(last);
+}
+
 export function overlap(one: Range, other: Range): boolean {
   return one.first <= other.last && other.first <= one.last;
 }

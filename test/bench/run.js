@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [services] [lessons] [portal] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [causes] [services] [doctor] [lessons] [portal] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -28,6 +28,7 @@ console.log(
 if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
 if (wanted("services")) await withNoWayOut("services.js", values.runs);
+if (wanted("doctor")) await withMatrixSetUp("doctor.js");
 if (wanted("lessons")) await withNoWayOut("lessons.js");
 if (wanted("portal")) await withMatrixSetUp("portal.js");
 if (wanted("okd")) await withMatrixSetUp("okd.js");

@@ -5,8 +5,7 @@ import { z } from "zod";
 import { loadDistro } from "../../catalogue.js";
 import { messageOf } from "../../contracts/error.js";
 import { warn, type Context } from "../../contracts/events.js";
-import { openApi } from "../../kubernetes/api.js";
-import { withFleet } from "../../lab/fleet.js";
+import { withApi } from "../../kubernetes/api.js";
 import { home } from "../../lab/home.js";
 import type { Lab } from "../../lab/lab.js";
 import { writePrivate } from "../../workstation/private-file.js";
@@ -32,10 +31,9 @@ export async function recordHealth(lab: Lab, context: Context): Promise<void> {
   if (kubeconfig === undefined) return;
   try {
     const { layout } = (await loadDistro(plan.cluster.kind)).connect;
-    const description = await withFleet(lab, (fleet) => {
-      const api = openApi(fleet, kubeconfig);
-      return describeLab({ fleet, layout, api }, { withFlaws: false }, context.signal).finally(() => api.close());
-    });
+    const description = await withApi({ ...lab, kubeconfig }, (api, fleet) =>
+      describeLab({ fleet, layout, api }, { withFlaws: false }, context.signal),
+    );
     context.signal.throwIfAborted();
     const instances = Object.fromEntries(machines.map(({ name, instanceId = "" }) => [name, instanceId]));
     const record = { format: 1, takenAt: new Date().toISOString(), plan: planDigest(lab), instances, ...description };

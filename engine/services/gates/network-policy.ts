@@ -1,7 +1,7 @@
 import { clusterNodes, kubeNameOf } from "../../contracts/plan.js";
-import { runningPods, type Gate } from "../../gates/gate.js";
+import { runningPods, type Gate, type World } from "../../gates/gate.js";
 import { askPod, expectNonce, podServer } from "../../gates/probe/calls.js";
-import { COLLECTIONS, podManifest } from "../../gates/probe/manifests.js";
+import { COLLECTIONS, podManifest, type Manifest } from "../../gates/probe/manifests.js";
 import { podSchema, summarisePod } from "../../gates/probe/pod-status.js";
 import { expectedChecksums } from "../../gates/probe/scripts.js";
 import { fail, pass } from "../../gates/verdicts.js";
@@ -18,13 +18,12 @@ export const networkPolicy: Gate<PolicyObservation> = {
   needs: ["network.probe", "network.pods"],
   settleSeconds: 15,
 
+  prepare: ensureGuarded,
+
   async observe(world, signal) {
     const { fleet, api, probe } = world;
-    const { plan, hosts } = fleet;
-    const node = clusterNodes(plan).at(-1)?.name ?? "";
-    const metadata = extraMetadata(probe, "guarded");
-    const manifest = podManifest(probe.run, { name: metadata.name, node: kubeNameOf(plan, node) }, plan.gates.image);
-    await probe.ensure(COLLECTIONS.pods, { ...manifest, metadata });
+    const { hosts } = fleet;
+    const { node, metadata } = await ensureGuarded(world);
     const server = summarisePod(node, await api.get(`${COLLECTIONS.pods}/${metadata.name}`, podSchema, signal));
     const [client] = await runningPods(world, signal);
     if (!("address" in server) || !client) return { node, stage: "no-server" };
@@ -64,3 +63,14 @@ export const networkPolicy: Gate<PolicyObservation> = {
     return fail([node], summary, fix);
   },
 };
+
+async function ensureGuarded({
+  fleet: { plan },
+  probe,
+}: World): Promise<{ node: string; metadata: Manifest["metadata"] }> {
+  const node = clusterNodes(plan).at(-1)?.name ?? "";
+  const metadata = extraMetadata(probe, "guarded");
+  const manifest = podManifest(probe.run, { name: metadata.name, node: kubeNameOf(plan, node) }, plan.gates.image);
+  await probe.ensure(COLLECTIONS.pods, { ...manifest, metadata });
+  return { node, metadata };
+}

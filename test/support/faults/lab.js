@@ -1,6 +1,5 @@
 // A running lab, with connections that stay open, for whoever damages it many times.
-import { openApi } from "../../../dist/engine/kubernetes/api.js";
-import { withFleet } from "../../../dist/engine/lab/fleet.js";
+import { withApi } from "../../../dist/engine/kubernetes/api.js";
 import { runningLab } from "../../../dist/stacks/running-lab.js";
 import { testContext } from "../context.js";
 
@@ -9,8 +8,7 @@ const ANYTHING = { parse: (value) => value };
 export async function withLiveLab(user, work) {
   process.env.LABWRIGHT_HOME = user.home;
   const lab = await runningLab(user.file, testContext());
-  return withFleet(lab, async (fleet) => {
-    const api = openApi(fleet, lab.kubeconfig);
+  return withApi(lab, async (api, fleet) => {
     async function sh(node, script, args = [], input = undefined) {
       const result = await fleet.hosts
         .get(node)
@@ -21,6 +19,6 @@ export async function withLiveLab(user, work) {
     const lines = async (...args) => (await sh(...args)).split("\n").filter(Boolean);
     const get = (path) => api.get(path, ANYTHING);
     const nodes = lab.plan.nodes.map(({ name }) => name);
-    return work({ plan: lab.plan, nodes, api, get, sh, lines }).finally(() => api.close());
+    return work({ plan: lab.plan, nodes, api, get, sh, lines });
   });
 }
