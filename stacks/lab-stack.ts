@@ -42,8 +42,10 @@ export async function updateStack(
   const program = location.isInline ? programOf(held, (known) => (outputs = known)) : undefined;
   const options = { refresh: true, program, ...(onlyMachines && { target: MACHINES }) };
   const update = (env?: Record<string, string>): Promise<void> =>
-    operate({ ...location, env: { ...location.env, ...env } }, context, (stack) =>
-      pastDeadLocks(stack, context, () => stack.up(options)),
+    operate(
+      { ...location, env: { ...location.env, ...env } },
+      context,
+      (stack) => pastDeadLocks(stack, context, () => stack.up(options)),
       // A shared provider cannot be handed a held plan.
       env ? undefined : attach,
     );

@@ -77,7 +77,9 @@ async function proveAsStored(lab: OwnLab, checkpoint: Checkpoint, context: Conte
   const { plan, installation } = deployed;
   markFinished(plan.name);
   if (await warnOfLaterState(file, checkpoint, context))
-    return awaitHealth({ ...deployed, installation: undefined, kubeconfig: undefined }, context, { resumed: checkpoint.hasMemory });
+    return awaitHealth({ ...deployed, installation: undefined, kubeconfig: undefined }, context, {
+      resumed: checkpoint.hasMemory,
+    });
   const running = await awaitHealth(deployed, context, { resumed: checkpoint.hasMemory });
   if (!installation || plan.cluster.byHand) return running;
   const distro = await loadDistro(plan.cluster.kind);

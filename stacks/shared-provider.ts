@@ -28,7 +28,9 @@ function start({ env }: StackLocation): { attach: Attach; stop(): Promise<unknow
     // A group of its own, as Pulumi would give it.
     detached: process.platform !== "win32",
   });
-  const ended = new Promise<undefined>((done) => child.on("error", () => done(undefined)).on("exit", () => done(undefined)));
+  const ended = new Promise<undefined>((done) =>
+    child.on("error", () => done(undefined)).on("exit", () => done(undefined)),
+  );
   const lines = createInterface({ input: child.stdout });
   const said = (fits: (line: string) => boolean): Promise<string | undefined> =>
     new Promise((done) => {

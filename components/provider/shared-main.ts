@@ -22,7 +22,10 @@ const everyone = new Set<Served>();
 const cancel = ({ run, provider }: Served): Promise<void> => inPulumiRun(run, () => provider.cancel());
 
 function serve(stack: string, run: PulumiRun): void {
-  const send = sendEvents(run.env[EVENTS_VARIABLE] ?? "", () => void cancel(served).finally(() => everyone.delete(served)));
+  const send = sendEvents(
+    run.env[EVENTS_VARIABLE] ?? "",
+    () => void cancel(served).finally(() => everyone.delete(served)),
+  );
   const served = { run, provider: new LabProvider(version, RESOURCES, (_urn, event) => send(event)) };
   everyone.add(served);
   stacks.set(stack, served);

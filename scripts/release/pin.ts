@@ -16,5 +16,8 @@ await perform({}, async (run) => {
   for (const release of firstDownloads()) downloads[release.url] = await checksumFor(release, run);
   for (const [name, pins] of Object.entries({ images, downloads }))
     writeFileSync(packagePath("pins", `${name}.json`), `${JSON.stringify(pins, null, 2)}\n`);
-  return { json: {}, text: `Pinned ${Object.keys(images).length} images and ${Object.keys(downloads).length} downloads.` };
+  return {
+    json: {},
+    text: `Pinned ${Object.keys(images).length} images and ${Object.keys(downloads).length} downloads.`,
+  };
 });

@@ -51,7 +51,12 @@ export class JobLab {
     await withPool(this.pattern, (pool) => pool.forget(member, context));
   }
 
-  private async claim(pool: Pool, member: PooledLab, seconds: number, context: Context): Promise<LabSummary | undefined> {
+  private async claim(
+    pool: Pool,
+    member: PooledLab,
+    seconds: number,
+    context: Context,
+  ): Promise<LabSummary | undefined> {
     const skip = (error: unknown): undefined => {
       context.signal.throwIfAborted();
       warn(context, `${member.name} waits in the pool, and cannot be used: ${messageOf(error)}`);

@@ -35,4 +35,3 @@ async function removeStack({ lab, labId }: LabLabels, context: Context): Promise
   await (await loadStack(context)).destroyStack(location, context, PATIENCE);
   removePlanFile(lab);
 }
-

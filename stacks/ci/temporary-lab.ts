@@ -32,7 +32,11 @@ export class TemporaryLab {
   private mayHoldThings = false;
   private plan?: Plan;
 
-  constructor(private readonly pattern: Pattern, slots?: number, labId = newId()) {
+  constructor(
+    private readonly pattern: Pattern,
+    slots?: number,
+    labId = newId(),
+  ) {
     this.slots = slotsFor(this.pattern, slots);
     if (slots !== 1) this.pattern.refuseShared();
     this.name = runName(this.pattern.plan.name, labId);
@@ -65,7 +69,9 @@ export class TemporaryLab {
     await this.keep(seconds, context);
     const checks = await withFleet(deployed, async (fleet) => {
       // A lab without a cluster has no gates.
-      await sideBySide(deployed.machines, ({ name }) => mustRun(fleet.hosts.get(name), ["true"], { signal: context.signal }));
+      await sideBySide(deployed.machines, ({ name }) =>
+        mustRun(fleet.hosts.get(name), ["true"], { signal: context.signal }),
+      );
       return checkFleet(fleet, deployed, { wait: { seconds: 0 } }, context);
     });
     const failure = gateError(checks);

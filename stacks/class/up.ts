@@ -98,7 +98,9 @@ export async function classUp(
   }
   if (expires) await stampCacheExpiry(pattern, context);
   const settled = { ...room, seats: difference(room.seats, due) };
-  const broughtUp = await withSharedProvider((attach) => bringUp({ ...room, seats: due }, { ...request, attach }, askingOnce(confirm), context));
+  const broughtUp = await withSharedProvider((attach) =>
+    bringUp({ ...room, seats: due }, { ...request, attach }, askingOnce(confirm), context),
+  );
   const unchanged = expires
     ? await stampExpiry(settled, context)
     : settled.seats.map((seat) => ({ label: labelOf(room, seat), value: undefined }));

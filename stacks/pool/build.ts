@@ -60,7 +60,8 @@ async function build(pool: Pool, member: Member, terms: Terms, context: Context)
   try {
     await lab.up(BUILD_SECONDS, { ...context, signal: AbortSignal.any([context.signal, unwanted.signal]) });
     await lab.keep(terms.seconds, context);
-    if (await isWanted(pool, member, context)) return void (await pool.inventory.notes.add(note.ready(member.labId), context));
+    if (await isWanted(pool, member, context))
+      return void (await pool.inventory.notes.add(note.ready(member.labId), context));
     await giveUp();
   } catch (error) {
     const wasCalledOff = unwanted.signal.aborted;

@@ -27,7 +27,8 @@ export async function digestOf({ file, plan }: Pattern, context: Context): Promi
   const named = [
     ...(provisioning?.files.map(({ source }) => source) ?? []),
     ...(provisioning?.scripts.map(({ path }) => path) ?? []),
-    ...(addons?.charts.flatMap(({ source, valuesFile = [] }) => ["path" in source ? source.path : [], valuesFile]) ?? []),
+    ...(addons?.charts.flatMap(({ source, valuesFile = [] }) => ["path" in source ? source.path : [], valuesFile]) ??
+      []),
     ...(addons?.manifests ?? []),
   ].flat();
   const contents = [];

@@ -8,7 +8,17 @@ import { home } from "../../engine/lab/home.js";
 import type { Pattern } from "../../engine/lab/pattern.js";
 import { holderOf } from "../../engine/workstation/lock.js";
 import { digestOf, keyOf } from "./digests.js";
-import { entriesIn, note, notesOfLab, stateOf, termsIn, type Entry, type Member, type State, type Terms } from "./ledger.js";
+import {
+  entriesIn,
+  note,
+  notesOfLab,
+  stateOf,
+  termsIn,
+  type Entry,
+  type Member,
+  type State,
+  type Terms,
+} from "./ledger.js";
 
 export interface PooledLab extends Entry {
   name: string;
@@ -63,7 +73,9 @@ export class Pool {
   /** True for one caller only, on whichever machine. */
   async take(member: Member, context: Context): Promise<boolean> {
     // The note can be added again once the lab has been used and forgotten.
-    return (await this.inventory.notes.add(note.taken(member.labId), context)) && !!(await this.entryOf(member, context));
+    return (
+      (await this.inventory.notes.add(note.taken(member.labId), context)) && !!(await this.entryOf(member, context))
+    );
   }
 
   /** For a lab that is gone. */

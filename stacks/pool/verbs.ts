@@ -46,7 +46,11 @@ export function poolUp(file: string, wish: Partial<Terms>, context: Context): Pr
     await discard(pool, useless, context);
     await tidy(pool, context);
     const places = range(Math.max(lack, 0));
-    await requireRoom(pattern.plan, { what: `The pool of ${pattern.plan.name}`, nodes: nodesOf(pattern, places) }, context);
+    await requireRoom(
+      pattern.plan,
+      { what: `The pool of ${pattern.plan.name}`, nodes: nodesOf(pattern, places) },
+      context,
+    );
     // A refill must not bring back a pool that has been destroyed meanwhile.
     if (wish.size ?? wish.seconds ?? wish.slots) await pool.setTerms(terms, context);
     if (wish.size) lockVersions(pattern);

@@ -23,7 +23,7 @@ console.log(
   ]),
 );
 console.log(
-  "Goals: 20 seats over 1 at most 5, 200 over 20 at most 12, under 3072 MiB, status for 200 over 1 at most 5.",
+  "Goals: 20 seats over 1 at most 3.5 and in 1536 MiB, 200 over 20 at most 12, status for 200 over 1 at most 5.",
 );
 
 async function measure(seats) {

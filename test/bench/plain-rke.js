@@ -1,6 +1,7 @@
-// The side to beat: nodes that are already prepared, and `rke up` on the cluster.yml that we render.
+// The side to beat: `rke up` on nodes that are already prepared.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { omit } from "es-toolkit";
 import { execa } from "execa";
 import { applyBaseline } from "../../dist/engine/baseline/index.js";
 import { openTarget } from "../../dist/engine/catalogue.js";
@@ -15,7 +16,8 @@ import { testContext } from "../support/context.js";
 import { makeLab } from "../support/lab.js";
 import { readJson, secondsOf } from "./measure.js";
 
-export async function plainRke() {
+/** Unless it `isTuned`, the file is ours without what only saves time, as a user would write it. */
+export async function plainRke({ isTuned }) {
   const context = testContext();
   const lab = await makeLab({ name: "plain", services: false, tools: false });
   process.env.LABWRIGHT_HOME = lab.home;
@@ -27,7 +29,9 @@ export async function plainRke() {
     writeFileSync(ssh_key_path, key.privateKey, { mode: 0o600 });
     const nodes = Object.fromEntries(plan.nodes.map(({ name }) => [name, { user: plan.user, port: 22, ssh_key_path }]));
     const bastion_host = { address: site.bastion.host, port: site.bastion.port, user: site.bastion.user, ssh_key_path };
-    writeFileSync(join(lab.folder, "cluster.yml"), renderClusterFile(clusterSettings(plan), { nodes, bastion_host }));
+    const tuned = clusterSettings(plan);
+    const settings = isTuned ? tuned : { ...tuned, services: omit(tuned.services, ["etcd"]) };
+    writeFileSync(join(lab.folder, "cluster.yml"), renderClusterFile(settings, { nodes, bastion_host }));
 
     const rke = await ensureProgram("rke", context);
     const rkeUp = () => execa(rke, ["up"], { cwd: lab.folder, env: { NO_PROXY: "*" } });

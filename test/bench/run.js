@@ -1,4 +1,4 @@
-// npm run bench -- [--runs N] [rke] [causes] [services] [doctor] [lessons] [portal] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
+// npm run bench -- [--runs N] [rke] [pool] [causes] [services] [doctor] [lessons] [portal] [okd] [rke2] [vsphere] [class] [cache] [list] [import] [scale] [faults [--seed N] [--faults N]]: medians of N runs, on a machine that is doing nothing else.
 import { cpus, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -26,6 +26,7 @@ console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 if (wanted("rke")) await besideRke(Number(values.runs));
+if (wanted("pool")) await withNoWayOut("pool.js", values.runs);
 if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
 if (wanted("services")) await withNoWayOut("services.js", values.runs);
 if (wanted("doctor")) await withMatrixSetUp("doctor.js");
@@ -59,27 +60,38 @@ async function besideRke(count) {
   const runs = [];
   // The plain side goes first, and its untimed preparation warms the cache.
   while (runs.length < count) {
-    runs.push({ plain: await plainRke(), ours: await labwrightUp() });
+    runs.push({
+      plain: await plainRke({ isTuned: false }),
+      tuned: await plainRke({ isTuned: true }),
+      ours: await labwrightUp(),
+    });
     console.error(JSON.stringify(runs.at(-1)));
   }
   const middle = (side, figure) => median(runs.map((run) => run[side][figure]));
   const row = (title, figure, goal) => {
-    const [ours, plain] = [middle("ours", figure), middle("plain", figure)];
-    return [title, `${ours.toFixed(1)} s`, `${plain.toFixed(1)} s`, (ours / plain).toFixed(2), `at most ${goal}`];
+    const ours = middle("ours", figure);
+    const beside = (side) => `${middle(side, figure).toFixed(1)} s: ${(ours / middle(side, figure)).toFixed(2)}`;
+    return [title, `${ours.toFixed(1)} s`, beside("plain"), beside("tuned"), `at most ${goal}`];
   };
   const share = (title, part, whole, goal) => {
     const [one, other] = [middle("ours", part), middle("ours", whole)];
-    return [title, `${one.toFixed(1)} s of ${other.toFixed(1)} s`, "", (one / other).toFixed(2), `at most ${goal}`];
+    return [
+      title,
+      `${one.toFixed(1)} s of ${other.toFixed(1)} s: ${(one / other).toFixed(2)}`,
+      "",
+      "",
+      `at most ${goal}`,
+    ];
   };
   console.log(
     formatTable([
-      ["", "LABWRIGHT", "PLAIN RKE", "RATIO", "GOAL"],
-      row("up, to gates passed", "fresh", 1),
+      ["", "LABWRIGHT", "PLAIN RKE", "WITH OUR FILE", "GOAL"],
+      row("up, to gates passed", "fresh", 0.8),
       row("up, nothing changed", "repeated", 0.25),
       ["peak memory", `${Math.round(middle("ours", "peakMiB"))} MiB`, "", "", "under 1024 MiB"],
       share("preflight, of up", "preflight", "fresh", 0.1),
       share("checkpoint save, of up", "save", "fresh", 0.4),
-      share("reset, of up", "reset", "fresh", 0.3),
+      share("reset, of up", "reset", "fresh", 0.35),
       share("doctor with a frozen node, of a healthy lab's", "deadDoctor", "doctor", 3),
     ]),
   );

@@ -90,7 +90,10 @@ test("another machine shares it only through the backend", async () => {
 test("the next command clears a refill that was killed, and `reap` the lab of a job that was", async () => {
   await pool(lab, "up", "--size", "1");
   const running = lab.spawnLabwright(["run", "--timeout=40s", "--", "sleep", "30"]);
-  await whileRunning(running, async () => (await site.vcenter.state()).inventory.filter((path) => /\/ip-[\d.]+$/.test(path)).length === 2);
+  await whileRunning(
+    running,
+    async () => (await site.vcenter.state()).inventory.filter((path) => /\/ip-[\d.]+$/.test(path)).length === 2,
+  );
   running.killGroup();
   for (const { pid } of refills()) process.kill(-pid, "SIGKILL");
   expect(statesOf(await settled(lab))).toEqual(["claimed", "abandoned"]);

@@ -46,7 +46,10 @@ test("with memory it needs a further privilege and more room, and the VMs are su
   await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints/) });
   for (const node of NODES) await store("suspend", node);
   await store("save", "a1", NODES);
-  expect([(await vcenter.vm("demo-2")).power, await snapshots()]).toEqual(["suspended", NODES.map(() => ["labwright-a1"])]);
+  expect([(await vcenter.vm("demo-2")).power, await snapshots()]).toEqual([
+    "suspended",
+    NODES.map(() => ["labwright-a1"]),
+  ]);
   await lab.run(({ power }) => power.start("demo-2", lab.context));
   expect(await vcenter.vm("demo-2")).toMatchObject({ power: "poweredOn" });
 });

@@ -1,6 +1,7 @@
 // rounds.js [--seed N] [--rounds N] [--from N] [--nodes N], in the namespaces that run.js makes.
 import { createHash } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { mapValues, xor } from "es-toolkit";
@@ -9,12 +10,36 @@ import { secondsOf } from "../bench/measure.js";
 import { makeLab } from "../support/lab.js";
 import { leftoversSince, snapshot } from "../support/leftovers.js";
 import { engineContents } from "../support/local-lab.js";
+import { refills } from "../support/pool.js";
 import { HOME_MIB, MISHAPS } from "./mishaps.js";
+import { visit } from "./visitor.js";
 
+const COMMAND = join(import.meta.dirname, "../../bin/labwright");
 const DEFAULTS = { seed: "1", rounds: "20", from: "1", nodes: "3" };
 const { values } = parseArgs({ options: mapValues(DEFAULTS, (value) => ({ type: "string", default: value })) });
 const { seed, rounds, from, nodes } = mapValues(values, Number);
-const VERBS = { up: ["up", "--json"], destroy: ["destroy", "--yes", "--json"] };
+// The lab of a job that was killed expires after this.
+const JOB_SECONDS = 40;
+const OF_POOL = ["--file", "job.yaml", "--json"];
+const VERBS = {
+  up: ["up", "--json"],
+  destroy: ["destroy", "--yes", "--json"],
+  "pool up": ["pool", "up", "--size", "1", ...OF_POOL],
+  run: [
+    "run",
+    `--timeout=${JOB_SECONDS}s`,
+    ...OF_POOL,
+    "--",
+    process.execPath,
+    COMMAND,
+    "exec",
+    "1",
+    "--",
+    "mkdir",
+    "/used",
+  ],
+  "pool destroy": ["pool", "destroy", "--yes", ...OF_POOL],
+};
 const LIMIT = { timeout: 15 * 60_000 };
 
 /** From 0 to 1, so that one round can be repeated alone. */
@@ -27,6 +52,7 @@ const drawn = (...labels) =>
 
 const lab = Object.assign(await makeLab({ name: "soak", nodes }), { name: "soak" });
 await execa`mount -t tmpfs -o size=${HOME_MIB}m,mode=700 tmpfs ${lab.home}`;
+writeFileSync(join(lab.folder, "job.yaml"), "{name: job, nodes: 1, cluster: none}");
 const contents = await engineContents();
 const before = snapshot();
 
@@ -49,9 +75,23 @@ async function disturb(verb, mishap, seconds) {
   return `${verb} ${isRunning ? `hit at ${seconds.toFixed(1)} s` : "spared"} (${signal ?? `exit ${exitCode}`})`;
 }
 
+/** `act` runs a verb to its end. The portal is open while the lab goes. */
+async function inTurn(act) {
+  await act("up");
+  const visitor = await visit(lab);
+  await act("destroy").finally(visitor.leave);
+  for (const verb of ["pool up", "run", "pool destroy"]) await act(verb);
+  const until = Date.now() + 3 * JOB_SECONDS * 1000;
+  const isClear = async () => refills().length === 0 && xor(await engineContents(), contents).length === 0;
+  while (!(await isClear()) && Date.now() < until) {
+    await sleep(2000);
+    await lab.labwright(["reap", "--yes", ...OF_POOL]);
+  }
+}
+
 async function requireNoLeaks() {
   const files = readdirSync(lab.home, { recursive: true }).filter((path) =>
-    /^(labs|projects)\/|\.lock|\/(stacks|locks)\/.*\.json$/.test(path),
+    /^(labs|projects|copies)\/|\.lock|\/(stacks|locks)\/.*\.json$/.test(path),
   );
   const leaks = [
     ...(await leftoversSince(before)),
@@ -64,20 +104,21 @@ async function requireNoLeaks() {
 let passed = 0;
 try {
   // An undisturbed round gives the spans that the moments are drawn from.
-  const usual = { up: await secondsOf(() => succeed("up")), destroy: await secondsOf(() => succeed("destroy")) };
+  const usual = {};
+  await inTurn(async (verb) => (usual[verb] = await secondsOf(() => succeed(verb))));
   for (let round = from; round <= rounds; round++) {
     const mishap = Object.keys(MISHAPS)[(round - 1) % Object.keys(MISHAPS).length];
     console.log(`Round ${round}, ${mishap}`);
-    for (const verb of ["up", "destroy"]) {
+    await inTurn(async (verb) => {
       console.log(`  ${await disturb(verb, mishap, drawn(round, verb) * usual[verb])}`);
       await succeed(verb);
-    }
+    });
     await requireNoLeaks();
     passed++;
   }
 } finally {
   console.log(`${passed} of ${rounds - from + 1} rounds converged and leaked nothing, with seed ${seed}.`);
-  await lab.labwright(VERBS.destroy);
+  for (const verb of ["destroy", "pool destroy"]) await lab.labwright(VERBS[verb]);
   await execa`umount --lazy ${lab.home}`;
   lab.remove();
 }

@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
 import { snapshot } from "./leftovers.js";
 import { expectExit } from "./local-lab.js";
 
@@ -10,6 +10,6 @@ export const statesOf = ({ labs }) => labs.map(({ state }) => state);
 
 /** The pool's status, once every refill has ended. */
 export async function settled(user) {
-  await expect.poll(refills, { timeout: 400_000, interval: 500 }).toEqual([]);
+  while (refills().length > 0) await sleep(500);
   return pool(user, "status");
 }

@@ -11,7 +11,11 @@ const SHELF = "labwright-notes";
 
 export async function noteFolders(place: Place): Promise<Entity[]> {
   const folders = await listFolders(place, place.datacenter);
-  const { deepest, missing } = followPath(folders, place.datacenter.vmFolder, `${place.settings.folder ?? ""}/${SHELF}`);
+  const { deepest, missing } = followPath(
+    folders,
+    place.datacenter.vmFolder,
+    `${place.settings.folder ?? ""}/${SHELF}`,
+  );
   return missing.length > 0 ? [] : folders.filter(({ parent }) => parent?.id === deepest.id);
 }
 

@@ -15,8 +15,10 @@ import { scratchFolder, serve, sha256 } from "../workstation/server.js";
 const moved = vi.hoisted(() => ({ origin: "", pins: {} }));
 // Only the files that the package has a pin for get one here, of what this server holds.
 vi.mock("../../../engine/workstation/pins.js", async (original) => {
-  const { pinOf } = await original();
-  return { pinOf: (url) => pinOf(url) && moved.pins[url.replace("https:/", "")] };
+  const pins = await original();
+  const checksumFor = async (release, context) =>
+    pins.pinOf(release.url) ? moved.pins[release.url.replace("https:/", "")] : pins.checksumFor(release, context);
+  return { ...pins, checksumFor };
 });
 vi.mock("../../../engine/workstation/http.js", async (original) => {
   const http = await original();

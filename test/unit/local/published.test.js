@@ -19,20 +19,35 @@ async function fetchFrom(content) {
   onTestFinished(() => (server.close(), vi.unstubAllEnvs(), rmSync(cache, { recursive: true })));
   vi.stubEnv("LABWRIGHT_CACHE", cache);
   await once(server, "listening");
-  const context = { signal: new AbortController().signal, emit: ({ type, text }) => type === "warning" && warnings.push(text) };
+  const context = {
+    signal: new AbortController().signal,
+    emit: ({ type, text }) => type === "warning" && warnings.push(text),
+  };
   const to = join(cache, "system.tar");
-  const isFetched = await fetchPublished({ url: `http://127.0.0.1:${server.address().port}/system.tar.gz`, sha256 }, to, context);
+  const isFetched = await fetchPublished(
+    { url: `http://127.0.0.1:${server.address().port}/system.tar.gz`, sha256 },
+    to,
+    context,
+  );
   return { isFetched, warnings, text: existsSync(to) ? readFileSync(to, "utf8") : undefined };
 }
 
 test("a published image is downloaded, and one that is not what was pinned is built instead", async () => {
   expect(await fetchFrom(ARCHIVE)).toEqual({ isFetched: true, warnings: [], text: "an image" });
-  expect(await fetchFrom(gzipSync("another"))).toEqual({ isFetched: false, warnings: [expect.stringContaining(`not ${sha256}`)] });
+  expect(await fetchFrom(gzipSync("another"))).toEqual({
+    isFetched: false,
+    warnings: [expect.stringContaining(`not ${sha256}`)],
+  });
 });
 
 test("a release pins each program for each machine", () => {
   const urls = firstDownloads().map(({ url }) => url);
-  for (const part of ["darwin-arm64.tar.gz", "rke_windows-amd64.exe", "linux/arm64/kubectl", "crictl-v1.34.0-linux-arm64"])
+  for (const part of [
+    "darwin-arm64.tar.gz",
+    "rke_windows-amd64.exe",
+    "linux/arm64/kubectl",
+    "crictl-v1.34.0-linux-arm64",
+  ])
     expect(urls).toContainEqual(expect.stringContaining(part));
 });
 

@@ -2,7 +2,15 @@ import { expect, test } from "vitest";
 import { entriesIn, looseIn, notesOfLab, stateOf, termsIn } from "../../../stacks/pool/ledger.js";
 
 const NOW = new Date(1_000_000);
-const NOTES = ["taken a1", "pool c0 2 3600 0", "ready a1", "lab c0 a1 d1 2000", "lab ff b2 d1 1500", "ready b2", "taken e5"];
+const NOTES = [
+  "taken a1",
+  "pool c0 2 3600 0",
+  "ready a1",
+  "lab c0 a1 d1 2000",
+  "lab ff b2 d1 1500",
+  "ready b2",
+  "taken e5",
+];
 
 const lab = (seconds, running = true) => ({
   mark: { expires: new Date(NOW.getTime() + seconds * 1000).toISOString() },

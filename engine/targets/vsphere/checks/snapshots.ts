@@ -16,7 +16,12 @@ const ROOM_PER_VM = 4 * 2 ** 30;
 /** Reads only. Throws unless the VMs can take a snapshot each, and go back to it. */
 export async function checkSnapshots(lab: Lab, nodes: string[], withMemory = false): Promise<void> {
   const findings = new Findings();
-  await checkPrivileges(lab, privilegesOf([...USES.checkpoints, ...(withMemory ? USES.memory : [])]), { folder: await nearestFolder(lab, findings) }, findings);
+  await checkPrivileges(
+    lab,
+    privilegesOf([...USES.checkpoints, ...(withMemory ? USES.memory : [])]),
+    { folder: await nearestFolder(lab, findings) },
+    findings,
+  );
   const vms = await vmsOf(lab, nodes);
   const homeOf = ({ disk }: Vm): Ref | undefined => disk?.ref("backing", "datastore");
   const distinct = uniqBy(compact(vms.map(homeOf)), ({ id }) => id);

@@ -22,6 +22,7 @@ const METHODS = {
   ReconfigVM_Task: { spec: "VirtualMachineConfigSpec" },
   PowerOnVM_Task: {},
   PowerOffVM_Task: {},
+  SuspendVM_Task: {},
   ShutdownGuest: {},
   CreateSnapshot_Task: { name: "string", description: "string", memory: "boolean", quiesce: "boolean" },
   RevertToSnapshot_Task: { suppressPowerOn: "boolean" },
