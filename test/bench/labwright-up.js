@@ -6,8 +6,8 @@ import { makeLab } from "../support/lab.js";
 import { withGuests } from "../support/local-lab.js";
 import { peakMiBOf, secondsOf } from "./measure.js";
 
-export async function labwrightUp() {
-  const lab = await makeLab({ name: "bench", services: false, tools: false });
+export async function labwrightUp(version) {
+  const lab = await makeLab({ name: "bench", cluster: { kind: "rke", version }, services: false, tools: false });
   const rkeLog = () => readFileSync(join(lab.home, "labs", "bench", "rke.log"), "utf8");
   let peakMiB = 0;
   let preflight;

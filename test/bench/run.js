@@ -63,7 +63,7 @@ async function besideRke(count) {
     runs.push({
       plain: await plainRke({ isTuned: false }),
       tuned: await plainRke({ isTuned: true }),
-      ours: await labwrightUp(),
+      ours: await labwrightUp(), later: await labwrightUp("1.31"),
     });
     console.error(JSON.stringify(runs.at(-1)));
   }
@@ -73,8 +73,8 @@ async function besideRke(count) {
     const beside = (side) => `${middle(side, figure).toFixed(1)} s: ${(ours / middle(side, figure)).toFixed(2)}`;
     return [title, `${ours.toFixed(1)} s`, beside("plain"), beside("tuned"), `at most ${goal}`];
   };
-  const share = (title, part, whole, goal) => {
-    const [one, other] = [middle("ours", part), middle("ours", whole)];
+  const share = (title, part, whole, goal, side = "ours") => {
+    const [one, other] = [middle(side, part), middle(side, whole)];
     return [
       title,
       `${one.toFixed(1)} s of ${other.toFixed(1)} s: ${(one / other).toFixed(2)}`,
@@ -92,6 +92,7 @@ async function besideRke(count) {
       share("preflight, of up", "preflight", "fresh", 0.1),
       share("checkpoint save, of up", "save", "fresh", 0.4),
       share("reset, of up", "reset", "fresh", 0.35),
+      share("the same on Kubernetes 1.31", "reset", "fresh", 0.35, "later"),
       share("doctor with a frozen node, of a healthy lab's", "deadDoctor", "doctor", 3),
     ]),
   );

@@ -50,6 +50,7 @@ test.for(["ubuntu", "images/ubuntu"])(
     const larger = vcenter.lab({ ...changes, nodes, size: { cpus: 4, memory: "3.7GiB", disk: "50GiB" } }, lab.identity);
     await larger.up();
     await larger.run(async ({ power, checkpoints }) => {
+      await checkpoints.suspend("demo-2", lab.context);
       await power.stop("demo-1", lab.context);
       await checkpoints.verify(["demo-1"], lab.context);
       await checkpoints.save("one", ["demo-1"], lab.context);
