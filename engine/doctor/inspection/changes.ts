@@ -1,7 +1,7 @@
 // What has changed since the lab was healthy.
 import { union } from "es-toolkit";
 import { quote } from "../../host/commands.js";
-import { splitKey, wasRead, type Description, type Item, type Part } from "../description/description.js";
+import { itemsOf, splitKey, wasRead, type Description, type Item, type Part } from "../description/description.js";
 import { contrast } from "./compare.js";
 import type { Difference } from "./inspection.js";
 
@@ -23,8 +23,16 @@ function changesIn(nodes: string[], was: Part | undefined, now: Part | undefined
     if ((kind === "setting" || kind === "unit") && !(old && next)) return [];
     const node = kind === "object" ? /^Node (.+)/.exec(name)?.[1] : undefined;
     const difference = { source: "record", kind, name, nodes: node ? [node] : nodes, ...found } as const;
-    return [{ ...difference, fix: undoing(difference, old) }];
+    return [
+      { ...difference, fix: undoing(difference, old), ...(kind === "file" && { readers: readersOf(name, now) }) },
+    ];
   });
+}
+
+function readersOf(file: string, node: Part): string[] {
+  return itemsOf(node, "container").flatMap(([name, { lines = [], needs = [] }]) =>
+    needs.includes(file) || lines.some((flag) => flag.endsWith(`=${file}`)) ? name : [],
+  );
 }
 
 /** Whether the record holds all that is needed to put it back. */

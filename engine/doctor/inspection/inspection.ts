@@ -28,6 +28,8 @@ export interface Difference {
   details: string[];
   /** `NODES` stands for the nodes' names. */
   fix: string;
+  /** Of a file: the services that are told to read it. */
+  readers?: string[];
   /** The ID of the cause that it is by itself, even while nothing fails. */
   fault?: string;
 }

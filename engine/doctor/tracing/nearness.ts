@@ -136,7 +136,8 @@ export function errorsOf({ nodes, ids }: Symptom, errors: ErrorLine[]): ErrorLin
   );
 }
 
-function partsOf({ kind, name, summary }: Difference): Part[] {
+function partsOf({ kind, name, summary, readers = [] }: Difference): Part[] {
+  if (kind === "file") return partsIn([name, ...readers].join(" "));
   if (kind === "container") return partsIn(`${name} ${summary.match(/--[\w-]+/g)?.join(" ")}`);
   if (kind === "mount") return ["runtime", "kubelet", "etcd", ...partsIn(name)];
   return [...(OF_NETWORK.includes(kind) && name !== "hostname" ? (["network"] as const) : []), ...partsIn(name)];

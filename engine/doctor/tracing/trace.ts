@@ -86,7 +86,10 @@ export function trace(
     return fault && !roots.has(differences) && (standsAlone || traced.length === 0);
   });
   return {
-    causes: [...traced, ...standing.map(standingReport)],
+    causes: [
+      ...sortBy(traced, [(cause) => Number(cause.id === "unknown" || isSlowness(cause))]),
+      ...standing.map(standingReport),
+    ],
     ranked: sortBy(inspection.differences, [(one) => -(scores.get(one) ?? 0)]),
   };
 }

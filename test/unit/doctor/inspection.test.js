@@ -152,6 +152,24 @@ describe("the nearest difference is the cause", () => {
     ]);
   });
 
+  test("by the service whose flag names it, whatever it is called", () => {
+    const [was, now] = ["a", "b"].map((content) =>
+      lab((own) => {
+        own["file /etc/plain.yaml"] = text(content);
+        own["container kubelet"].lines.push("--config=/etc/plain.yaml");
+      }),
+    );
+    const evidence = examine(undefined, failing("nodes.ready", "ill-2"));
+    evidence.inspection.differences = changesSince(was, now);
+    expect(judge(evidence).causes).toMatchObject([{ summary: "ill-2: /etc/plain.yaml has changed at line 1" }]);
+  });
+
+  test("before a node that is only slow", () => {
+    const evidence = examine((own) => delete own["file /opt/cni/bin/loopback"], failing("network.probe", "ill-2"));
+    evidence.nodes["ill-3"].slow = { services: 9 };
+    expect(judge(evidence).causes.map(({ id }) => id)).toEqual(["change.since-healthy", "node.slow"]);
+  });
+
   test("from the peers, without a record", () => {
     const edit = (own) => (own["container kubelet"].lines[1] = "--cluster-dns=10.43.0.11");
     expect(diagnose(edit, { hasRecord: false, ...failing("nodes.ready", "ill-2") }).causes).toMatchObject([
