@@ -31,10 +31,10 @@ const OF_NETWORK: Kind[] = ["device", "route", "neighbour", "rule", "setting"];
 /** By the start of a gate's or a cause's ID: the parts that can make it fail, the likeliest first. */
 const DEPENDS_ON: Record<string, Part[]> = {
   "network.probe": ["network", "runtime", "kubelet", "admission", "api"],
-  "network.policy": ["policy", "network"],
-  "network.load-balancer": ["balancer", "network", "services"],
-  storage: ["storage", "controllers", "scheduler"],
-  metrics: ["metrics", "kubelet", "network"],
+  "network.policy": ["policy", "network", "runtime"],
+  "network.load-balancer": ["balancer", "network", "services", "runtime"],
+  storage: ["storage", "controllers", "scheduler", "kubelet", "runtime"],
+  metrics: ["metrics", "kubelet", "runtime", "network"],
   network: ["network", "services"],
   docker: ["runtime"],
   ssh: ["login", "runtime"],

@@ -164,6 +164,13 @@ describe("the nearest difference is the cause", () => {
     expect(judge(evidence).causes).toMatchObject([{ summary: "ill-2: /etc/plain.yaml has changed at line 1" }]);
   });
 
+  test("for the gate of a service, too, which needs the node's runtime", () => {
+    const evidence = ({ gates }) => gates.push({ id: "metrics.nodes", status: "fail", nodes: ["ill-2"], summary: "" });
+    expect(diagnose((own) => delete own[DAEMON], { evidence }).causes).toMatchObject([
+      { summary: "ill-2: /etc/docker/daemon.json is gone" },
+    ]);
+  });
+
   test("before a node that is only slow", () => {
     const evidence = examine((own) => delete own["file /opt/cni/bin/loopback"], failing("network.probe", "ill-2"));
     evidence.nodes["ill-3"].slow = { services: 9 };
