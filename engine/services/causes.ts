@@ -23,7 +23,7 @@ const missing: Cause = {
       const [one] = found;
       const problem = one
         ? `the ${one.kind} ${one.namespace}/${one.name} wants no pods`
-        : `kube-system/${noun} is not deployed`;
+        : `the service ${noun} is not deployed in kube-system`;
       return [
         {
           problem,

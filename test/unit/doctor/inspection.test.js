@@ -165,7 +165,10 @@ describe("the nearest difference is the cause", () => {
   });
 
   test("for the gate of a service, too, which needs the node's runtime", () => {
-    const evidence = ({ gates }) => gates.push({ id: "metrics.nodes", status: "fail", nodes: ["ill-2"], summary: "" });
+    const evidence = ({ gates, cluster: { workloads } }) => {
+      workloads.push({ ...workloads[0], name: "metrics-server" });
+      gates.push({ id: "metrics.nodes", status: "fail", nodes: ["ill-2"], summary: "" });
+    };
     expect(diagnose((own) => delete own[DAEMON], { evidence }).causes).toMatchObject([
       { summary: "ill-2: /etc/docker/daemon.json is gone" },
     ]);
