@@ -14,7 +14,7 @@ const WORDS = {
   kubelet: /kubelet|kube-node|system:node|^Node |rke2|origin-node|hostname|cgroup/i,
   network:
     /cni|flannel|canal|calico|cilium|weave|NetworkPolicy|iptables|xtables|nft|\/ip$|ufw|firewalld|NetworkManager|netplan/i,
-  services: /kube-proxy|node-proxier|iptables|xtables|nft|conntrack|KUBE-|Service default\/kubernetes/i,
+  services: /kube-proxy|node-proxier|iptables|xtables|nft|conntrack|-[AIj] KUBE-|Service default\/kubernetes/i,
   dns: /dns|resolv|\/hosts$|nsswitch/i,
   ingress: /ingress|traefik|router|portmap|HOSTPORT/i,
   storage: /local-path|StorageClass/i,
@@ -26,6 +26,8 @@ const WORDS = {
 type Part = keyof typeof WORDS;
 
 const ACT_EVERYWHERE: Part[] = ["etcd", "api", "controllers", "scheduler"];
+// One of these that is only added changes nothing for what already ran.
+const INERT = /^(Secret|ConfigMap|ServiceAccount|Namespace|(Cluster)?Role(Binding)?) /;
 const OF_NETWORK: Kind[] = ["device", "route", "neighbour", "rule", "setting"];
 
 /** By the start of a gate's or a cause's ID: the parts that can make it fail, the likeliest first. */
@@ -93,7 +95,8 @@ export function nearness(difference: Difference, symptom: Symptom, errors: Error
       first && parts.includes(first) ? WEIGHT.likeliest : intersection(parts, rest).length > 0 ? WEIGHT.possible : 0,
     ),
   );
-  if (link === 0 && !isNamed) return undefined;
+  const isInert = kind === "object" && how === "new" && INERT.test(difference.name);
+  if ((link === 0 || isInert) && !isNamed) return undefined;
   const place =
     nodes.length === 0 || symptom.nodes.length === 0
       ? 0

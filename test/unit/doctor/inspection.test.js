@@ -174,6 +174,11 @@ describe("the nearest difference is the cause", () => {
     ]);
   });
 
+  test.for(["Secret kube-system/dns-notes", "Deployment kube-system/shop"])("and never the new %s", (name) => {
+    const { causes } = diagnose((_, all) => (all[`object ${name}`] = { object: {} }), failing("dns.service"));
+    expect(causes).toMatchObject([{ id: "unknown" }]);
+  });
+
   test("before a node that is only slow", () => {
     const evidence = examine((own) => delete own["file /opt/cni/bin/loopback"], failing("network.probe", "ill-2"));
     evidence.nodes["ill-3"].slow = { services: 9 };
