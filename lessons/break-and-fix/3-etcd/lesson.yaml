@@ -39,9 +39,10 @@ steps:
     hints:
       - "`docker logs etcd` there names a certificate authority."
       - Compare the checksum of /etc/kubernetes/ssl/kube-ca.pem on two nodes. The ConfigMap kube-root-ca.crt holds the right one.
+      - The API server of that node reads the same file, and now refuses you. Give kubectl another with `--server`.
     solution:
       - node: "3"
         run: |
-          ca=$(kubectl get configmap kube-root-ca.crt -o jsonpath='{.data.ca\.crt}')
+          ca=$(kubectl --server https://{{ADDRESS}}:6443 get configmap kube-root-ca.crt -o jsonpath='{.data.ca\.crt}')
           echo "$ca" >/etc/kubernetes/ssl/kube-ca.pem
           docker restart etcd
