@@ -2,9 +2,11 @@
 import { describeTarget, kubernetesOf } from "../catalogue.js";
 import { outage } from "../contracts/error.js";
 import { runTask, type Context } from "../contracts/events.js";
+import type { Host } from "../contracts/host.js";
 import { clusterNodes, kubeNameOf, nodesIn, type NodePlan, type Plan } from "../contracts/plan.js";
 import { SERVICES, type ServiceName } from "../contracts/services.js";
-import { placeProgram } from "../host/node-program.js";
+import { runScript } from "../host/commands.js";
+import { placeProgram, PROGRAMS as FOLDER } from "../host/node-program.js";
 import { sideBySide } from "../host/side-by-side.js";
 import type { Fleet } from "../lab/lab.js";
 import { answers } from "../workstation/http.js";
@@ -46,18 +48,25 @@ export async function supplyOf(
   if (!isBuilt) return { image: imageOf(plan, name) };
   const isEverywhere = name === "networkPolicy";
   const image = isEverywhere ? kubernetesOf(plan.cluster.kind)?.services?.hostImage?.(plan) : plan.gates.image;
-  if (!image) {
+  const nodes = isEverywhere ? clusterNodes(plan) : homeOf(name, plan);
+  if (!image || (isEverywhere && (await lacksIpset(hosts.get(nodes[0]?.name ?? ""), image, context)))) {
     const message = `No registry answers, and the nodes have no image in which kube-router can run.`;
+    const anew = image ? " The nodes of `labwright recreate` have one." : "";
     throw outage(
       "services.no-image",
       message,
-      "Connect this machine to the internet, or set `services: {networkPolicy: false}`.",
+      `Connect this machine to the internet, or set \`services: {networkPolicy: false}\`.${anew}`,
     );
   }
-  const nodes = isEverywhere ? clusterNodes(plan) : homeOf(name, plan);
   const program = PROGRAMS[name];
   if (program) await sideBySide(nodes, (node) => placeProgram(hosts.get(node.name), program, context));
   return { image, onNodes: nodes.map((node) => kubeNameOf(plan, node.name)) };
+}
+
+/** A lab keeps the images that it was made with, and those of release 0.1 lack it. */
+async function lacksIpset(host: Host, image: string, { signal }: Context): Promise<boolean> {
+  const script = `[ -e "$1" ] || docker run --rm --network none --entrypoint sh "$2" -c 'command -v ipset || echo lacks' || true`;
+  return (await runScript(host, script, [`${FOLDER}/kube-router`, image], { signal })).trim() === "lacks";
 }
 
 /** One worker, and another for each service. */

@@ -1,5 +1,5 @@
 // What the record of health and the gates on what users do add, and `doctor` beside that of the first release.
-// All is timed on one lab, which that release has made.
+// All but the last is timed on one lab, which that release has made.
 import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "es-toolkit";
 import { recordHealth } from "../../dist/engine/doctor/description/record.js";
@@ -43,11 +43,12 @@ try {
   await time("the gates, without those on what users do", () => runGates(lab, ON_USE));
   await time("the gates", () => runGates(lab, []));
   await time("the record of health", () => recordHealth(lab, testContext()));
+  await must(user.labwright(["destroy", "--yes"]));
   user.write({ name: "bench", services: true });
   await must(user.labwright(["up"]));
-  await time("doctor, with the services", () => must(user.labwright(["doctor"])));
-  console.log(formatTable(rows));
+  await time("doctor, on a new lab with the services", () => must(user.labwright(["doctor"])));
 } finally {
+  console.log(formatTable(rows));
   await user.labwright(["destroy", "--yes"]);
   user.remove();
 }

@@ -62,6 +62,14 @@ describe("a lab, its checkpoint and its bundle", () => {
     expect((await verb("list")).labs).toMatchObject([{ file: lab.file }]);
   });
 
+  test("kube-router, which its images cannot run, is refused", async () => {
+    lab.write({ name: "kept", nodes: 1, services: { networkPolicy: true } });
+    const { json } = await lab.labwright(["up", "--json"]);
+    lab.write({ name: "kept", nodes: 1 });
+    expect(json.error).toMatchObject({ code: "services.no-image", fix: expect.stringContaining("recreate") });
+    await verb("up");
+  });
+
   test("`reset` goes back to that checkpoint, `up` forward again, and `destroy` leaves nothing", async () => {
     await verb("reset", "monday", "--yes");
     await verb("up");
