@@ -1,11 +1,11 @@
-// From the start of `run` to the start of its command, with a lab waiting, over a cold `up` of the default lab.
+// From the start of `run` to the start of its command, with a lab waiting, over a cold `up` of the same lab.
 import { median } from "es-toolkit";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { makeLab } from "../support/lab.js";
 import { settled } from "../support/pool.js";
 import { secondsOf } from "./measure.js";
 
-const lab = await makeLab({ name: "bench" });
+const lab = await makeLab({ name: "bench", services: false, tools: false });
 const must = (...args) => lab.labwright(args, { reject: true });
 const runs = [];
 try {
