@@ -5,9 +5,10 @@ import { describeTarget } from "../../engine/catalogue.js";
 import { refusal } from "../../engine/contracts/error.js";
 import type { Context } from "../../engine/contracts/events.js";
 import { count } from "../../engine/contracts/phrases.js";
+import type { NodePlan } from "../../engine/contracts/plan.js";
 import { home } from "../../engine/lab/home.js";
 import { lockVersions } from "../../engine/lab/load.js";
-import { readPattern, type Pattern } from "../../engine/lab/pattern.js";
+import { readPattern } from "../../engine/lab/pattern.js";
 import { slotsFor } from "../ci/slots.js";
 import type { Confirm } from "../confirm.js";
 import { requireRoom } from "../room.js";
@@ -46,11 +47,8 @@ export function poolUp(file: string, wish: Partial<Terms>, context: Context): Pr
     await discard(pool, useless, context);
     await tidy(pool, context);
     const places = range(Math.max(lack, 0));
-    await requireRoom(
-      pattern.plan,
-      { what: `The pool of ${pattern.plan.name}`, nodes: nodesOf(pattern, places) },
-      context,
-    );
+    const nodes = await nodesOf(pool, terms, places.length, context);
+    await requireRoom(pattern.plan, { what: `The pool of ${pattern.plan.name}`, nodes }, context);
     // A refill must not bring back a pool that has been destroyed meanwhile.
     if (wish.size ?? wish.seconds ?? wish.slots) await pool.setTerms(terms, context);
     if (wish.size) lockVersions(pattern);
@@ -86,8 +84,26 @@ async function reportOf(pool: Pool, context: Context): Promise<PoolReport> {
   return { name: pool.pattern.plan.name, terms, labs: labs.filter(({ state }) => state !== "gone") };
 }
 
-function nodesOf({ plan }: Pattern, places: number[]): Pattern["plan"]["nodes"] {
-  return places.flatMap((place) => plan.nodes.map((node) => ({ ...node, name: `${node.name}-${place + 1}` })));
+/** On slots that are free now. A lab that has to wait for a slot gets the room of the one that leaves it. */
+async function nodesOf(
+  { pattern, inventory }: Pool,
+  terms: Terms,
+  labs: number,
+  context: Context,
+): Promise<NodePlan[]> {
+  const [slots, held] = [slotsFor(pattern, terms.slots), await inventory.leases?.held(context)];
+  const free = held
+    ? slots.filter((slot) => !slot.some((address) => held.has(address)))
+    : range(labs).map(() => slots[0]);
+  return free
+    .slice(0, labs)
+    .flatMap((slot = [], at) =>
+      pattern.plan.nodes.map((node, index) => ({
+        ...node,
+        name: `${node.name}-${at + 1}`,
+        address: String(slot[index]),
+      })),
+    );
 }
 
 function requireSlots({ pattern, inventory }: Pool, { size, slots }: Terms): void {

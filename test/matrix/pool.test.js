@@ -1,7 +1,7 @@
 // A pool on the simulator, with real guests. A lab of one prepared node is all that these need.
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { makeLab } from "../support/lab.js";
 import { expectExit, whileRunning } from "../support/local-lab.js";
 import { pool, refills, settled, statesOf } from "../support/pool.js";
@@ -45,8 +45,9 @@ test("a pool that does not fit is refused, and nothing is made", async () => {
     expectExit(await lab.labwright(["pool", "up", ...flags, "--json"]), exitCode).json.error;
   expect((await refusal(2)).code).toBe("pool.missing");
   expect((await refusal(2, "--size", "3", "--slots", "3")).code).toBe("pool.too-large");
-  lab.write({ ...settings, nodes: [{ disk: "4000GiB" }] });
-  expect((await refusal(3, "--size", "9")).message).toMatch(/^The pool of \S+ with 9 new machines, cannot be made/);
+  await site.vcenter.control("datastore", { freeGiB: 40 });
+  onTestFinished(() => site.vcenter.control("datastore", { freeGiB: 4096 }));
+  expect((await refusal(3, "--size", "9")).message).toMatch(/^The pool of \S+, with 9 new machines, cannot be made/);
   expect((await site.vcenter.state()).inventory).toEqual(inventory);
 });
 

@@ -1,12 +1,15 @@
 import { toMerged } from "es-toolkit";
 import { refusal } from "../../contracts/error.js";
 import type { Machine } from "../../contracts/host.js";
-import { kubeNameOf, type NodePlan } from "../../contracts/plan.js";
+import { apiPortOf, kubeNameOf, type NodePlan } from "../../contracts/plan.js";
 import { startJumpServer } from "../../host/jump-server.js";
+import { openApi } from "../../kubernetes/api.js";
 import type { Fleet } from "../../lab/lab.js";
 import type { Workspace } from "../../lab/workspace.js";
 import { reveal } from "../../workstation/secrets.js";
 import type { Access, Account } from "./cluster-file.js";
+import { JobPacing } from "./job-pacing.js";
+import { kubeconfigOf } from "./kubeconfig.js";
 import { builtIn } from "./members.js";
 import { awaitedAfter, Pacing } from "./pacing.js";
 import type { RkeState } from "./state.js";
@@ -20,14 +23,17 @@ const SSH_PORT = 22;
  */
 export async function withAccess<T>(
   fleet: Fleet,
+  state: RkeState,
   workspace: Workspace,
   signal: AbortSignal,
   work: (access: Access, onMessage: (message: string) => void) => Promise<T>,
 ): Promise<T> {
   const [pacing, ended] = [new Pacing(), new AbortController()];
+  const jobs = new JobPacing(() => openApi(fleet, kubeconfigOf(state, fleet)));
   const nodeAt = (address: string): NodePlan | undefined =>
     fleet.plan.nodes.find((node) => node.address === address || node.internalAddress === address);
   function onMessage(message: string): void {
+    jobs.hear(message);
     const awaited = awaitedAfter(message);
     const node = awaited && nodeAt(awaited.address);
     if (node) pacing.hold(fleet.hosts.get(node.name), awaited.command, AbortSignal.any([signal, ended.signal]));
@@ -37,7 +43,8 @@ export async function withAccess<T>(
     if (!node) throw new Error(`${address} is not a node of this lab`);
     const host = fleet.hosts.get(node.name);
     const to = port === SSH_PORT ? await host.sshdEndpoint() : { address: node.internalAddress, port };
-    return pacing.connect(host, () => host.connect(to.address, to.port));
+    const connection = await pacing.connect(host, () => host.connect(to.address, to.port));
+    return port === apiPortOf(fleet.plan) ? jobs.pace(connection) : connection;
   });
   try {
     const nodes: Access["nodes"] = {};
@@ -48,6 +55,7 @@ export async function withAccess<T>(
     return await work({ nodes, bastion_host }, onMessage);
   } finally {
     ended.abort();
+    jobs.close();
     jump.close();
   }
 }

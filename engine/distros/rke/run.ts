@@ -19,7 +19,7 @@ export interface Cluster {
 /** Runs a command of rke on the cluster, and returns the state that it leaves. */
 export function runOn({ fleet, settings, state }: Cluster, args: string[], context: Context): Promise<RkeState> {
   return withWorkspace(fleet.plan.name, "rke", (workspace) =>
-    withAccess(fleet, workspace, context.signal, async (access, onMessage) => {
+    withAccess(fleet, state, workspace, context.signal, async (access, onMessage) => {
       await workspace.write(CLUSTER_FILE, renderClusterFile(settings, access));
       await workspace.write(STATE_FILE, JSON.stringify(withLogins(state, access)));
       const hosts = clusterNodes(fleet.plan).map(({ name }) => fleet.hosts.get(name));

@@ -7,6 +7,8 @@ case $1 in
     # Without CAP_SYS_RESOURCE the score cannot be lowered, and nothing may raise the kernel's file limit.
     echo -999 2>/dev/null >/proc/self/oom_score_adj || set -- "$@" --oom-score-adj=0
     ;;
+  # After a boot it would exit, and start afresh, since it asks an API server that has not yet read the roles.
+  kube-controller-manager) set -- "$1" --authentication-tolerate-lookup-failure "${@:2}" ;;
 esac
 
 if [ "$1" = kubelet ]; then
