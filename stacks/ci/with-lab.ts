@@ -29,7 +29,7 @@ export interface TestLab {
   checks: CheckResult[];
   /** What `labwright run` gives its command. */
   env: Record<string, string>;
-  /** As root, on a node given by its name or its number. */
+  /** As root, on a node given by its name, or 2 for LAB-2. */
   exec(this: void, node: string | number, command: string[]): Promise<RunResult>;
   destroy(this: void): Promise<void>;
 }
