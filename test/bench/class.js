@@ -1,5 +1,5 @@
 // `class up` against the simulator, up to machines created: real Pulumi, a stack for each seat, and no guest booting.
-import { median } from "es-toolkit";
+import { mapValues, median } from "es-toolkit";
 import { formatTable } from "../../dist/engine/report/format.js";
 import { makeLab } from "../support/lab.js";
 import { startVcenter } from "../support/vcenter/simulator.js";
@@ -8,9 +8,14 @@ import { peakMiBOf, secondsOf } from "./measure.js";
 const CLONE_SECONDS = 5;
 const NETWORK = { subnet: "198.18.0.0/22", gateway: "198.18.0.1", firstAddress: "198.18.0.11", dns: ["198.18.0.1"] };
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1, 20, 200];
+const [count = 3, ...sizes] = process.argv.slice(2).map(Number);
 const runs = [];
-for (const seats of sizes) runs.push({ seats, ...(await measure(seats)) });
+for (const seats of sizes.length > 0 ? sizes : [1, 20, 200]) {
+  const all = [];
+  // A large class takes minutes, and so runs once.
+  while (all.length < (seats > 20 ? 1 : count)) all.push(await measure(seats));
+  runs.push({ seats, ...mapValues(all[0], (_, figure) => median(all.map((run) => run[figure]))) });
+}
 
 const rows = runs.map(({ seats, up, peakMiB, logins, status }, index) => [
   ...[`${seats}`, `${up.toFixed(1)} s`, index > 0 ? (up / runs[index - 1].up).toFixed(2) : ""],

@@ -35,7 +35,7 @@ if (wanted("portal")) await withMatrixSetUp("portal.js");
 if (wanted("okd")) await withMatrixSetUp("okd.js");
 if (wanted("rke2")) await withNoWayOut("rke2.js");
 if (wanted("vsphere")) await vsphere();
-if (wanted("class")) await withNoWayOut("class.js");
+if (wanted("class")) await withNoWayOut("class.js", values.runs);
 if (wanted("cache")) await withMatrixSetUp("cache.js");
 // It takes over an hour.
 if (positionals.includes("faults")) await withNoWayOut("faults.js", values.seed, values.faults);
