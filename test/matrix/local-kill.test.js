@@ -49,7 +49,7 @@ test("killed while it creates machines, again during rke, `up` finishes on the n
   const { stdout: ca } = await readCa();
 
   const { json } = expectExit(await lab.labwright(["up", "--json"]));
-  expect(json.checks.map((check) => check.status)).toEqual(Array(9).fill("pass"));
+  expect(json.checks.map((check) => check.status)).toEqual(Array(17).fill("pass"));
   expect(Object.keys(json.timings)).toEqual(expect.arrayContaining(["install", "gates"]));
   expect((await readCa()).stdout).toBe(ca);
   expect(await guestIds()).toHaveLength(3);
