@@ -1,5 +1,14 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { holderOf, isSame, MANAGER, readPortal, sign, type Holder, type PortalRecord } from "../engine/access/codes.js";
+import {
+  findPortal,
+  holderOf,
+  isSame,
+  MANAGER,
+  readPortal,
+  sign,
+  type Holder,
+  type PortalRecord,
+} from "../engine/access/codes.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Address } from "./address.js";
 import { Refusal } from "./refusal.js";
@@ -11,6 +20,7 @@ export class Portal {
   /** For work that starts a cluster. */
   readonly heavy: LimitFunction;
   trouble?: string;
+  #record?: PortalRecord;
   readonly #seats = new Map<number, Seat>();
 
   constructor(
@@ -26,8 +36,9 @@ export class Portal {
     return this.site.room !== undefined;
   }
 
+  /** The file goes with the lab. Its owner stays signed in, as for `recreate`, and nothing is written in its place. */
   record(): PortalRecord {
-    return readPortal(this.site.folder);
+    return (this.#record = findPortal(this.site.folder) ?? this.#record ?? readPortal(this.site.folder));
   }
 
   seats(): Seat[] {

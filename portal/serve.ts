@@ -68,13 +68,13 @@ export async function servePortal(
     if (!options.url && !hasProxy) url.port = `${port}`;
     if (!appsDomain && !hasProxy) address.appsPort = await listen(options.port && port + 1, () => true);
     if (options.revoke) revoke(site.folder, [MANAGER.seat]);
-    const record = changePortal(site.folder, (record) => (record.url = url.origin));
+    changePortal(site.folder, (record) => (record.url = url.origin));
     const notes = [
       made && `It has made its own certificate, so browsers will warn. Its SHA-256 fingerprint is ${made.fingerprint}.`,
       address.appsPort && `Students' applications are on port ${address.appsPort}.`,
       hasProxy && !appsDomain && "Without --apps-domain, students cannot open their applications.",
     ];
-    onListening({ url: linkOf(record, MANAGER), notes: notes.filter((note) => typeof note === "string") });
+    onListening({ url: linkOf(portal.record(), MANAGER), notes: notes.filter((note) => typeof note === "string") });
     await watchSeats(portal, options.interval);
   } finally {
     for (const server of servers) server.close();

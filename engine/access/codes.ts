@@ -38,9 +38,15 @@ export const MANAGER: Holder = { seat: 0 };
 
 /** Makes one if there is none. */
 export function readPortal(folder: string): PortalRecord {
+  return (
+    findPortal(folder) ??
+    savePortal(folder, { format: 1, secret: randomBytes(32).toString("hex"), revoked: {}, calls: {} })
+  );
+}
+
+export function findPortal(folder: string): PortalRecord | undefined {
   const path = join(folder, "record.json");
-  if (!existsSync(path))
-    writePrivate(path, JSON.stringify({ format: 1, secret: randomBytes(32).toString("hex"), revoked: {}, calls: {} }));
+  if (!existsSync(path)) return undefined;
   try {
     return recordSchema.parse(JSON.parse(readFileSync(path, "utf8")));
   } catch {
@@ -58,6 +64,10 @@ export function readPortal(folder: string): PortalRecord {
 export function changePortal(folder: string, change: (record: PortalRecord) => unknown): PortalRecord {
   const record = readPortal(folder);
   change(record);
+  return savePortal(folder, record);
+}
+
+function savePortal(folder: string, record: PortalRecord): PortalRecord {
   writePrivate(join(folder, "record.json"), JSON.stringify(record, null, 2));
   return record;
 }
