@@ -19,9 +19,8 @@ export const home = {
   project: (lab: string) => at("projects", lab),
   /** Of a seat or a run, which has no lab file. */
   planFile: (lab: string) => at("copies", lab, PLAN_FILE),
-  copies: () => at("copies"),
-  /** Holds the key of the pool for which this home has built the lab. */
-  pooled: (lab: string) => at("copies", lab, "pool"),
+  /** A file for each lab that this home has built for a pool, with the pool's key and the lab's ID. */
+  pooled: (lab = "") => at("pools", "built", lab),
   poolLog: (name: string) => at("pools", `${name}.log`),
   vms: () => at("vms"),
   /** Locks, and so outside the folders that `up` makes and `destroy` removes. */

@@ -1,4 +1,4 @@
-import { readDeployment } from "../../components/state/deployment.js";
+import { isAbandoned, readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
 import { openTarget } from "../../engine/catalogue.js";
 import { codeOf, messageOf, outage } from "../../engine/contracts/error.js";
@@ -15,18 +15,28 @@ const PATIENCE = { waitSeconds: 5, foreignSeconds: 3 * 3600 };
 /** Through its stack where that is at hand, so that its lock counts and no state is left. The marks alone will do. */
 export async function removeByLabels(settings: Plan["target"], mark: LabLabels, context: Context): Promise<void> {
   // Anyone who may edit a VM can write a mark, and the name becomes a path.
-  if (/^[a-z0-9][a-z0-9-]*$/.test(mark.lab))
-    await removeStack(mark, context).catch((error: unknown) => {
-      if (codeOf(error) === "lab.busy" || context.signal.aborted) throw error;
-      warn(context, `The state of ${mark.lab} stays as it is: ${messageOf(error)}`);
-    });
+  if (/^[a-z0-9][a-z0-9-]*$/.test(mark.lab)) await removeState(mark, context);
   const target = await openTarget(settings, mark);
   await target.sweep(context).finally(() => target.close());
 }
 
+/** False, after a warning, if it stays. */
+export function removeState(mark: LabLabels, context: Context): Promise<boolean> {
+  return removeStack(mark, context).then(
+    () => true,
+    (error: unknown) => {
+      if (codeOf(error) === "lab.busy" || context.signal.aborted) throw error;
+      warn(context, `The state of ${mark.lab} stays as it is: ${messageOf(error)}`);
+      return false;
+    },
+  );
+}
+
 async function removeStack({ lab, labId }: LabLabels, context: Context): Promise<void> {
   const location = locateStack(lab);
-  if (!location.isInline || (await readDeployment(lab, context))?.scope?.mark.labId !== labId) return;
+  if (!location.isInline) return;
+  const deployed = await readDeployment(lab, context);
+  if (!(deployed ? deployed.scope?.mark.labId === labId : await isAbandoned(location, context))) return;
   const holder = await turnHolder(lab);
   if (holder !== undefined) {
     const message = `Another command is at work on ${lab}: process ${holder}.`;

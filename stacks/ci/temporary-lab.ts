@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { locateStack } from "../../components/state/location.js";
 import { openInventory, openTarget } from "../../engine/catalogue.js";
 import { messageOf } from "../../engine/contracts/error.js";
@@ -120,6 +120,8 @@ export class TemporaryLab {
 export function forgetCopy(lab: string): void {
   removePlanFile(lab);
   rmSync(home.lab(lab), WHOLE_TREE);
+  // While its stack is left, as by a full disk, that file leads the pool's next command to it.
+  if (!existsSync(home.project(lab))) rmSync(home.pooled(lab), { force: true });
 }
 
 /** For the programs that use the lab. With LABWRIGHT_FILE, `labwright` itself is one. */

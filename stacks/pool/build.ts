@@ -28,7 +28,7 @@ export async function addLab(pool: Pool, context: Context): Promise<void> {
   const member = { labId, builtBy, digest: await digestOf(pool.pattern, context) };
   makePrivateFolder(homeFolder());
   await withLock(home.poolTurn(name), context, async () => {
-    writePrivate(home.pooled(name), pool.key);
+    writePrivate(home.pooled(name), `${pool.key} ${labId}`);
     const terms = await enlist(pool, member, context);
     if (!terms) return forgetCopy(name);
     await runTask(context, { phase: "machines", title: `Bring up ${name}` }, (context) =>

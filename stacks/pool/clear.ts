@@ -1,12 +1,15 @@
 // Takes labs out of a pool.
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openTarget } from "../../engine/catalogue.js";
+import { codeOf } from "../../engine/contracts/error.js";
 import { runTask, type Context } from "../../engine/contracts/events.js";
 import { home } from "../../engine/lab/home.js";
 import { newLabels } from "../../engine/lab/new-labels.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { holderOf } from "../../engine/workstation/lock.js";
-import { removeByLabels } from "../ci/remove.js";
+import { removeByLabels, removeState } from "../ci/remove.js";
 import { forgetCopy } from "../ci/temporary-lab.js";
 import { entriesIn, looseIn } from "./ledger.js";
 import type { Pool, PooledLab } from "./pool.js";
@@ -18,7 +21,7 @@ export async function discard(pool: Pool, labs: PooledLab[], context: Context): 
   const removed = [];
   for (const lab of labs) {
     if (lab.state === "gone") {
-      await pool.forget(lab, context);
+      await finishRemoval(pool, lab, context);
       continue;
     }
     const isFree = lab.state === "abandoned" || !lab.isReady;
@@ -27,10 +30,9 @@ export async function discard(pool: Pool, labs: PooledLab[], context: Context): 
     if (!isTaken && (!isFree || (!lab.isReady && (await pool.entryOf(lab, context))?.isReady))) continue;
     await runTask(context, { phase: "destroy", title: `Remove ${lab.name}` }, async (context) => {
       if (!lab.isReady && lab.state !== "abandoned") await awaitBuilder(pool, lab, context);
-      const quiet: Context = { ...context, emit: (event) => event.type === "warning" && context.emit(event) };
-      await removeByLabels(pool.pattern.plan.target, newLabels(lab.name, lab.labId), quiet);
-      forgetCopy(lab.name);
-      await pool.forget(lab, context);
+      // If we are killed, it must not pass for a job's until it expires.
+      if (lab.isReady && isTaken) await expire(pool, lab, context);
+      await remove(pool, lab, context);
     });
     removed.push(lab.name);
   }
@@ -40,17 +42,40 @@ export async function discard(pool: Pool, labs: PooledLab[], context: Context): 
 /** What killed commands have left on the target, and what this home still has of labs that others have used up. */
 export async function tidy(pool: Pool, context: Context): Promise<void> {
   const built = [];
-  for (const name of existsSync(home.copies()) ? readdirSync(home.copies()) : []) {
-    const isOfPool = existsSync(home.pooled(name)) && readFileSync(home.pooled(name), "utf8") === pool.key;
-    if (isOfPool && (await holderOf(home.poolTurn(name))) === undefined) built.push(name);
+  for (const name of existsSync(home.pooled()) ? readdirSync(home.pooled()) : []) {
+    // A job may remove it just now.
+    const [key, labId = ""] = (await readFile(home.pooled(name), "utf8").catch(() => "")).split(" ");
+    const isOfPool = key === pool.key && name === pool.nameOf({ labId });
+    if (isOfPool && (await holderOf(home.poolTurn(name))) === undefined) built.push(newLabels(name, labId));
   }
   const notes = await pool.inventory.notes.list(context);
-  const listed = entriesIn(notes, pool.key).map((entry) => pool.nameOf(entry));
-  for (const name of built.filter((one) => !listed.includes(one))) {
-    forgetCopy(name);
-    rmSync(home.project(name), WHOLE_TREE);
+  const listed = entriesIn(notes, pool.key).map(({ labId }) => labId);
+  for (const mark of built.filter(({ labId }) => !listed.includes(labId))) {
+    if (!(await removeState(mark, quietly(context)))) continue;
+    rmSync(home.project(mark.lab), WHOLE_TREE);
+    forgetCopy(mark.lab);
   }
   for (const text of looseIn(notes)) await pool.inventory.notes.remove(text, context);
+}
+
+async function remove(pool: Pool, lab: PooledLab, context: Context): Promise<void> {
+  await removeByLabels(pool.pattern.plan.target, newLabels(lab.name, lab.labId), quietly(context));
+  forgetCopy(lab.name);
+  await pool.forget(lab, context);
+}
+
+/** Its stack may be left. A job that is still removing it is left to do so. */
+async function finishRemoval(pool: Pool, lab: PooledLab, context: Context): Promise<void> {
+  if ((await holderOf(home.poolTurn(lab.name))) !== undefined) return;
+  await remove(pool, lab, context).catch((error: unknown) => {
+    if (codeOf(error) !== "lab.busy") throw error;
+  });
+}
+
+async function expire({ pattern, inventory }: Pool, lab: PooledLab, context: Context): Promise<void> {
+  const now = (await inventory.now(context)).toISOString();
+  const target = await openTarget(pattern.plan.target, newLabels(lab.name, lab.labId));
+  await Promise.resolve(target.setExpiry?.(now, context)).finally(() => target.close());
 }
 
 /** A builder that finds its lab taken removes it. */
@@ -58,4 +83,8 @@ async function awaitBuilder(pool: Pool, lab: PooledLab, context: Context): Promi
   const until = performance.now() + BUILDER_SECONDS * 1000;
   while (performance.now() < until && (await pool.entryOf(lab, context)))
     await sleep(1000, undefined, { signal: context.signal });
+}
+
+function quietly(context: Context): Context {
+  return { ...context, emit: (event) => event.type === "warning" && context.emit(event) };
 }

@@ -31,7 +31,7 @@ afterEach(async () => {
   await settled(lab);
   lab.write(settings);
   expect((await site.vcenter.state()).inventory).toEqual(inventory);
-  for (const folder of ["labs", "copies", "projects"])
+  for (const folder of ["labs", "copies", "projects", "pools/built"])
     expect(readdirSync(lab.home, { recursive: true }).filter((path) => path.startsWith(`${folder}/`))).toEqual([]);
 }, 400_000);
 

@@ -91,7 +91,7 @@ async function inTurn(act) {
 
 async function requireNoLeaks() {
   const files = readdirSync(lab.home, { recursive: true }).filter((path) =>
-    /^(labs|projects|copies)\/|\.lock|\/(stacks|locks)\/.*\.json$/.test(path),
+    /^(labs|projects|copies|pools\/built)\/|\.lock|\/(stacks|locks)\/.*\.json$/.test(path),
   );
   const leaks = [
     ...(await leftoversSince(before)),
