@@ -95,15 +95,13 @@ async function nodesOf(
   const free = held
     ? slots.filter((slot) => !slot.some((address) => held.has(address)))
     : range(labs).map(() => slots[0]);
-  return free
-    .slice(0, labs)
-    .flatMap((slot = [], at) =>
-      pattern.plan.nodes.map((node, index) => ({
-        ...node,
-        name: `${node.name}-${at + 1}`,
-        address: String(slot[index]),
-      })),
-    );
+  return free.slice(0, labs).flatMap((slot = [], at) =>
+    pattern.plan.nodes.map((node, index) => ({
+      ...node,
+      name: `${node.name}-${at + 1}`,
+      address: String(slot[index]),
+    })),
+  );
 }
 
 function requireSlots({ pattern, inventory }: Pool, { size, slots }: Terms): void {

@@ -63,7 +63,8 @@ async function besideRke(count) {
     runs.push({
       plain: await plainRke({ isTuned: false }),
       tuned: await plainRke({ isTuned: true }),
-      ours: await labwrightUp(), later: await labwrightUp("1.31"),
+      ours: await labwrightUp(),
+      later: await labwrightUp("1.31"),
     });
     console.error(JSON.stringify(runs.at(-1)));
   }

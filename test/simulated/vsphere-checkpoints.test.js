@@ -42,7 +42,9 @@ test("with memory it needs a further privilege and more room, and the VMs are su
   const verify = () => lab.run(({ checkpoints }) => checkpoints.verify(NODES, lab.context, true));
   await vcenter.control("datastore", { name: "LocalDS_0", freeGiB: 12 });
   await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints(?! with)/) });
-  expect(JSON.stringify((await failureOf(verify())).problems)).toMatch(/VirtualMachine.Interact.Suspend[^]*a checkpoint needs/);
+  expect(JSON.stringify((await failureOf(verify())).problems)).toMatch(
+    /VirtualMachine.Interact.Suspend[^]*a checkpoint needs/,
+  );
   await vcenter.control("grant", { grants: grantsOnPage(lab.plan, /checkpoints/) });
   for (const node of NODES) await store("suspend", node);
   await store("save", "a1", NODES);
