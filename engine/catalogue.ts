@@ -82,6 +82,27 @@ export async function openInventory(target: Plan["target"], mark?: LabLabels): P
   return open(target as never, mark);
 }
 
+export async function withTarget<T>(
+  settings: Plan["target"],
+  mark: LabLabels,
+  work: (target: Target) => T | Promise<T>,
+): Promise<T> {
+  const target = await openTarget(settings, mark);
+  try {
+    return await work(target);
+  } finally {
+    await target.close();
+  }
+}
+
+export async function withInventory<T>(
+  settings: Plan["target"],
+  work: (inventory: Inventory) => Promise<T>,
+): Promise<T> {
+  const inventory = await openInventory(settings);
+  return work(inventory).finally(() => inventory.close());
+}
+
 export async function loadDistro(kind: string): Promise<Distro> {
   return (await known(kind, distros.find((distro) => distro.kind === kind)?.load?.())).distro;
 }

@@ -1,6 +1,6 @@
 import { isEqual } from "es-toolkit";
 import { deploymentFor } from "../components/state/deployment.js";
-import { openTarget } from "../engine/catalogue.js";
+import { withTarget } from "../engine/catalogue.js";
 import { codeOf } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { Plan } from "../engine/contracts/plan.js";
@@ -48,9 +48,8 @@ function ours(deployed: Lab, planned: Plan): Lab {
 }
 
 async function givenMachines(plan: Plan): Promise<Lab> {
-  const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
-  const machines = await target.givenMachines?.(plan);
-  await target.close();
+  const mark = { labId: "not-up", lab: plan.name, owner: "" };
+  const machines = await withTarget(plan.target, mark, (target) => target.givenMachines?.(plan));
   if (!machines) throw notUp(plan.name, `The machines of ${plan.name} are not up.`);
   return { plan, machines, endpoints: {}, awaitsBaseline: true };
 }

@@ -3,7 +3,7 @@ import { groupBy } from "es-toolkit";
 import pLimit from "p-limit";
 import { type LabRecord, readRecord, recordedLabs, writeRecord } from "../engine/lab/record.js";
 import { labFileOf } from "../components/state/owner.js";
-import { hasInventory, hasGivenMachines, openInventory, openTarget } from "../engine/catalogue.js";
+import { hasInventory, hasGivenMachines, openInventory, withTarget } from "../engine/catalogue.js";
 import { messageOf } from "../engine/contracts/error.js";
 import type { Inventory } from "../engine/contracts/inventory.js";
 import type { Context } from "../engine/contracts/events.js";
@@ -49,8 +49,7 @@ export async function listLabs(context: Context): Promise<ListedLab[]> {
       const [{ target, mark, inventory }] = together as [(typeof together)[number]];
       const found = await soon(context, async (context) => {
         if (inventory) return inventory.survey(context).finally(() => inventory.close());
-        const alone = await openTarget(target, mark);
-        return [{ mark, machines: await alone.list(context).finally(() => alone.close()) }];
+        return [{ mark, machines: await withTarget(target, mark, (alone) => alone.list(context)) }];
       }).catch((error: unknown) => ({ reason: redact(messageOf(error)) }));
       const byId = new Map(Array.isArray(found) ? found.map((lab) => [lab.mark.labId, lab.machines]) : []);
       for (const lab of together) seen.set(lab.name, Array.isArray(found) ? (byId.get(lab.mark.labId) ?? []) : found);

@@ -1,4 +1,4 @@
-import { openTarget } from "../engine/catalogue.js";
+import { withTarget } from "../engine/catalogue.js";
 import type { Diagnosis } from "../engine/doctor/judge.js";
 import type { Context } from "../engine/contracts/events.js";
 import { preflight } from "../engine/doctor/preflight.js";
@@ -10,9 +10,8 @@ import { findLab, planIfLabFile } from "./find-lab.js";
 export async function preflightLab(file: string, context: Context): Promise<Diagnosis> {
   const plan = planIfLabFile(file);
   if (!plan?.media) return preflight(await findLab(file, context), context);
-  const target = await openTarget(plan.target, { labId: "not-up", lab: plan.name, owner: "" });
-  const bastion = target.media?.bastion;
-  await target.close();
+  const mark = { labId: "not-up", lab: plan.name, owner: "" };
+  const bastion = await withTarget(plan.target, mark, ({ media }) => media?.bastion);
   const hasMachines = Boolean((await deploymentFor({ file, plan }, context))?.machines.length);
   return checkSite(plan, { bastion, hasMachines }, context);
 }

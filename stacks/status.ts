@@ -1,5 +1,5 @@
 import { deploymentFor } from "../components/state/deployment.js";
-import { kubernetesOf, openTarget } from "../engine/catalogue.js";
+import { kubernetesOf, withTarget } from "../engine/catalogue.js";
 import type { Context } from "../engine/contracts/events.js";
 import type { NodePlan } from "../engine/contracts/plan.js";
 import type { MachineStatus } from "../engine/contracts/target.js";
@@ -58,10 +58,5 @@ export async function labStatus(file: string, context: Context): Promise<LabStat
 /** Undefined for machines that something else made. */
 async function listMachines({ plan, scope }: Lab, context: Context): Promise<MachineStatus[] | undefined> {
   if (!scope) return undefined;
-  const target = await openTarget(plan.target, scope.mark);
-  try {
-    return await target.list(context);
-  } finally {
-    await target.close();
-  }
+  return withTarget(plan.target, scope.mark, (target) => target.list(context));
 }

@@ -16,6 +16,7 @@ interface Served {
 }
 
 const version = packageVersion();
+// A stack stays here once its work has ended, so that a late call is answered as interrupted.
 const stacks = new Map<string, Served>();
 const everyone = new Set<Served>();
 

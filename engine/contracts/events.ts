@@ -49,6 +49,11 @@ export function warn(context: Context, text: string): void {
   context.emit({ type: "warning", text });
 }
 
+/** For work of which only the warnings are to be heard. */
+export function quietly(context: Context, signal = context.signal): Context {
+  return { signal, emit: (event) => event.type === "warning" && context.emit(event) };
+}
+
 /** Reports the start and end of `work`, and files its progress under the task. */
 export async function runTask<T>(context: Context, task: Task, work: (context: Context) => Promise<T>): Promise<T> {
   const inner: Context = {

@@ -3,7 +3,7 @@ import { once } from "es-toolkit";
 import { loadDistro } from "../catalogue.js";
 import type { CheckResult } from "../contracts/check.js";
 import { messageOf } from "../contracts/error.js";
-import { runTask, type Context } from "../contracts/events.js";
+import { quietly, runTask, type Context } from "../contracts/events.js";
 import type { NodeLayout } from "../contracts/node-layout.js";
 import { nodesIn } from "../contracts/plan.js";
 import { checkFleet } from "../gates/check-lab.js";
@@ -79,10 +79,7 @@ async function withGates(
   if (gates === "until-explained" && (reached.hasLostNode || isStarved(reached.workstation))) return gathering;
 
   const enough = new AbortController();
-  const quiet: Context = {
-    signal: AbortSignal.any([signal, enough.signal]),
-    emit: (event) => event.type === "warning" && context.emit(event),
-  };
+  const quiet = quietly(context, AbortSignal.any([signal, enough.signal]));
   const tries = new Map<string, Try>();
   const onTry = (result: CheckResult, isFinal: boolean): void => void tries.set(result.id, { result, isFinal });
   const running = attempt(

@@ -1,6 +1,6 @@
 // A lab file that names another vCenter or datacenter. Either the place has a new name, or the lab's machines would be
 // made again there, and the old ones stranded.
-import { describeTarget, openTarget } from "../catalogue.js";
+import { describeTarget, withTarget } from "../catalogue.js";
 import { refusal } from "../contracts/error.js";
 import type { Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
@@ -28,6 +28,5 @@ export async function refuseStranding(old: Plan, next: Plan, mark: LabLabels, co
 }
 
 async function machinesAt({ target: settings }: Plan, mark: LabLabels, context: Context): Promise<string[]> {
-  const target = await openTarget(settings, mark);
-  return (await target.list(context).finally(() => target.close())).map(({ name }) => name);
+  return (await withTarget(settings, mark, (target) => target.list(context))).map(({ name }) => name);
 }

@@ -1,4 +1,4 @@
-import { openTarget } from "../catalogue.js";
+import { withTarget } from "../catalogue.js";
 import { runTask, type Context } from "../contracts/events.js";
 import type { Plan } from "../contracts/plan.js";
 import { newLabels } from "../lab/new-labels.js";
@@ -9,11 +9,8 @@ import { readRecord } from "../lab/record.js";
 export async function checkWorkstation(plan: Plan, context: Context): Promise<void> {
   if (readRecord(plan.name)) return;
   refuseDeviceName(plan.name);
-  const target = await openTarget(plan.target, newLabels(plan.name));
-  try {
+  await withTarget(plan.target, newLabels(plan.name), async (target) => {
     const check = target.checkWorkstation?.bind(target, plan);
     if (check) await runTask(context, { phase: "machines", title: "Check this machine" }, check);
-  } finally {
-    await target.close();
-  }
+  });
 }

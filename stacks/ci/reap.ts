@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { hasInventory, openInventory } from "../../engine/catalogue.js";
+import { hasInventory, withInventory } from "../../engine/catalogue.js";
 import { LabError, refusal, toLabError } from "../../engine/contracts/error.js";
-import { type Context, runTask } from "../../engine/contracts/events.js";
+import { type Context, quietly, runTask } from "../../engine/contracts/events.js";
 import type { Inventory, LabelledLab } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { LabLabels } from "../../engine/contracts/target.js";
@@ -26,8 +26,7 @@ export async function reap(
 ): Promise<{ expired: Reaped[]; others: number; othersExpired: number; brokenLeases: string[] }> {
   const plan = planFromFile(file);
   if (!hasInventory(plan)) throw nothingToReap(plan);
-  const inventory = await openInventory(plan.target);
-  try {
+  return withInventory(plan.target, async (inventory) => {
     const { expired: everyExpired, others } = await look(inventory, context);
     const expired = everyExpired.filter((lab) => all || (!lab.isElsewhere && isCopyOf(plan.name, lab.mark)));
     const counts = { others, othersExpired: everyExpired.length - expired.length };
@@ -39,10 +38,7 @@ export async function reap(
     if (!remove) return { expired: expired.map(entryOf), ...counts, brokenLeases: [] };
     const results = await pLimit(AT_ONCE).map(expired, (lab) =>
       runTask(context, { phase: "destroy", title: `Reap ${lab.mark.lab} (${lab.mark.labId})` }, async (context) => {
-        const quiet: Context = {
-          signal: AbortSignal.any([context.signal]),
-          emit: (event) => event.type === "warning" && context.emit(event),
-        };
+        const quiet = quietly(context, AbortSignal.any([context.signal]));
         // It may have been extended while others were removed.
         const isDue = (await look(inventory, quiet)).expired.some(({ mark }) => mark.labId === lab.mark.labId);
         if (!isDue) return entryOf(lab);
@@ -53,9 +49,7 @@ export async function reap(
     );
     context.signal.throwIfAborted();
     return { expired: results, ...counts, brokenLeases: (await inventory.leases?.breakAbandoned(context)) ?? [] };
-  } finally {
-    await inventory.close();
-  }
+  });
 }
 
 async function look(inventory: Inventory, context: Context): Promise<{ expired: LabelledLab[]; others: number }> {

@@ -1,6 +1,6 @@
 import { isAbandoned, readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
-import { openTarget } from "../../engine/catalogue.js";
+import { withTarget } from "../../engine/catalogue.js";
 import { codeOf, messageOf, outage } from "../../engine/contracts/error.js";
 import { warn, type Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
@@ -16,8 +16,7 @@ const PATIENCE = { waitSeconds: 5, foreignSeconds: 3 * 3600 };
 export async function removeByLabels(settings: Plan["target"], mark: LabLabels, context: Context): Promise<void> {
   // Anyone who may edit a VM can write a mark, and the name becomes a path.
   if (/^[a-z0-9][a-z0-9-]*$/.test(mark.lab)) await removeState(mark, context);
-  const target = await openTarget(settings, mark);
-  await target.sweep(context).finally(() => target.close());
+  await withTarget(settings, mark, (target) => target.sweep(context));
 }
 
 /** False, after a warning, if it stays. */

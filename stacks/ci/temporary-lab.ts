@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
 import { locateStack } from "../../components/state/location.js";
-import { openInventory, openTarget } from "../../engine/catalogue.js";
+import { withInventory, withTarget } from "../../engine/catalogue.js";
 import { messageOf } from "../../engine/contracts/error.js";
 import { type Context, runTask, warn } from "../../engine/contracts/events.js";
-import { type Inventory, secondsAfter } from "../../engine/contracts/inventory.js";
+import { secondsAfter } from "../../engine/contracts/inventory.js";
 import type { Plan } from "../../engine/contracts/plan.js";
-import type { LabLabels, Target } from "../../engine/contracts/target.js";
+import type { LabLabels } from "../../engine/contracts/target.js";
 import { checkFleet } from "../../engine/gates/check-lab.js";
 import { gateError } from "../../engine/gates/run.js";
 import { mustRun } from "../../engine/host/commands.js";
@@ -47,7 +47,7 @@ export class TemporaryLab {
   /** `seconds` is how long it lives, the wait for a slot included. */
   async up(seconds: number, context: Context): Promise<LabSummary> {
     const { mark, slots } = this;
-    this.plan = await this.withInventory(async (inventory) => {
+    this.plan = await withInventory(this.pattern.plan.target, async (inventory) => {
       const expires = secondsAfter(await inventory.now(context), seconds);
       const { leases } = inventory;
       this.mayHoldThings = leases !== undefined;
@@ -83,8 +83,11 @@ export class TemporaryLab {
   async keep(seconds: number, context: Context): Promise<string | undefined> {
     const { plan } = this;
     if (!plan) return undefined;
-    const expires = secondsAfter(await this.withInventory((inventory) => inventory.now(context)), seconds);
-    return this.withTarget(async (target) => {
+    const expires = secondsAfter(
+      await withInventory(this.pattern.plan.target, (inventory) => inventory.now(context)),
+      seconds,
+    );
+    return withTarget(this.pattern.plan.target, this.mark, async (target) => {
       if ((await target.list(context)).length === 0) return undefined;
       await target.setExpiry?.(expires, context);
       writePlanFile({ ...plan, terms: { ...plan.terms, expires } });
@@ -101,19 +104,9 @@ export class TemporaryLab {
         warn(context, `The stack ${this.name} stays in the backend: ${messageOf(error)}`);
       });
     }
-    await this.withTarget((target) => target.sweep(context));
+    await withTarget(this.pattern.plan.target, this.mark, (target) => target.sweep(context));
     forgetCopy(this.name);
     this.mayHoldThings = false;
-  }
-
-  private async withInventory<T>(work: (inventory: Inventory) => Promise<T>): Promise<T> {
-    const inventory = await openInventory(this.pattern.plan.target);
-    return work(inventory).finally(() => inventory.close());
-  }
-
-  private async withTarget<T>(work: (target: Target) => Promise<T>): Promise<T> {
-    const target = await openTarget(this.pattern.plan.target, this.mark);
-    return work(target).finally(() => target.close());
   }
 }
 

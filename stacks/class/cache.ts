@@ -1,6 +1,6 @@
 // The class's cache of Docker Hub comes before its first seat, and goes with its last.
 import { readDeployment } from "../../components/state/deployment.js";
-import { openInventory, openTarget } from "../../engine/catalogue.js";
+import { withInventory, withTarget } from "../../engine/catalogue.js";
 import { cachePlan } from "../../engine/class/cache/plan.js";
 import { warmCache } from "../../engine/class/cache/warm.js";
 import { readClassRecord, type ClassRecord } from "../../engine/class/record.js";
@@ -54,10 +54,7 @@ async function onCache(
   context: Context,
   work: (target: Target) => Promise<void>,
 ): Promise<void> {
-  const inventory = await openInventory(plan.target);
-  const labs = await inventory.survey(context).finally(() => inventory.close());
+  const labs = await withInventory(plan.target, (inventory) => inventory.survey(context));
   const found = labs.find(({ mark }) => mark.class === id && mark.lab === cacheName(plan.name));
-  if (!found) return;
-  const target = await openTarget(plan.target, found.mark);
-  await work(target).finally(() => target.close());
+  if (found) await withTarget(plan.target, found.mark, work);
 }

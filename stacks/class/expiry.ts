@@ -1,4 +1,4 @@
-import { openInventory, openTarget } from "../../engine/catalogue.js";
+import { withInventory, withTarget } from "../../engine/catalogue.js";
 import type { Seat } from "../../engine/class/record.js";
 import type { Context } from "../../engine/contracts/events.js";
 import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
@@ -11,8 +11,7 @@ import { classStatus, type SeatStatus } from "./status.js";
 
 /** By the target's clock. */
 export async function expiryAfter({ pattern }: Classroom, seconds: number, context: Context): Promise<string> {
-  const inventory = await openInventory(pattern.plan.target);
-  return secondsAfter(await inventory.now(context).finally(() => inventory.close()), seconds);
+  return secondsAfter(await withInventory(pattern.plan.target, (inventory) => inventory.now(context)), seconds);
 }
 
 /** A colleague may have extended a seat, which only its marks then show. */
@@ -70,16 +69,10 @@ export async function extendSeats(
 /** Writes each seat's expiry into its marks. That needs no state. */
 export async function stampExpiry(room: Classroom, context: Context): Promise<SeatResult<void>[]> {
   const { target: settings } = room.pattern.plan;
-  const inventory = await openInventory(settings);
-  const labs = await inventory.survey(context).finally(() => inventory.close());
+  const labs = await withInventory(settings, (inventory) => inventory.survey(context));
   return eachSeat(room, "Set the expiry of", context, async (_file, context, seat) => {
     const found = labs.find(({ mark }) => mark.class === room.id && mark.lab === labelOf(room, seat).lab);
-    if (!found || !seat.expires) return;
-    const target = await openTarget(settings, found.mark);
-    try {
-      await target.setExpiry?.(seat.expires, context);
-    } finally {
-      await target.close();
-    }
+    const { expires } = seat;
+    if (found && expires) await withTarget(settings, found.mark, (target) => target.setExpiry?.(expires, context));
   });
 }

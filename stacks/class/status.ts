@@ -1,4 +1,4 @@
-import { openInventory } from "../../engine/catalogue.js";
+import { withInventory } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { SeatLabel, SeatPower } from "../../engine/class/seat.js";
 import type { MachineStatus } from "../../engine/contracts/target.js";
@@ -11,8 +11,7 @@ export interface SeatStatus extends SeatLabel {
 
 /** From one listing of the target. It reads no state, and dials no node. */
 export async function classStatus(room: Classroom, context: Context): Promise<SeatStatus[]> {
-  const inventory = await openInventory(room.pattern.plan.target);
-  const labs = await inventory.survey(context).finally(() => inventory.close());
+  const labs = await withInventory(room.pattern.plan.target, (inventory) => inventory.survey(context));
   const ours = new Map(labs.filter(({ mark }) => mark.class === room.id).map((lab) => [lab.mark.lab, lab]));
   return room.seats.map((seat) => {
     const label = labelOf(room, seat);

@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openTarget } from "../../engine/catalogue.js";
+import { withTarget } from "../../engine/catalogue.js";
 import { codeOf } from "../../engine/contracts/error.js";
-import { runTask, type Context } from "../../engine/contracts/events.js";
+import { quietly, runTask, type Context } from "../../engine/contracts/events.js";
 import { home } from "../../engine/lab/home.js";
 import { newLabels } from "../../engine/lab/new-labels.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
@@ -51,7 +51,7 @@ export async function tidy(pool: Pool, context: Context): Promise<void> {
   const notes = await pool.inventory.notes.list(context);
   const listed = entriesIn(notes, pool.key).map(({ labId }) => labId);
   for (const mark of built.filter(({ labId }) => !listed.includes(labId))) {
-    if (!(await removeState(mark, quietly(context)))) continue;
+    if (!(await removeState(mark, quietly(context)).catch(unlessBusy))) continue;
     rmSync(home.project(mark.lab), WHOLE_TREE);
     forgetCopy(mark.lab);
   }
@@ -67,15 +67,17 @@ async function remove(pool: Pool, lab: PooledLab, context: Context): Promise<voi
 /** Its stack may be left. A job that is still removing it is left to do so. */
 async function finishRemoval(pool: Pool, lab: PooledLab, context: Context): Promise<void> {
   if ((await holderOf(home.poolTurn(lab.name))) !== undefined) return;
-  await remove(pool, lab, context).catch((error: unknown) => {
-    if (codeOf(error) !== "lab.busy") throw error;
-  });
+  await remove(pool, lab, context).catch(unlessBusy);
+}
+
+/** Another command is removing the same. */
+function unlessBusy(error: unknown): void {
+  if (codeOf(error) !== "lab.busy") throw error;
 }
 
 async function expire({ pattern, inventory }: Pool, lab: PooledLab, context: Context): Promise<void> {
   const now = (await inventory.now(context)).toISOString();
-  const target = await openTarget(pattern.plan.target, newLabels(lab.name, lab.labId));
-  await Promise.resolve(target.setExpiry?.(now, context)).finally(() => target.close());
+  await withTarget(pattern.plan.target, newLabels(lab.name, lab.labId), (target) => target.setExpiry?.(now, context));
 }
 
 /** A builder that finds its lab taken removes it. */
@@ -83,8 +85,4 @@ async function awaitBuilder(pool: Pool, lab: PooledLab, context: Context): Promi
   const until = performance.now() + BUILDER_SECONDS * 1000;
   while (performance.now() < until && (await pool.entryOf(lab, context)))
     await sleep(1000, undefined, { signal: context.signal });
-}
-
-function quietly(context: Context): Context {
-  return { ...context, emit: (event) => event.type === "warning" && context.emit(event) };
 }

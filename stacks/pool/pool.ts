@@ -1,6 +1,6 @@
 // Proven labs that wait for a job. All that is known of them is on their target, so no process has to stay.
 import { existsSync } from "node:fs";
-import { openInventory } from "../../engine/catalogue.js";
+import { withInventory } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { Inventory } from "../../engine/contracts/inventory.js";
 import { runName } from "../../engine/lab/copy-names.js";
@@ -106,7 +106,6 @@ export async function removeNotesOf(labId: string, { notes }: Inventory, context
   for (const text of notesOfLab(await notes.list(context), labId)) await notes.remove(text, context);
 }
 
-export async function withPool<T>(pattern: Pattern, work: (pool: Pool) => Promise<T>): Promise<T> {
-  const inventory = await openInventory(pattern.plan.target);
-  return work(new Pool(pattern, inventory)).finally(() => inventory.close());
+export function withPool<T>(pattern: Pattern, work: (pool: Pool) => Promise<T>): Promise<T> {
+  return withInventory(pattern.plan.target, (inventory) => work(new Pool(pattern, inventory)));
 }
