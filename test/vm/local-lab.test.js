@@ -43,7 +43,7 @@ test("etcd and the tokens survive a snapshot of the memory, and a clock that the
   await kubectl("create", "configmap", "saved");
   await workstation.vm.snapshot("save", "1");
   await kubectl("create", "configmap", "later");
-  await workstation.vm.snapshot("load", "1");
+  await user.disconnected(() => workstation.vm.snapshot("load", "1"));
   await workstation.sh("root", "date -s '2 days'");
   await labwright("check", "--timeout", "20m");
   expect(await kubectl("get", "configmaps", "-o", "name")).toBe("configmap/kube-root-ca.crt\nconfigmap/saved");

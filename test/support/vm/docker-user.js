@@ -1,5 +1,5 @@
 // Node is too slow under emulation, so the command runs outside the VM, and sees its engine as it would Docker Desktop's.
-import { chmodSync, existsSync, mkdirSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import Docker from "dockerode";
@@ -27,7 +27,8 @@ export async function startDockerUser(workstation, labFile) {
     await execa`cp ${program} ${join(bin, basename(program))}`;
   }
   const socket = join(home, "docker.sock");
-  const stopForwarding = await forwardEngine(workstation, socket, join(scratch, "ssh"));
+  const forward = () => forwardEngine(workstation, socket, join(scratch, "ssh"));
+  let stopForwarding = await forward();
   await execa`chown -R ${NOBODY}:${NOBODY} ${home} ${lab.home} ${lab.folder}`;
   chmodSync(scratch, 0o755);
 
@@ -49,6 +50,13 @@ export async function startDockerUser(workstation, labFile) {
   return {
     run,
     labwright: (args, options) => run(["node", join(checkout, "bin", "labwright"), ...args], options),
+    /** The connection that carries the socket and the ports would not outlast a snapshot's load. */
+    async disconnected(work) {
+      await stopForwarding();
+      await work();
+      stopForwarding = await forward();
+      chownSync(socket, NOBODY, NOBODY);
+    },
     stop: () => stopForwarding().finally(lab.remove),
   };
 }
@@ -62,21 +70,24 @@ async function forwardEngine({ vm, ssh }, socketPath, control) {
   const docker = new Docker({ socketPath });
   const events = await docker.getEvents({ filters: { type: ["container"], event: ["start"] } });
 
-  async function follow() {
-    for await (const line of createInterface(events)) {
-      // A container that only tries something out is gone by now.
-      const found = await docker
-        .getContainer(JSON.parse(line).Actor.ID)
-        .inspect()
-        .catch(() => undefined);
-      for (const { HostIp, HostPort } of Object.values(found?.HostConfig.PortBindings ?? {}).flat()) {
-        await execa`${ssh("student")} -S ${control} -O forward -L ${HostIp}:${HostPort}:${HostIp}:${HostPort}`;
-      }
+  async function forwardPorts(id) {
+    // A container that only tries something out is gone by now.
+    const found = await docker
+      .getContainer(id)
+      .inspect()
+      .catch(() => undefined);
+    for (const { HostIp, HostPort } of Object.values(found?.HostConfig.PortBindings ?? {}).flat()) {
+      await execa`${ssh("student")} -S ${control} -O forward -L ${HostIp}:${HostPort}:${HostIp}:${HostPort}`;
     }
   }
+  async function follow() {
+    for await (const line of createInterface(events)) await forwardPorts(JSON.parse(line).Actor.ID);
+  }
+  for (const { Id } of await docker.listContainers()) await forwardPorts(Id);
   const following = follow().catch((error) => error.code === "ECONNRESET" || Promise.reject(error));
   return async () => {
     master.kill();
     await Promise.all([master, following]);
+    for (const path of [socketPath, control]) rmSync(path, { force: true });
   };
 }
