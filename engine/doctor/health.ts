@@ -1,6 +1,6 @@
 import type { CheckResult } from "../contracts/check.js";
-import type { Context } from "../contracts/events.js";
-import { checkFleet } from "../gates/check-lab.js";
+import { runTask, type Context } from "../contracts/events.js";
+import { checkFleet, proveLab } from "../gates/check-lab.js";
 import { gateError } from "../gates/run.js";
 import { waitOf } from "../host/progress-clock.js";
 import { withFleet } from "../lab/fleet.js";
@@ -16,4 +16,12 @@ export function requireHealth(lab: Lab, context: Context): Promise<CheckResult[]
     if (failure) throw failure;
     return results;
   });
+}
+
+/** For what writes to the cluster ahead of the gates, perhaps just after a boot. Throws as `requireHealth` does. */
+export function requireApi(lab: Lab & { kubeconfig: string }, title: string, context: Context): Promise<void> {
+  const proof = { kubeconfig: lab.kubeconfig, gates: ["etcd.members", "api.ready"] };
+  return runTask(context, { phase: "gates", title }, (context) =>
+    watched("gates", lab, context, (context) => proveLab(lab, proof, context)),
+  );
 }

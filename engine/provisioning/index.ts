@@ -7,6 +7,7 @@ import { progress, runTask, type Context } from "../contracts/events.js";
 import type { Host } from "../contracts/host.js";
 import { excerpt } from "../contracts/phrases.js";
 import type { Plan } from "../contracts/plan.js";
+import { requireApi } from "../doctor/health.js";
 import { runScript, scriptCommand } from "../host/commands.js";
 import { streamLines } from "../host/lines.js";
 import { sideBySide } from "../host/side-by-side.js";
@@ -64,6 +65,8 @@ export function provision(lab: Lab, context: Context): Promise<void> {
         }
       },
     );
+    if (kubeconfig !== undefined && scripts.some((script) => script.nodes.some((node) => isDue(node, script))))
+      await requireApi({ ...lab, kubeconfig }, "Wait for the API, which a script may use", context);
     for (const script of scripts) {
       const nodes = script.nodes.filter((node) => isDue(node, script));
       await onEach(fleet, nodes, `Run ${basename(script.path)} on`, context, (host, context) =>

@@ -5,7 +5,7 @@ import { loadDistro } from "../catalogue.js";
 import type { Context } from "../contracts/events.js";
 import { withApi, type KubernetesApi } from "../kubernetes/api.js";
 import type { Lab } from "../lab/lab.js";
-import { applyServices } from "./index.js";
+import { placeServices } from "./index.js";
 import { NAMESPACE } from "./parts.js";
 import { mustBuild, ownServices, supplyOf } from "./supply.js";
 
@@ -41,7 +41,7 @@ async function start(lab: Lab & { identity: string }, context: Context): Promise
     for (const name of ownServices(plan)) await supplyOf(name, isBuilt, fleet, context);
     while (!(await hasPodNetwork(api, context.signal))) await sleep(LOOK_MS, undefined, { signal: context.signal });
   });
-  await applyServices({ ...lab, kubeconfig }, undefined, context);
+  await placeServices({ ...lab, kubeconfig }, undefined, context);
 }
 
 /** A pod that starts before it would fail, and then wait for its next try. */

@@ -1,8 +1,9 @@
 import { difference } from "es-toolkit";
-import { LabError, messageOf } from "../contracts/error.js";
+import { codeOf, LabError, messageOf } from "../contracts/error.js";
 import { runTask, warn, type Context } from "../contracts/events.js";
 import { clusterNodes, type Plan } from "../contracts/plan.js";
 import type { ServiceName } from "../contracts/services.js";
+import { requireApi } from "../doctor/health.js";
 import { runScript } from "../host/commands.js";
 import { sideBySide } from "../host/side-by-side.js";
 import { withApi, type KubernetesApi } from "../kubernetes/api.js";
@@ -15,6 +16,7 @@ import type { KubeObject, Supply } from "./parts.js";
 import { storageObjects } from "./storage.js";
 import { buildPrograms, mustBuild, ownServices, supplyOf } from "./supply.js";
 
+const REFUSED = "services.refused";
 const OBJECTS: Record<ServiceName, (plan: Plan, supply: Supply) => KubeObject[]> = {
   storage: storageObjects,
   metrics: metricsObjects,
@@ -41,20 +43,33 @@ export function applyServices(
   before: AppliedServices | undefined,
   context: Context,
 ): Promise<AppliedServices> {
+  return runTask(context, { phase: "addons", title: "Install the services" }, (context) =>
+    placeServices(lab, before, context).catch(async (error: unknown) => {
+      if (codeOf(error) !== REFUSED) throw error;
+      await requireApi(lab, "Wait for the API", context);
+      return placeServices(lab, before, context);
+    }),
+  );
+}
+
+/** One try, which needs an API that is ready. */
+export async function placeServices(
+  lab: Cluster,
+  before: AppliedServices | undefined,
+  context: Context,
+): Promise<AppliedServices> {
   const { plan } = lab;
-  return runTask(context, { phase: "addons", title: "Install the services" }, async (context) => {
-    const isBuilt = before?.objects.length ? before.isBuilt : await mustBuild(plan, context);
-    return withApi(lab, async (api, fleet) => {
-      const applying = ownServices(plan).map(async (name) => {
-        const objects = OBJECTS[name](plan, await supplyOf(name, isBuilt, fleet, context));
-        for (const object of objects)
-          await api.apply(pathOf(object), object).catch((cause: unknown) => Promise.reject(refused(name, cause)));
-        return objects.map(pathOf);
-      });
-      const objects = (await Promise.all(applying)).flat();
-      await deleteObjects(difference(before?.objects ?? [], objects), fleet, api, context);
-      return { objects, isBuilt };
+  const isBuilt = before?.objects.length ? before.isBuilt : await mustBuild(plan, context);
+  return withApi(lab, async (api, fleet) => {
+    const applying = ownServices(plan).map(async (name) => {
+      const objects = OBJECTS[name](plan, await supplyOf(name, isBuilt, fleet, context));
+      for (const object of objects)
+        await api.apply(pathOf(object), object).catch((cause: unknown) => Promise.reject(refused(name, cause)));
+      return objects.map(pathOf);
     });
+    const objects = (await Promise.all(applying)).flat();
+    await deleteObjects(difference(before?.objects ?? [], objects), fleet, api, context);
+    return { objects, isBuilt };
   });
 }
 
@@ -84,7 +99,7 @@ function refused(name: ServiceName, cause: unknown): LabError {
   return new LabError(
     {
       category: "install",
-      code: "services.refused",
+      code: REFUSED,
       message: `Cannot install services.${name}: ${messageOf(cause)}`,
       fix,
     },

@@ -1,5 +1,5 @@
 // One real RKE lab through the course's second day. The tests run in order, and a ConfigMap outlives them all.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { makeLab } from "../support/lab.js";
@@ -9,7 +9,8 @@ const NODES = ["day-1", "day-2", "day-3"];
 
 let lab, contentsBefore, first;
 
-const write = (nodes, version = "1.30") => lab.write({ name: "day", nodes, cluster: { kind: "rke", version } });
+const write = (nodes, version = "1.30", more = {}) =>
+  lab.write({ name: "day", nodes, cluster: { kind: "rke", version }, ...more });
 const run = async (...args) => expectExit(await lab.labwright([...args, "--json"]));
 const verb = async (...args) => (await run(...args)).json;
 const refusalOf = async (exitCode, ...args) =>
@@ -77,6 +78,14 @@ describe("with the ConfigMap kept throughout", () => {
     expect((await verb("status")).nodes.map(({ state }) => state)).toEqual(NODES.map(() => "stopped"));
     expect(await refusalOf(2, "checkpoint", "save")).toMatchObject({ code: "lab.stopped" });
     expectHealthy(await verb("start"), 3);
+  });
+
+  test("so do stop and then `up`, with a new script that needs the API", async () => {
+    await verb("stop");
+    writeFileSync(join(lab.folder, "early.sh"), "kubectl create configmap early");
+    write(3, "1.30", { provision: [{ run: "early.sh", nodes: ["1"] }] });
+    expectHealthy(await verb("up").finally(() => write(3)), 3);
+    expect(await has("early")).toBe(true);
   });
 
   test("a snapshot that one node fails to save is a failure, although rke calls it a success", async () => {
