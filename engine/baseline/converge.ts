@@ -34,7 +34,8 @@ function stillDiffers(host: Host, found: Difference[]): LabError {
   return outage(
     "baseline.still-differs",
     `${host.name} still differs from the plan after its set-up: ${found.flatMap(({ drift }) => drift).join("; ")}.`,
-    `Something on ${host.name} overrides or undoes the setting. Remove that, then run \`labwright up\` again.`,
+    found[0]?.step.lastResort ??
+      `Something on ${host.name} overrides or undoes the setting. Remove that, then run \`labwright up\` again.`,
     host.name,
   );
 }

@@ -8,4 +8,6 @@ export interface Step {
   inspect(host: Host, context: Context): Promise<string[]>;
   /** Safe to kill and to repeat. */
   apply(host: Host, context: Context): Promise<void>;
+  /** The fix where it still differs after `apply`, if that has a likelier reason than another program's doing. */
+  lastResort?: string;
 }

@@ -58,7 +58,7 @@ export function imageCacheStep({ plan }: Subject): Step | undefined {
   };
   // It ends at its start if Docker Hub does not answer.
   const service = ["[Service]", `EnvironmentFile=${ENVIRONMENT}`, "Restart=always", "RestartSec=5"];
-  return declaredStep({
+  const step = declaredStep({
     id: "image-cache",
     purpose: "start the image cache",
     files: [
@@ -77,4 +77,6 @@ export function imageCacheStep({ plan }: Subject): Step | undefined {
     reload: `systemctl daemon-reload\n${unitScript("restart", UNIT)}`,
     conditions: serviceConditions(UNIT),
   });
+  const lastResort = `The cache starts only if it can reach ${upstream}. Give it a way there, or set \`imageCache: false\`. Its log is in \`journalctl -u ${UNIT}\`.`;
+  return { ...step, lastResort };
 }
