@@ -1,6 +1,6 @@
 // One OKD 3.11 lab, from its first mistakes to `pulumi destroy`. Ansible and Kubernetes are real, the playbooks are not.
 import { compare } from "bcryptjs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { renderInventory } from "../../dist/engine/distros/okd3/inventory.js";
 import { INVENTORY } from "../../dist/engine/distros/okd3/paths.js";
 import { Verbatim } from "../../dist/engine/distros/okd3/variables.js";
@@ -150,13 +150,13 @@ describe("a failure resumes at its phase", () => {
 
   test("case D ends Master Install with the idle controllers, and not with labels or the nodes yet to join", async () => {
     await Promise.all([site.failAt(), site.idleControllers(true)]);
+    onTestFinished(() => site.idleControllers(false));
     const { json, playbooks } = expectExit(await withPlaybooks(() => lab.verb("up")), 5);
     expect(playbooks).toEqual([PLAYBOOKS[MASTER_INSTALL]]);
     expect(json.error.code).toBe("install.hopeless");
     expect(json.causes).toMatchObject([{ id: "controllers.not-working", nodes: ["okd-1"] }]);
     expect(json.causes[0].evidence[0]).toMatch(/openshift-node\/sync .* no observedGeneration and a blank image/);
     expect(expectExit(await lab.verb("doctor"), 6).json.causes).toMatchObject([{ id: "controllers.not-working" }]);
-    await site.idleControllers(false);
   });
 
   test.for(PLAYBOOKS.slice(MASTER_INSTALL + 1))("%s", failsIn);

@@ -35,7 +35,7 @@ export async function survey(lab: Lab, outline: LabOutline, subject: Subject, si
   const { record, warning } = readRecord(lab);
   const differences = [
     ...(isFailure(backends) ? [] : backends),
-    ...bootHazards(now, outline.services),
+    ...bootHazards(now, outline.services, record),
     ...wrongViews(now),
     ...(record ? changesSince(record, now) : []),
     ...unlikePeers(now, clusterNodes(lab.plan), (node) => !record?.nodes[node]),

@@ -8,15 +8,19 @@ const READ_AT_BOOT = /^\/etc\/(docker\/daemon\.json|containerd\/config\.toml|ssh
 
 type Hazard = Pick<Difference, "kind" | "name" | "how" | "summary" | "fix">;
 
-export function bootHazards(now: Description, services: Record<string, Service[]>): Difference[] {
+/** `record` is of the lab when it was last healthy. */
+export function bootHazards(now: Description, services: Record<string, Service[]>, record?: Description): Difference[] {
   return Object.entries(now.nodes).flatMap(([node, part]) => {
     const names = (services[node] ?? []).map(({ name }) => name);
     const hazards = [...flawedSettings(part), ...unstartedUnits(part, names), ...lackingFiles(part)];
+    // An installer enables a unit when it first starts it, which it may not have come to.
+    const isYetToStart = ({ kind, name }: Hazard): boolean =>
+      kind === "unit" && !record?.nodes[node] && part.items[keyOf(kind, name)]?.state === "stopped";
     return hazards.map((hazard) => ({
       source: "check",
       nodes: [node],
       details: [],
-      fault: "boot.will-fail",
+      ...(!isYetToStart(hazard) && { fault: "boot.will-fail" }),
       ...hazard,
     }));
   });

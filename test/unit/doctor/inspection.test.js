@@ -67,7 +67,7 @@ function examine(edit, { errors = [], hasRecord = true, evidence = () => {} } = 
     evidence(found);
     const differences = [
       ...leadsIn(errors, now, record),
-      ...bootHazards(now, found.lab.services),
+      ...bootHazards(now, found.lab.services, record),
       ...wrongViews(now),
       ...(record ? changesSince(record, now) : unlikePeers(now, found.lab.nodes, () => true)),
     ];
@@ -259,6 +259,16 @@ test.for([
   expect(diagnose(edit).causes).toMatchObject([
     { id: "boot.will-fail", nodes: ["ill-2"], summary: expect.stringContaining(summary) },
   ]);
+});
+
+test.for([
+  ["stopped", false, []],
+  ["running", false, ["boot.will-fail"]],
+  ["stopped", true, ["boot.will-fail"]],
+])("a disabled unit that is %s, on a node that has been healthy (%s), gives %j", ([state, wasHealthy, faults]) => {
+  const now = lab((own) => (own["unit origin-node.service"] = { state, boot: "disabled" }));
+  const hazards = bootHazards(now, { "ill-2": [{ name: "origin-node" }] }, wasHealthy ? lab() : undefined);
+  expect(hazards.flatMap(({ fault }) => fault ?? [])).toEqual(faults);
 });
 
 test.for(["api.webhook-down", "api.aggregated-down"])("%s stands alone only while nothing else is broken", (fault) => {
