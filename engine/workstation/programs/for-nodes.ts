@@ -38,10 +38,11 @@ export function ensureNodeProgram(
 ): Promise<string> {
   const nodeCpu = /aarch64|arm64/.test(machine) ? "arm64" : "x64";
   const sources = sourcesOf(name, nodeCpu, kubernetes);
+  // These are also part of the local images, which no setting leaves out.
+  const isService = !["kubectl", "helm", "crictl"].includes(name);
   const program: Program = {
     ...{ name, nodeCpu, sources, wanted: "for the nodes", fits: () => true, versionArguments: [] },
-    advice:
-      "Connect this machine to the internet, or install Go so that Labwright can build it. Or set `services: false` and `tools: false`.",
+    advice: `Connect this machine to the internet, or install Go so that Labwright can build it.${isService ? " Or set `services: false`." : ""}`,
   };
   return provide(program, context);
 }

@@ -4,11 +4,13 @@ import { execa } from "execa";
 import { stringify } from "yaml";
 import { cacheFolder, packagePath } from "../../../dist/engine/workstation/paths.js";
 import { ensureProgram } from "../../../dist/engine/workstation/programs.js";
+import { ensureNodeProgram } from "../../../dist/engine/workstation/programs/for-nodes.js";
 import { testContext } from "../context.js";
 import { KUBERNETES } from "../guest-images.js";
 import { DOCKER_GROUP } from "./sandbox.js";
 
 export const USER = 61_002;
+const FOR_NODES = ["helm", "crictl", "local-path-provisioner", "metrics-server", "kube-router"];
 
 /**
  * Someone who is not root but is in the engine's group, with the package installed outside their home. Their cache has
@@ -24,10 +26,12 @@ export async function makeUser(engine) {
   const images = readdirSync(join(cacheFolder(), "images")).filter((name) => /^(debian|base)-\w+\.tar$/.test(name));
   await copy([join(cacheFolder(), "downloads")], cache);
   for (const name of images) await copy([join(cacheFolder(), "images", name)], join(cache, "images"));
-  for (const name of ["pulumi", "rke", "kubectl"]) {
-    const root = dirname(dirname(await ensureProgram(name, testContext(), { kubernetes: KUBERNETES })));
+  const programs = await Promise.all([
+    ...["pulumi", "rke", "kubectl"].map((name) => ensureProgram(name, testContext(), { kubernetes: KUBERNETES })),
+    ...FOR_NODES.map((name) => ensureNodeProgram(name, process.arch, testContext())),
+  ]);
+  for (const root of programs.map((file) => dirname(dirname(file))))
     if (root.startsWith(cacheFolder())) await copy([root], join(cache, "programs", basename(root)));
-  }
   // Node and Pulumi look the user up. Only the user's own commands see this list.
   const passwd = join(scratch, "passwd");
   writeFileSync(passwd, `${readFileSync("/etc/passwd", "utf8")}student:x:${USER}:${USER}::${home}:/bin/sh\n`);
