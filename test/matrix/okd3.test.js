@@ -185,9 +185,13 @@ distroContract("okd3", () => lab);
 test("the gates and the doctor have asked for nothing that Kubernetes 1.11 lacks", async () => {
   const paths = await site.auditedPaths("labwright");
   expect(paths).toContainEqual(expect.stringContaining("/routes"));
-  expect(
-    paths.filter((path) => !/^\/(healthz|version|api\/v1\/|apis\/(apps|route\.openshift\.io)\/v1\/)/.test(path)),
-  ).toEqual([]);
+  const whole = ["apps", "batch", "rbac.authorization.k8s.io", "apiregistration.k8s.io", "route.openshift.io"];
+  const served = [
+    (path) => /^\/(healthz|version|api\/v1\/)/.test(path),
+    (path) => whole.some((group) => path.startsWith(`/apis/${group}/v1/`)) && !path.includes("/cronjobs"),
+    (path) => /\/v1\/(namespaces\/[^/]+\/)?(networkpolicies|storageclasses)\b/.test(path),
+  ];
+  expect(paths.filter((path) => !served.some((fits) => fits(path)))).toEqual([]);
 });
 
 test("ansible-inventory reads the groups that the playbooks need", async () => {

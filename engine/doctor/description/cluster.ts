@@ -6,6 +6,7 @@ import type { KubernetesApi } from "../../kubernetes/api.js";
 import { attempt, isFailure } from "../../kubernetes/observation.js";
 import { pluralOf } from "../../kubernetes/paths.js";
 import { isOwnNamespace, labels } from "../../kubernetes/pods.js";
+import { isServed } from "../../kubernetes/served.js";
 import { keyOf, type Item, type Part } from "./description.js";
 import { describeObject } from "./objects.js";
 
@@ -51,14 +52,16 @@ export async function describeCluster(api: KubernetesApi, plan: Plan, signal: Ab
   ];
   const part: Part = { items: {}, unseen: [] };
   const read = async ({ kind, group, within }: (typeof listings)[number]): Promise<void> => {
-    const listing = await attempt(api.list(`${group}${within}/${pluralOf(kind)}`, objectSchema, signal));
-    if (isFailure(listing)) return void part.unseen.push(keyOf("object", kind));
+    const resource = pluralOf(kind);
+    const listing =
+      isServed(plan, resource) && (await attempt(api.list(`${group}${within}/${resource}`, objectSchema, signal)));
+    if (!listing || isFailure(listing)) return void part.unseen.push(keyOf("object", kind));
     for (const object of listing.items) {
       const { name, namespace, labels } = object.metadata;
       const home = kind === "Namespace" ? name : namespace;
       const isOurs = home === undefined || own.includes(home) || (kind === "Service" && name === "kubernetes");
       if (!isOurs || PROBE_LABEL in labels || (kind in PRIVATE && CHANGES_BY_ITSELF.test(name))) continue;
-      const path = `${group}${namespace ? `/namespaces/${namespace}` : ""}/${pluralOf(kind)}/${name}`;
+      const path = `${group}${namespace ? `/namespaces/${namespace}` : ""}/${resource}/${name}`;
       const item: Item = { ...describeObject(kind, object), path };
       part.items[keyOf("object", `${kind} ${namespace ? `${namespace}/` : ""}${name}`)] = item;
     }

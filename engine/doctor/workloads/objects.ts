@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Plan } from "../../contracts/plan.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { conditions, isOwnNamespace, labels } from "../../kubernetes/pods.js";
+import { isServed } from "../../kubernetes/served.js";
 
 const NAMES_ONLY = { accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json" };
 
@@ -145,9 +146,10 @@ export type Named = z.infer<typeof named>;
 export async function readObjects(api: KubernetesApi, plan: Plan, signal: AbortSignal): Promise<Objects> {
   let now = 0;
   const reading = Object.entries(LISTS).map(async ([list, [group, resource, schema]]) => {
+    if (!isServed(plan, resource)) return [list, []];
     const headers = list === "secrets" ? NAMES_ONLY : undefined;
     const listing = await api.list<Named>(`${group}/${resource}`, schema, signal, headers).catch((error: Error) => {
-      // An old Kubernetes lacks some of them.
+      // Someone else's cluster may be older than its file says.
       if (!/HTTP 404/.test(error.message)) throw error;
       return { items: [], now: 0 };
     });
