@@ -51,7 +51,7 @@ test("an instructor on vCenter", async () => {
   let board;
   const printed = await follow("instructor.md", (block, user) => {
     // Two cores carry two seats of one node. No registry answers, so the services would lack their images.
-    const own = { ...site.args, ...localRkeSettings(site.net), nodes: 1, services: false };
+    const own = { ...site.args, ...localRkeSettings(site.net), nodes: 1, services: false, imageCache: true };
     if (block.includes("init")) user.write({ ...parse(readFileSync(user.file, "utf8")), ...own });
     if (block.includes("board")) board = readFileSync(join(user.folder, "board.html"), "utf8");
   });
