@@ -1,6 +1,6 @@
 // A class on real guests, with Debian's registry as its cache, and a Docker Hub that allows one seat's pulls.
 import { maxBy } from "es-toolkit";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startSiteWithHub } from "../support/hub/hub.js";
 import { makeLab } from "../support/lab.js";
 import { expectExit } from "../support/local-lab.js";
@@ -30,6 +30,15 @@ afterAll(async () => {
 test("`template check --boot` logs in to its clone, and names the package sources that this template lacks", async () => {
   const { json } = expectExit(await lab.labwright(["template", "check", "--boot", "--json"]), 3);
   expect(json.error).toMatchObject({ code: "template.packages" });
+  expect((await site.vcenter.state()).inventory).toEqual(inventory);
+});
+
+test("one that cannot reach its upstream says so", async () => {
+  const other = await makeLab({ ...site.args, name: "cut", nodes: 1, imageCache: { upstream: "http://127.0.0.1:9" } });
+  onTestFinished(other.remove);
+  const failed = await other.labwright(["class", "up", "--seats", "1"]);
+  expectExit(await other.labwright(["class", "destroy", "--yes"]));
+  expect(expectExit(failed, 3).all).toContain("The cache starts only if it can reach http://127.0.0.1:9");
   expect((await site.vcenter.state()).inventory).toEqual(inventory);
 });
 

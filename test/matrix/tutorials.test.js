@@ -49,13 +49,12 @@ test("an instructor on vCenter", async () => {
   const site = await startVsphereLab({ routes: { api: [], ingress: [] } });
   onTestFinished(site.stop);
   let board;
-  const printed = await follow("instructor.md", (block, user) => {
+  await follow("instructor.md", (block, user) => {
     // Two cores carry two seats of one node. No registry answers, so the services would lack their images.
-    const own = { ...site.args, ...localRkeSettings(site.net), nodes: 1, services: false, imageCache: true };
+    const own = { ...site.args, ...localRkeSettings(site.net), nodes: 1, services: false };
     if (block.includes("init")) user.write({ ...parse(readFileSync(user.file, "utf8")), ...own });
     if (block.includes("board")) board = readFileSync(join(user.folder, "board.html"), "utf8");
   });
-  expect(printed).toMatch(/course-cache is not up.*starts only if it can reach https:\/\/registry-1\.docker\.io/);
   expect(board).toMatch(/Student Two[^]*kubelet is stopped/);
   expect((await site.vcenter.state()).vms.filter(({ name }) => name.startsWith("course"))).toEqual([]);
 });
