@@ -5,7 +5,8 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../dist/engine/workstation/paths.js";
 
-const SOURCE = ["engine", "components", "stacks", "scripts", "index.ts", "package.json", "tsconfig.json"];
+const { include } = JSON.parse(readFileSync(packagePath("tsconfig.json"), "utf8"));
+const SOURCE = [...include, "package.json", "tsconfig.json"];
 
 test.for(["okd", "okd3", "rke2"])(
   "without the folder of %s and its entry in the catalogue, the source compiles",
