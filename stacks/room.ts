@@ -1,4 +1,4 @@
-import { openTarget } from "../engine/catalogue.js";
+import { withTarget } from "../engine/catalogue.js";
 import { LabError } from "../engine/contracts/error.js";
 import { runTask, type Context } from "../engine/contracts/events.js";
 import type { NodePlan, Plan } from "../engine/contracts/plan.js";
@@ -11,20 +11,19 @@ export async function requireRoom(
   context: Context,
 ): Promise<void> {
   if (nodes.length === 0) return;
-  const target = await openTarget(plan.target, newLabels(plan.name));
   const task = {
     phase: "machines",
     title: `Check the ${plan.target.kind} target for ${nodes.length} machines`,
   } as const;
-  try {
-    // They do not form one cluster, so nothing follows from their roles.
-    const machines = nodes.map((node) => ({ ...node, roles: [] }));
-    await runTask(context, task, (context) => target.verify({ ...plan, nodes: machines }, context));
-  } catch (cause) {
-    if (!(cause instanceof LabError)) throw cause;
-    const message = `${what}, with ${nodes.length} new machines, cannot be made. ${cause.message}`;
-    throw new LabError({ ...cause.fields, message }, { cause });
-  } finally {
-    await target.close();
-  }
+  // They do not form one cluster, so nothing follows from their roles.
+  const machines = nodes.map((node) => ({ ...node, roles: [] }));
+  await withTarget(plan.target, newLabels(plan.name), async (target) => {
+    try {
+      await runTask(context, task, (context) => target.verify({ ...plan, nodes: machines }, context));
+    } catch (cause) {
+      if (!(cause instanceof LabError)) throw cause;
+      const message = `${what}, with ${nodes.length} new machines, cannot be made. ${cause.message}`;
+      throw new LabError({ ...cause.fields, message }, { cause });
+    }
+  });
 }

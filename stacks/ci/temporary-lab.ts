@@ -18,6 +18,7 @@ import { newId, newLabels } from "../../engine/lab/new-labels.js";
 import type { Pattern } from "../../engine/lab/pattern.js";
 import { removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
 import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { expiryAfter } from "../inventory.js";
 import { up } from "../up.js";
 import { describe, type LabSummary, loadStack } from "../update.js";
 import { slotsFor, takeSlot } from "./slots.js";
@@ -83,10 +84,7 @@ export class TemporaryLab {
   async keep(seconds: number, context: Context): Promise<string | undefined> {
     const { plan } = this;
     if (!plan) return undefined;
-    const expires = secondsAfter(
-      await withInventory(this.pattern.plan.target, (inventory) => inventory.now(context)),
-      seconds,
-    );
+    const expires = await expiryAfter(this.pattern.plan, seconds, context);
     return withTarget(this.pattern.plan.target, this.mark, async (target) => {
       if ((await target.list(context)).length === 0) return undefined;
       await target.setExpiry?.(expires, context);

@@ -1,6 +1,6 @@
 // The class's cache of Docker Hub comes before its first seat, and goes with its last.
 import { readDeployment } from "../../components/state/deployment.js";
-import { withInventory, withTarget } from "../../engine/catalogue.js";
+import { withTarget } from "../../engine/catalogue.js";
 import { cachePlan } from "../../engine/class/cache/plan.js";
 import { warmCache } from "../../engine/class/cache/warm.js";
 import { readClassRecord, type ClassRecord } from "../../engine/class/record.js";
@@ -12,6 +12,7 @@ import type { Pattern } from "../../engine/lab/pattern.js";
 import { removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
 import type { Confirm } from "../confirm.js";
 import { destroy } from "../destroy.js";
+import { surveyLabs } from "../inventory.js";
 import type { Extent } from "../lab-stack.js";
 import { up } from "../up.js";
 import { asOneLine } from "./each-seat.js";
@@ -54,7 +55,7 @@ async function onCache(
   context: Context,
   work: (target: Target) => Promise<void>,
 ): Promise<void> {
-  const labs = await withInventory(plan.target, (inventory) => inventory.survey(context));
+  const labs = await surveyLabs(plan, context);
   const found = labs.find(({ mark }) => mark.class === id && mark.lab === cacheName(plan.name));
   if (found) await withTarget(plan.target, found.mark, work);
 }

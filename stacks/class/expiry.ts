@@ -1,18 +1,14 @@
-import { withInventory, withTarget } from "../../engine/catalogue.js";
+import { withTarget } from "../../engine/catalogue.js";
 import type { Seat } from "../../engine/class/record.js";
 import type { Context } from "../../engine/contracts/events.js";
 import { expiryOf, secondsAfter } from "../../engine/contracts/inventory.js";
 import { formatTime } from "../../engine/report/text.js";
 import type { Confirm } from "../confirm.js";
+import { expiryAfter, surveyLabs } from "../inventory.js";
 import { stampCacheExpiry } from "./cache.js";
 import { changeRecord, describeSeats, labelOf, type Classroom } from "./classroom.js";
 import { eachSeat, type SeatResult } from "./each-seat.js";
 import { classStatus, type SeatStatus } from "./status.js";
-
-/** By the target's clock. */
-export async function expiryAfter({ pattern }: Classroom, seconds: number, context: Context): Promise<string> {
-  return secondsAfter(await withInventory(pattern.plan.target, (inventory) => inventory.now(context)), seconds);
-}
 
 /** A colleague may have extended a seat, which only its marks then show. */
 export async function withLatestExpiry(room: Classroom, context: Context): Promise<Classroom> {
@@ -45,7 +41,10 @@ export async function extendSeats(
   confirm: Confirm,
   context: Context,
 ): Promise<SeatResult<void>[]> {
-  const [room, now] = await Promise.all([withLatestExpiry(recorded, context), expiryAfter(recorded, 0, context)]);
+  const [room, now] = await Promise.all([
+    withLatestExpiry(recorded, context),
+    expiryAfter(recorded.pattern.plan, 0, context),
+  ]);
   const after = (time: string): string => secondsAfter(new Date(time), seconds);
   for (const sentence of fromNow ? describeShortening(room, after(now)) : []) await confirm(sentence);
   const extended = (seat: Seat): Seat => {
@@ -68,11 +67,11 @@ export async function extendSeats(
 
 /** Writes each seat's expiry into its marks. That needs no state. */
 export async function stampExpiry(room: Classroom, context: Context): Promise<SeatResult<void>[]> {
-  const { target: settings } = room.pattern.plan;
-  const labs = await withInventory(settings, (inventory) => inventory.survey(context));
+  const { plan } = room.pattern;
+  const labs = await surveyLabs(plan, context);
   return eachSeat(room, "Set the expiry of", context, async (_file, context, seat) => {
     const found = labs.find(({ mark }) => mark.class === room.id && mark.lab === labelOf(room, seat).lab);
     const { expires } = seat;
-    if (found && expires) await withTarget(settings, found.mark, (target) => target.setExpiry?.(expires, context));
+    if (found && expires) await withTarget(plan.target, found.mark, (target) => target.setExpiry?.(expires, context));
   });
 }

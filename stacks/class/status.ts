@@ -1,7 +1,7 @@
-import { withInventory } from "../../engine/catalogue.js";
 import type { Context } from "../../engine/contracts/events.js";
 import type { SeatLabel, SeatPower } from "../../engine/class/seat.js";
 import type { MachineStatus } from "../../engine/contracts/target.js";
+import { surveyLabs } from "../inventory.js";
 import { type Classroom, labelOf } from "./classroom.js";
 
 export interface SeatStatus extends SeatLabel {
@@ -11,7 +11,7 @@ export interface SeatStatus extends SeatLabel {
 
 /** From one listing of the target. It reads no state, and dials no node. */
 export async function classStatus(room: Classroom, context: Context): Promise<SeatStatus[]> {
-  const labs = await withInventory(room.pattern.plan.target, (inventory) => inventory.survey(context));
+  const labs = await surveyLabs(room.pattern.plan, context);
   const ours = new Map(labs.filter(({ mark }) => mark.class === room.id).map((lab) => [lab.mark.lab, lab]));
   return room.seats.map((seat) => {
     const label = labelOf(room, seat);

@@ -13,6 +13,7 @@ import { lockVersions, planFromFile } from "../../engine/lab/load.js";
 import { writePrivate } from "../../engine/workstation/private-file.js";
 import type { Confirm } from "../confirm.js";
 import type { Extent } from "../lab-stack.js";
+import { expiryAfter } from "../inventory.js";
 import { requireRoom } from "../room.js";
 import { withSharedProvider } from "../shared-provider.js";
 import { up } from "../up.js";
@@ -21,7 +22,7 @@ import { bringCacheUp, destroyCache, stampCacheExpiry } from "./cache.js";
 import { changeRecord, labelOf, planOf, type Classroom } from "./classroom.js";
 import { describeDestruction, destroySeats } from "./destroy.js";
 import { askingOnce, eachSeat, type SeatResult, type SeatWork } from "./each-seat.js";
-import { describeShortening, expiryAfter, latestOf, stampExpiry } from "./expiry.js";
+import { describeShortening, latestOf, stampExpiry } from "./expiry.js";
 import { noteStage, withStages } from "./stage.js";
 import { classStatus } from "./status.js";
 
@@ -40,7 +41,7 @@ export async function classUp(
   context: Context,
 ): Promise<{ name: string; results: SeatResult<Done>[] }> {
   const { room: chosen, before, seats, leaving, handovers } = await arrange(request, context);
-  const expires = request.for === undefined ? undefined : await expiryAfter(chosen, request.for, context);
+  const expires = request.for === undefined ? undefined : await expiryAfter(chosen.pattern.plan, request.for, context);
   const listed = await classStatus(chosen, context);
   const present = latestOf(chosen.seats, listed);
   const room = { ...chosen, seats: present.map((seat) => (expires ? { ...seat, expires } : seat)) };

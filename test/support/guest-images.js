@@ -13,6 +13,7 @@ import { cacheFolder } from "../../dist/engine/workstation/paths.js";
 import { testContext } from "./context.js";
 
 export const KUBERNETES = "1.30.3";
+export const SERVICE_PROGRAMS = ["local-path-provisioner", "metrics-server", "kube-router"];
 
 const CHANGE_SYSTEM = fileURLToPath(new URL("change-system.sh", import.meta.url));
 const RECIPE_LABEL = "labwright.test.recipe";

@@ -11,7 +11,7 @@ import { ensureNodeImage } from "../../dist/engine/targets/local/images/node-ima
 import { ensureProgram } from "../../dist/engine/workstation/programs.js";
 import { ensureNodeProgram } from "../../dist/engine/workstation/programs/for-nodes.js";
 import { ensurePackages } from "./debian.js";
-import { KUBERNETES } from "./guest-images.js";
+import { KUBERNETES, SERVICE_PROGRAMS } from "./guest-images.js";
 
 const PACKAGES = {
   curl: "curl",
@@ -68,8 +68,7 @@ await Promise.all([
     part(`Get ${name}`, (context) => ensureProgram(name, context, { kubernetes: KUBERNETES })),
   ),
   part("Get the services' programs", async (context) => {
-    for (const name of ["local-path-provisioner", "metrics-server", "kube-router"])
-      await ensureNodeProgram(name, process.arch, context);
+    for (const name of SERVICE_PROGRAMS) await ensureNodeProgram(name, process.arch, context);
   }),
   part("Prepare the guests", prepareGuests),
 ]);

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { kubernetesOf, loadDistro } from "../../catalogue.js";
-import { hasKubernetes } from "../../contracts/plan.js";
 import { quote } from "../../host/commands.js";
 import type { KubernetesApi } from "../../kubernetes/api.js";
 import { isFailure } from "../../kubernetes/observation.js";
@@ -13,6 +12,7 @@ import {
   type Pod,
   podSchema,
 } from "../../kubernetes/pods.js";
+import { isServed } from "../../kubernetes/served.js";
 import type { Fleet } from "../../lab/lab.js";
 import { ask } from "./ask.js";
 import type { ClusterEvidence, KubernetesNode, Workload } from "./evidence.js";
@@ -70,7 +70,7 @@ export async function observeCluster(api: KubernetesApi, fleet: Fleet, signal: A
     inOwn("/apis/apps/v1", "daemonsets", workloadSchema),
     ownNamespaces ? [] : list(inSystem("services", dnsName ?? "kube-dns"), serviceSchema),
     ownNamespaces ? [] : list(inSystem("configmaps", dnsName ?? "coredns"), configSchema),
-    hasKubernetes(plan, 19) ? list("/apis/networking.k8s.io/v1/ingressclasses", named) : [],
+    isServed(plan, "ingressclasses") ? list("/apis/networking.k8s.io/v1/ingressclasses", named) : [],
     doctor?.observeCluster(api, plan, signal),
   ]);
 

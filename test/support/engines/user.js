@@ -6,11 +6,11 @@ import { cacheFolder, packagePath } from "../../../dist/engine/workstation/paths
 import { ensureProgram } from "../../../dist/engine/workstation/programs.js";
 import { ensureNodeProgram } from "../../../dist/engine/workstation/programs/for-nodes.js";
 import { testContext } from "../context.js";
-import { KUBERNETES } from "../guest-images.js";
+import { KUBERNETES, SERVICE_PROGRAMS } from "../guest-images.js";
 import { DOCKER_GROUP } from "./sandbox.js";
 
 export const USER = 61_002;
-const FOR_NODES = ["helm", "crictl", "local-path-provisioner", "metrics-server", "kube-router"];
+const FOR_NODES = ["helm", "crictl", ...SERVICE_PROGRAMS];
 
 /**
  * Someone who is not root but is in the engine's group, with the package installed outside their home. Their cache has
