@@ -8,6 +8,7 @@ import { runScript } from "../host/commands.js";
 import { sideBySide } from "../host/side-by-side.js";
 import { withApi, type KubernetesApi } from "../kubernetes/api.js";
 import { pathOf } from "../kubernetes/paths.js";
+import { pastWebhook, UNANSWERED_WEBHOOK } from "../kubernetes/webhook.js";
 import type { Fleet, Lab } from "../lab/lab.js";
 import { loadBalancerObjects } from "./load-balancer.js";
 import { metricsObjects } from "./metrics.js";
@@ -17,6 +18,7 @@ import { storageObjects } from "./storage.js";
 import { buildPrograms, mustBuild, ownServices, supplyOf } from "./supply.js";
 
 const REFUSED = "services.refused";
+const WEBHOOK_SECONDS = 120;
 const OBJECTS: Record<ServiceName, (plan: Plan, supply: Supply) => KubeObject[]> = {
   storage: storageObjects,
   metrics: metricsObjects,
@@ -47,7 +49,7 @@ export function applyServices(
     placeServices(lab, before, context).catch(async (error: unknown) => {
       if (codeOf(error) !== REFUSED) throw error;
       await requireApi(lab, "Wait for the API", context);
-      return placeServices(lab, before, context);
+      return pastWebhook(() => placeServices(lab, before, context), WEBHOOK_SECONDS, context);
     }),
   );
 }
@@ -102,6 +104,7 @@ function refused(name: ServiceName, cause: unknown): LabError {
       code: REFUSED,
       message: `Cannot install services.${name}: ${messageOf(cause)}`,
       fix,
+      transient: messageOf(cause).includes(UNANSWERED_WEBHOOK),
     },
     { cause },
   );

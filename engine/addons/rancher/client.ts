@@ -5,6 +5,7 @@ import { RANCHER_ADMIN, type RancherAccess, type RancherPlan } from "../../contr
 import { LabError, messageOf, outage } from "../../contracts/error.js";
 import { clusterNodes, rancherNodes, rancherPortOf } from "../../contracts/plan.js";
 import { describeReply, parseJson, send, type Reply, type Request, type Server } from "../../kubernetes/http.js";
+import { UNANSWERED_WEBHOOK } from "../../kubernetes/webhook.js";
 import type { Fleet } from "../../lab/lab.js";
 import { redact, reveal } from "../../workstation/secrets.js";
 
@@ -162,7 +163,7 @@ export class RancherSession {
     const fix = isDenied ? "Use a token or an account that may create clusters." : "Read Rancher's log, and try again.";
     const { fields } = failure("refused", `Rancher answers ${what} with ${describeReply(reply)}`, fix);
     // Rancher answers well before the admission webhook that it installs for itself does.
-    throw new LabError({ ...fields, transient: reply.status >= 500 && reply.body.includes("failed calling webhook") });
+    throw new LabError({ ...fields, transient: reply.status >= 500 && reply.body.includes(UNANSWERED_WEBHOOK) });
   }
 }
 

@@ -1,16 +1,16 @@
 // Imports the cluster into a Rancher, by the calls that Rancher's own Terraform provider makes.
 import { setTimeout as sleep } from "node:timers/promises";
-import pRetry from "p-retry";
 import { z } from "zod";
 import { kubernetesOf } from "../../catalogue.js";
 import type { RancherAccess, Registration } from "../../contracts/addons.js";
 import type { CheckResult } from "../../contracts/check.js";
-import { isTransient, messageOf, outage, refusal } from "../../contracts/error.js";
+import { messageOf, outage, refusal } from "../../contracts/error.js";
 import { progress, runTask, warn, type Context } from "../../contracts/events.js";
 import { minorOf } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
 import { openApi } from "../../kubernetes/api.js";
 import { withTools } from "../../kubernetes/tools.js";
+import { pastWebhook } from "../../kubernetes/webhook.js";
 import { withFleet } from "../../lab/fleet.js";
 import type { Fleet, Lab } from "../../lab/lab.js";
 import { reveal } from "../../workstation/secrets.js";
@@ -43,7 +43,7 @@ export async function register(
         const mark = await markOf(fleet, lab.kubeconfig, context);
         return withRemoteRancher(fleet, access, context.signal, async (rancher) => {
           await requireFit(rancher, lab, access);
-          const cluster = await pastWebhook(() => ensureCluster(rancher, name, mark, access), context);
+          const cluster = await pastWebhook(() => ensureCluster(rancher, name, mark, access), WEBHOOK_SECONDS, context);
           const { id } = cluster;
           if (stateOf(cluster) === "active") return id;
           const text = await agentManifest(rancher, id, context);
@@ -85,19 +85,6 @@ async function requireFit(rancher: RancherSession, { plan }: Lab, { url }: Ranch
   if (!/^v?2\.\d+/.test(value) || minorOf(value) <= lastLine) return;
   const message = `${url} is Rancher ${value}, which no longer manages a cluster of ${plan.cluster.kind}.`;
   throw refusal("register.unfit", message, `Use a lab with \`cluster: rke2\`, or Rancher 2.${lastLine}.`, url);
-}
-
-function pastWebhook<T>(request: () => Promise<T>, context: Context): Promise<T> {
-  return pRetry(request, {
-    retries: Infinity,
-    maxTimeout: 5000,
-    maxRetryTime: WEBHOOK_SECONDS * 1000 * stretch(),
-    signal: context.signal,
-    shouldRetry({ error }) {
-      if (isTransient(error)) progress(context, "waiting for Rancher's admission webhook");
-      return isTransient(error);
-    },
-  });
 }
 
 async function ensureCluster(

@@ -1,0 +1,21 @@
+// The pod behind an admission webhook starts well after the API that calls it.
+import pRetry from "p-retry";
+import { isTransient } from "../contracts/error.js";
+import { progress, type Context } from "../contracts/events.js";
+import { stretch } from "../host/pace.js";
+
+export const UNANSWERED_WEBHOOK = "failed calling webhook";
+
+/** Repeats a request while its failure is transient, which the caller decides by those words. */
+export function pastWebhook<T>(request: () => Promise<T>, seconds: number, context: Context): Promise<T> {
+  return pRetry(request, {
+    retries: Infinity,
+    maxTimeout: 5000,
+    maxRetryTime: seconds * 1000 * stretch(),
+    signal: context.signal,
+    shouldRetry({ error }) {
+      if (isTransient(error)) progress(context, "waiting for an admission webhook");
+      return isTransient(error);
+    },
+  });
+}
