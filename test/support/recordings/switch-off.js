@@ -9,6 +9,7 @@ const TESTS = [
   "doctor/causes",
   "doctor/founding-cases",
   "doctor/inspection",
+  "doctor/backends",
   "okd/follow",
   "okd/sources",
 ];
