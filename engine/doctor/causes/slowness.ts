@@ -57,7 +57,7 @@ export const nodeSlow: Cause = {
   id: "node.slow",
   title: "A node is slow to answer",
   explanation:
-    "Something that should take a moment has taken 8 seconds or more, and no load explains it. Of a command that did not finish, nothing more is known: it may be slow, or hang. It never ends an `up`.",
+    "Something that should take a moment has taken 8 seconds or more, and no load explains it. A command that finished late is timed again after the other questions. Of a command that did not finish, nothing more is known: it may be slow, or hang. It never ends an `up`.",
   hint: "Time a few simple commands on each node.",
   find: ({ nodes }) =>
     nodes

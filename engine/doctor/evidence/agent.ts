@@ -10,6 +10,10 @@ for python in python3 /usr/libexec/platform-python python2 python; do
 done
 echo "the node has no Python" >&2; exit 127`;
 
+export function startPython(host: Host, signal: AbortSignal): Promise<unknown> {
+  return host.run(scriptCommand(START_PYTHON, []), { signal });
+}
+
 /** Makes one call of a program in `probes/` on the node. */
 export async function callAgent<Reply>(
   host: Host,

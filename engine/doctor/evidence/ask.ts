@@ -63,9 +63,15 @@ export async function ask(
   return mapValues(questions, (script, name) => {
     const [text = "", exitCode, start, end] = parts.slice(4 * names.indexOf(name));
     if (exitCode === undefined) return unseen(excerpt(result.stderr) || "the command was not run");
-    stopwatch.note(`${name} (\`${excerpt(script).slice(0, COMMAND_SHOWN)}…\`)`, Number(end) - Number(start));
+    const isCutOff = TIMED_OUT.includes(exitCode);
+    const alone = scriptCommand(SCRIPT, [mark, String(limit), String(limit), script]);
+    stopwatch.note(
+      `${name} (\`${excerpt(script).slice(0, COMMAND_SHOWN)}…\`)`,
+      Number(end) - Number(start),
+      isCutOff ? undefined : (signal) => host.run(alone, { signal }),
+    );
     if (exitCode === "0") return text.trimEnd();
-    if (TIMED_OUT.includes(exitCode)) return unseen(`the command did not finish in ${limit} s`);
+    if (isCutOff) return unseen(`the command did not finish in ${limit} s`);
     return { error: excerpt(text) || `exit code ${exitCode}` };
   });
 }

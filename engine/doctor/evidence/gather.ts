@@ -67,6 +67,7 @@ export async function gatherEvidence(inquiry: Inquiry, signal: AbortSignal): Pro
     members && attempt(readCluster(inquiry, signal)),
     members && distro?.doctor?.observe(fleet, signal),
   ]);
+  await Promise.all(visits.map(({ visit }) => visit.stopwatch.confirm(signal)));
   signal.throwIfAborted();
   return scrub({
     format: 2,

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { messageOf } from "../../contracts/error.js";
 import type { PortRule } from "../../contracts/plan.js";
 import { stretch } from "../../host/pace.js";
-import { callAgent } from "./agent.js";
+import { callAgent, startPython } from "./agent.js";
 import type { Holder, MeshEvidence, Probe } from "./evidence.js";
 import { type PlannedProbe, planProbes, portsOn } from "./mesh-plan.js";
 import type { Visit } from "./node.js";
@@ -71,7 +71,9 @@ export async function probeMesh(request: MeshRequest, signal: AbortSignal): Prom
 
   const listening = await onEach(visits, ({ node, host, stopwatch }) => {
     const order = { call: "listen", nonce, ports: portsOn(node, ports), bindUnless, seconds: SECONDS.listen * factor };
-    return stopwatch.time("`python`", callAgent<Listening>(host, order, signal));
+    return stopwatch.time("`python`", callAgent<Listening>(host, order, signal), {
+      again: (signal) => startPython(host, signal),
+    });
   });
   const ready = visits.filter(({ node }) => listening.has(node.name));
   const addresses = new Map(ready.map(({ node }) => [node.name, node.internalAddress]));

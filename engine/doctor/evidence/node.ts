@@ -1,7 +1,7 @@
 import type { NodeLayout } from "../../contracts/node-layout.js";
 import type { Host } from "../../contracts/host.js";
 import type { NodePlan, Plan } from "../../contracts/plan.js";
-import { attempt, isFailure } from "../../kubernetes/observation.js";
+import { attempt, type Failure, isFailure } from "../../kubernetes/observation.js";
 import { callAgent } from "./agent.js";
 import { type Answers, ask, QUESTION_SECONDS } from "./ask.js";
 import { certificatesOnNode } from "./certificates.js";
@@ -41,11 +41,13 @@ export async function examine(
     ...(layout.questions ? [layout.questions(plan, node)] : []),
     ...(withLogs ? [questions.logQuestions(layout, node)] : []),
   ];
+  const timed = <T>(what: string, again: (signal: AbortSignal) => Promise<T>): Promise<T | Failure> =>
+    attempt(stopwatch.time(what, again(signal), { again }));
   const pinged =
-    layout.docker === "tunnel" ? attempt(stopwatch.time("Docker's socket", pingDocker(host, signal))) : undefined;
+    layout.docker === "tunnel" ? timed("Docker's socket", (signal) => pingDocker(host, signal)) : undefined;
   const [answers, port, docker, registry, syncMilliseconds] = await Promise.all([
     Promise.all(groups.map((group) => ask(host, group, signal, { stopwatch }))),
-    attempt(stopwatch.time("`printenv` and an SSH tunnel", forwardsPorts(host, signal))),
+    timed("`printenv` and an SSH tunnel", (signal) => forwardsPorts(host, signal)),
     pinged,
     pinged?.then((ping) =>
       isFailure(ping) ? undefined : attempt(askRegistry(host, layout.firstImages?.(plan) ?? [], plan.registry, signal)),

@@ -50,7 +50,7 @@ export async function reachFleet(
       return [name, await contact(host, stopwatch, signal)];
     } catch (error) {
       if (error instanceof Overdue && error.code === "ssh.unreachable") {
-        latecomers.push(stopwatch.time(LOGIN, host.logIn({ signal, timeoutSeconds: LOGIN_SECONDS.more }), start));
+        latecomers.push(stopwatch.time(LOGIN, host.logIn({ signal, timeoutSeconds: LOGIN_SECONDS.more }), { start }));
         latecomers.at(-1)?.catch(() => {});
       }
       return [name, showsNothing(error) ? unseen(messageOf(error)) : { error: messageOf(error) }];
