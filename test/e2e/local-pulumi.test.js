@@ -219,7 +219,10 @@ describe("each gate fails on its fault, and passes once the fault is gone", () =
     await on("real-3", `iptables -D ${overlayRule}`);
 
     const expected = { id: "network.pods", nodes: ["real-3"], fix: expect.stringContaining("8472/udp") };
-    expect(failures(expectExit(broken, 6).json)).toMatchObject([expected]);
+    // These fail too when the API server that was asked must cross the overlay to reach metrics-server.
+    const isByPlacement = ({ id }) => ["api.aggregated", "metrics.nodes"].includes(id);
+    expect(failures(expectExit(broken, 6).json).filter((check) => !isByPlacement(check))).toMatchObject([expected]);
+    expect(broken.json.causes, broken.stdout).toMatchObject([{ id: "network.overlay-blocked", nodes: ["real-3"] }]);
     expect(update.failed).toBe(true);
     expect(update.stdout).toMatch(/error: The wait for the gates was cut short[^]*Cause: real-3: 8472\/udp/);
     expectExit(await labwright(["check", "--timeout", "3m"]));
