@@ -5,6 +5,7 @@ import { LabError, refusal } from "../contracts/error.js";
 import { type Context, runTask } from "../contracts/events.js";
 import { endOf } from "../host/commands.js";
 import type { Tool } from "../kubernetes/tools.js";
+import { pastWebhook, UNANSWERED_WEBHOOK } from "../kubernetes/webhook.js";
 import { valueAt } from "../spec/paths.js";
 import { retryTransient } from "../workstation/http.js";
 import { badFile, readYamlFile } from "./user-files.js";
@@ -15,8 +16,8 @@ export interface Manifest {
   digest: string;
 }
 
-// A kind or a webhook that the same file, or the chart before it, has only just made.
-const TOO_EARLY = /no matches for kind|failed calling webhook|namespaces "[^"]*" not found/;
+// A kind or a namespace that the same file, or the chart before it, has only just made.
+const TOO_EARLY = /no matches for kind|namespaces "[^"]*" not found/;
 
 /** A folder's files come in the order of their names. */
 export function readManifests(paths: string[]): Manifest[] {
@@ -55,8 +56,10 @@ export function applyText(
   context: Context,
 ): Promise<void> {
   const apply = ["apply", "--server-side", "--force-conflicts", "--field-manager=labwright", "--filename=-"];
-  return retryTransient(context, async () => {
+  let isUnanswered = false;
+  const applyOnce = async (): Promise<void> => {
     const { exitCode, stderr } = await kubectl(apply, context, text);
+    isUnanswered = stderr.includes(UNANSWERED_WEBHOOK);
     if (exitCode === 0) return;
     throw new LabError({
       category: "install",
@@ -66,7 +69,8 @@ export function applyText(
       fix: "Correct it, and run `labwright up`, which carries on from there. The cluster can be used meanwhile.",
       transient: TOO_EARLY.test(stderr),
     });
-  });
+  };
+  return pastWebhook(() => retryTransient(context, applyOnce), context, { isUnanswered: () => isUnanswered });
 }
 
 function filesAt(path: string): string[] {

@@ -14,6 +14,7 @@ import { endOf } from "../host/commands.js";
 import { ProgressClock, waitOf } from "../host/progress-clock.js";
 import type { KubernetesApi } from "../kubernetes/api.js";
 import type { Tool } from "../kubernetes/tools.js";
+import { pastWebhook, UNANSWERED_WEBHOOK } from "../kubernetes/webhook.js";
 import type { Fleet } from "../lab/lab.js";
 import { escapeUnprintable } from "../workstation/yaml.js";
 import { releaseId } from "./plan/index.js";
@@ -57,16 +58,22 @@ export async function listReleases(api: KubernetesApi, signal: AbortSignal): Pro
   return Object.values(groupBy(revisions, releaseId)).flatMap((all) => maxBy(all, ({ revision }) => revision) ?? []);
 }
 
+type Chart = ChartPlan & { path: string; values: Settings; digest: string };
+
 export async function installRelease(
-  { run, api, fleet }: Helm,
-  chart: ChartPlan & { path: string; values: Settings; digest: string },
+  helm: Helm,
+  chart: Chart,
   present: Release | undefined,
   context: Context,
 ): Promise<void> {
   if (present && !present.digest) throw foreign(present);
   // A Helm that was killed leaves this, and every later one takes it for another that is at work.
-  if (present?.status.startsWith("pending")) await api.delete(present.record);
-  if (present?.status === "uninstalling") await uninstallRelease(run, present, context);
+  if (present?.status.startsWith("pending")) await helm.api.delete(present.record);
+  if (present?.status === "uninstalling") await uninstallRelease(helm.run, present, context);
+  await pastWebhook(() => upgrade(helm, chart, context), context);
+}
+
+async function upgrade({ run, api, fleet }: Helm, chart: Chart, context: Context): Promise<void> {
   const { name, namespace, path, values, valuesFile, digest } = chart;
   const clock = new ProgressClock(waitOf(chart));
   const args = [
@@ -98,6 +105,7 @@ export async function installRelease(
       ...(pods.length > 0 ? [`Not ready in ${namespace}: ${listOf(pods, "; ")}`] : []),
     ].join("\n"),
     fix: "Repair that, and run `labwright up`, which carries on from this chart. The cluster can be used meanwhile.",
+    transient: stderr.includes(UNANSWERED_WEBHOOK),
   });
 }
 

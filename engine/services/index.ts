@@ -18,7 +18,6 @@ import { storageObjects } from "./storage.js";
 import { buildPrograms, mustBuild, ownServices, supplyOf } from "./supply.js";
 
 const REFUSED = "services.refused";
-const WEBHOOK_SECONDS = 120;
 const OBJECTS: Record<ServiceName, (plan: Plan, supply: Supply) => KubeObject[]> = {
   storage: storageObjects,
   metrics: metricsObjects,
@@ -49,7 +48,7 @@ export function applyServices(
     placeServices(lab, before, context).catch(async (error: unknown) => {
       if (codeOf(error) !== REFUSED) throw error;
       await requireApi(lab, "Wait for the API", context);
-      return pastWebhook(() => placeServices(lab, before, context), WEBHOOK_SECONDS, context);
+      return pastWebhook(() => placeServices(lab, before, context), context);
     }),
   );
 }

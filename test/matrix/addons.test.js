@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { AWKWARD_TEXTS } from "../support/awkward-texts.js";
+import { lateWebhook } from "../support/late-webhook.js";
 import { engineContents, expectExit, whileRunning } from "../support/local-lab.js";
 import { makePulumiLab } from "../support/pulumi-lab.js";
 import { CHARTS, serveCharts } from "../support/rancher/repository.js";
@@ -167,6 +168,20 @@ describe("the lab", () => {
     expectExit(await lab.up());
     expect(await notes()).toBe("second");
     expect(await revisions()).toContain("own.v2 deployed");
+  });
+
+  test("waits with a chart, and with a manifest, for a webhook that does not answer yet", async () => {
+    const rule = { apiGroups: [""], resources: ["configmaps"] };
+    const block = (name) =>
+      lateWebhook(kubectl, lab.folder, name, rule, {
+        matchConditions: [{ name, expression: `request.name == "${name}"` }],
+      });
+    const [admitChart, admitManifest] = [await block("own"), await block("notes")];
+    put("own, too.yaml", "settings: {fromFile: late}\n");
+    put("manifests/2-notes.yml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: notes}\ndata: {text: late}\n");
+    await Promise.all([lab.up().then(expectExit), admitChart().finally(admitManifest)]);
+    expect(atob(await kubectl("get configmap own -o jsonpath={.binaryData.settings}"))).toContain('"fromFile":"late"');
+    expect(await kubectl("get configmap notes -o jsonpath={.data.text}")).toBe("late");
   });
 });
 

@@ -1,9 +1,9 @@
 // Each service is broken in turn. Its gate fails, the doctor names the cause, and `up` puts it back.
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { ALL, kubectl, lab, labwright, on, useSharedLab } from "../support/ill-lab.js";
 import { makeKubeVip } from "../support/kube-vip/image.js";
+import { lateWebhook } from "../support/late-webhook.js";
 import { SHARED } from "../support/shared-lab.js";
 
 useSharedLab();
@@ -36,27 +36,8 @@ test.for([
 });
 
 test("`up` waits for a webhook of the user's that does not answer yet, as after a boot", async () => {
-  const webhook = {
-    name: "late.policy.test",
-    sideEffects: "None",
-    admissionReviewVersions: ["v1"],
-    rules: [{ apiGroups: ["storage.k8s.io"], apiVersions: ["v1"], operations: ["*"], resources: ["storageclasses"] }],
-    clientConfig: { service: { namespace: "default", name: "late" } },
-  };
-  const kind = "ValidatingWebhookConfiguration";
-  const object = { apiVersion: "admissionregistration.k8s.io/v1", kind, metadata: { name: "late" } };
-  const file = join(lab.folder, "late.json");
-  writeFileSync(file, JSON.stringify({ ...object, webhooks: [webhook] }));
-  await kubectl("create", "-f", file);
-  const refusals = async () =>
-    Number(/webhook_rejection_count\{.*late\.policy.*\} (\d+)/.exec(await kubectl("get", "--raw", "/metrics"))?.[1]);
-  const answerLate = async () => {
-    try {
-      await expect.poll(refusals, { timeout: 90_000, interval: 2000 }).toBeGreaterThan(4);
-    } finally {
-      await kubectl("delete", "-f", file);
-    }
-  };
+  const rule = { apiGroups: ["storage.k8s.io"], resources: ["storageclasses"] };
+  const answerLate = await lateWebhook(kubectl, lab.folder, "late", rule);
   await Promise.all([labwright(0, "up"), answerLate()]);
 });
 

@@ -43,7 +43,9 @@ export async function register(
         const mark = await markOf(fleet, lab.kubeconfig, context);
         return withRemoteRancher(fleet, access, context.signal, async (rancher) => {
           await requireFit(rancher, lab, access);
-          const cluster = await pastWebhook(() => ensureCluster(rancher, name, mark, access), WEBHOOK_SECONDS, context);
+          const cluster = await pastWebhook(() => ensureCluster(rancher, name, mark, access), context, {
+            seconds: WEBHOOK_SECONDS,
+          });
           const { id } = cluster;
           if (stateOf(cluster) === "active") return id;
           const text = await agentManifest(rancher, id, context);

@@ -64,11 +64,11 @@ export async function ask(
     const [text = "", exitCode, start, end] = parts.slice(4 * names.indexOf(name));
     if (exitCode === undefined) return unseen(excerpt(result.stderr) || "the command was not run");
     const isCutOff = TIMED_OUT.includes(exitCode);
-    const alone = scriptCommand(SCRIPT, [mark, String(limit), String(limit), script]);
+    const alone = (): string[] => scriptCommand(SCRIPT, [mark, String(limit), String(limit), script]);
     stopwatch.note(
       `${name} (\`${excerpt(script).slice(0, COMMAND_SHOWN)}…\`)`,
       Number(end) - Number(start),
-      isCutOff ? undefined : (signal) => host.run(alone, { signal }),
+      isCutOff ? undefined : (signal) => host.run(alone(), { signal }),
     );
     if (exitCode === "0") return text.trimEnd();
     if (isCutOff) return unseen(`the command did not finish in ${limit} s`);
