@@ -17,6 +17,7 @@ export const home = {
   /** Pulumi's own home, for a user who has none. */
   pulumi: () => at("pulumi"),
   project: (lab: string) => at("projects", lab),
+  copies: () => at("copies"),
   /** Of a seat or a run, which has no lab file. */
   planFile: (lab: string) => at("copies", lab, PLAN_FILE),
   /** A file for each lab that this home has built for a pool, with the pool's key and the lab's ID. */

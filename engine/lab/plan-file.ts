@@ -1,10 +1,11 @@
 // A seat, or the lab of a pipeline, has no lab file. Its finished plan is kept under the home, and the verbs take that
 // file in the place of one.
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { z } from "zod";
 import { codeOf, LabError } from "../contracts/error.js";
 import type { Plan } from "../contracts/plan.js";
+import { WHOLE_TREE } from "../workstation/busy-files.js";
 import { writePrivate } from "../workstation/private-file.js";
 import { home, PLAN_FILE } from "./home.js";
 
@@ -37,4 +38,11 @@ export function readPlanFile(file: string): Plan {
 /** With all that lies beside it. */
 export function removePlanFile(lab: string): void {
   rmSync(dirname(home.planFile(lab)), { recursive: true, force: true });
+}
+
+export function forgetCopy(lab: string): void {
+  removePlanFile(lab);
+  rmSync(home.lab(lab), WHOLE_TREE);
+  // While its stack is left, as by a full disk, that file leads the pool's next command to it.
+  if (!existsSync(home.project(lab))) rmSync(home.pooled(lab), { force: true });
 }

@@ -8,7 +8,8 @@ import type { LabLabels } from "../../engine/contracts/target.js";
 import { isCopyOf } from "../../engine/lab/copy-names.js";
 import { planFromFile } from "../../engine/lab/load.js";
 import { removeNotesOf } from "../pool/pool.js";
-import { removeByLabels } from "./remove.js";
+import { endedRuns } from "./ended-runs.js";
+import { removeByLabels, removeRemains } from "./remove.js";
 
 const AT_ONCE = 4;
 
@@ -48,6 +49,7 @@ export async function reap(
       }).catch((error: unknown) => ({ ...entryOf(lab), error: toLabError(error) })),
     );
     context.signal.throwIfAborted();
+    for (const mark of await endedRuns(plan, inventory, context)) await removeRemains(mark, quietly(context));
     return { expired: results, ...counts, brokenLeases: (await inventory.leases?.breakAbandoned(context)) ?? [] };
   });
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { isAbandoned, readDeployment } from "../../components/state/deployment.js";
 import { locateStack } from "../../components/state/location.js";
 import { withTarget } from "../../engine/catalogue.js";
@@ -5,8 +6,10 @@ import { codeOf, messageOf, outage } from "../../engine/contracts/error.js";
 import { warn, type Context } from "../../engine/contracts/events.js";
 import type { Plan } from "../../engine/contracts/plan.js";
 import type { LabLabels } from "../../engine/contracts/target.js";
-import { removePlanFile } from "../../engine/lab/plan-file.js";
+import { home } from "../../engine/lab/home.js";
+import { forgetCopy } from "../../engine/lab/plan-file.js";
 import { turnHolder } from "../../engine/lab/turn.js";
+import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
 import { loadStack } from "../update.js";
 
 // The Pulumi of a killed command ends within seconds. Whether another machine's lives cannot be seen from here.
@@ -19,8 +22,20 @@ export async function removeByLabels(settings: Plan["target"], mark: LabLabels, 
   await withTarget(settings, mark, (target) => target.sweep(context));
 }
 
+/** For a copy of which the target has nothing. */
+export async function removeRemains(mark: LabLabels, context: Context): Promise<void> {
+  if (!(await removeState(mark, context).catch(unlessBusy))) return;
+  rmSync(home.project(mark.lab), WHOLE_TREE);
+  forgetCopy(mark.lab);
+}
+
+/** Another command is removing the same. */
+export function unlessBusy(error: unknown): void {
+  if (codeOf(error) !== "lab.busy") throw error;
+}
+
 /** False, after a warning, if it stays. */
-export function removeState(mark: LabLabels, context: Context): Promise<boolean> {
+function removeState(mark: LabLabels, context: Context): Promise<boolean> {
   return removeStack(mark, context).then(
     () => true,
     (error: unknown) => {
@@ -42,5 +57,5 @@ async function removeStack({ lab, labId }: LabLabels, context: Context): Promise
     throw outage("lab.busy", message, "Wait until it has finished.", lab);
   }
   await (await loadStack(context)).destroyStack(location, context, PATIENCE);
-  removePlanFile(lab);
+  forgetCopy(lab);
 }

@@ -1,4 +1,3 @@
-import { existsSync, rmSync } from "node:fs";
 import { locateStack } from "../../components/state/location.js";
 import { withInventory, withTarget } from "../../engine/catalogue.js";
 import { messageOf } from "../../engine/contracts/error.js";
@@ -16,8 +15,7 @@ import { home } from "../../engine/lab/home.js";
 import type { Lab } from "../../engine/lab/lab.js";
 import { newId, newLabels } from "../../engine/lab/new-labels.js";
 import type { Pattern } from "../../engine/lab/pattern.js";
-import { removePlanFile, writePlanFile } from "../../engine/lab/plan-file.js";
-import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { forgetCopy, writePlanFile } from "../../engine/lab/plan-file.js";
 import { expiryAfter } from "../inventory.js";
 import { up } from "../up.js";
 import { describe, type LabSummary, loadStack } from "../update.js";
@@ -106,13 +104,6 @@ export class TemporaryLab {
     forgetCopy(this.name);
     this.mayHoldThings = false;
   }
-}
-
-export function forgetCopy(lab: string): void {
-  removePlanFile(lab);
-  rmSync(home.lab(lab), WHOLE_TREE);
-  // While its stack is left, as by a full disk, that file leads the pool's next command to it.
-  if (!existsSync(home.project(lab))) rmSync(home.pooled(lab), { force: true });
 }
 
 /** For the programs that use the lab. With LABWRIGHT_FILE, `labwright` itself is one. */

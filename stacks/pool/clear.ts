@@ -1,16 +1,14 @@
 // Takes labs out of a pool.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withTarget } from "../../engine/catalogue.js";
-import { codeOf } from "../../engine/contracts/error.js";
 import { quietly, runTask, type Context } from "../../engine/contracts/events.js";
 import { home } from "../../engine/lab/home.js";
 import { newLabels } from "../../engine/lab/new-labels.js";
-import { WHOLE_TREE } from "../../engine/workstation/busy-files.js";
+import { forgetCopy } from "../../engine/lab/plan-file.js";
 import { holderOf } from "../../engine/workstation/lock.js";
-import { removeByLabels, removeState } from "../ci/remove.js";
-import { forgetCopy } from "../ci/temporary-lab.js";
+import { removeByLabels, removeRemains, unlessBusy } from "../ci/remove.js";
 import { entriesIn, looseIn } from "./ledger.js";
 import type { Pool, PooledLab } from "./pool.js";
 
@@ -50,11 +48,7 @@ export async function tidy(pool: Pool, context: Context): Promise<void> {
   }
   const notes = await pool.inventory.notes.list(context);
   const listed = entriesIn(notes, pool.key).map(({ labId }) => labId);
-  for (const mark of built.filter(({ labId }) => !listed.includes(labId))) {
-    if (!(await removeState(mark, quietly(context)).catch(unlessBusy))) continue;
-    rmSync(home.project(mark.lab), WHOLE_TREE);
-    forgetCopy(mark.lab);
-  }
+  for (const mark of built.filter(({ labId }) => !listed.includes(labId))) await removeRemains(mark, quietly(context));
   for (const text of looseIn(notes)) await pool.inventory.notes.remove(text, context);
 }
 
@@ -68,11 +62,6 @@ async function remove(pool: Pool, lab: PooledLab, context: Context): Promise<voi
 async function finishRemoval(pool: Pool, lab: PooledLab, context: Context): Promise<void> {
   if ((await holderOf(home.poolTurn(lab.name))) !== undefined) return;
   await remove(pool, lab, context).catch(unlessBusy);
-}
-
-/** Another command is removing the same. */
-function unlessBusy(error: unknown): void {
-  if (codeOf(error) !== "lab.busy") throw error;
 }
 
 async function expire({ pattern, inventory }: Pool, lab: PooledLab, context: Context): Promise<void> {
