@@ -1,9 +1,12 @@
 import { LabError, outage } from "../../engine/contracts/error.js";
 import { redact } from "../../engine/workstation/secrets.js";
 
+// After "2 errors occurred:", each is on a line of its own, with a star.
+const ERROR = /error: .*(?:\r?\n[\t ]+\* .*)*/g;
+
 /** For a failure of Pulumi itself, as opposed to one of our resources. */
 export function pulumiFailure(output: string): LabError {
-  const errors = [...new Set(output.match(/error: .*/g)?.map((line) => line.slice("error: ".length)))];
+  const errors = [...new Set(output.match(ERROR)?.map((line) => line.slice("error: ".length)))];
   const cause = redact(errors.length > 0 ? errors.join("\n") : output.trim().split("\n").slice(-12).join("\n"));
   const isPassphrase = /passphrase/i.test(cause);
   return outage(

@@ -41,8 +41,9 @@ export function removePlanFile(lab: string): void {
 }
 
 export function forgetCopy(lab: string): void {
-  removePlanFile(lab);
   rmSync(home.lab(lab), WHOLE_TREE);
-  // While its stack is left, as by a full disk, that file leads the pool's next command to it.
-  if (!existsSync(home.project(lab))) rmSync(home.pooled(lab), { force: true });
+  // While its stack is left, as by a full disk, these files lead `reap` and the pool's next command to it.
+  if (existsSync(home.project(lab))) return;
+  removePlanFile(lab);
+  rmSync(home.pooled(lab), { force: true });
 }

@@ -46,7 +46,7 @@ export class TemporaryLab {
   /** `seconds` is how long it lives, the wait for a slot included. */
   async up(seconds: number, context: Context): Promise<LabSummary> {
     const { mark, slots } = this;
-    this.plan = await withInventory(this.pattern.plan.target, async (inventory) => {
+    const plan = await withInventory(this.pattern.plan.target, async (inventory) => {
       const expires = secondsAfter(await inventory.now(context), seconds);
       const { leases } = inventory;
       this.mayHoldThings = leases !== undefined;
@@ -57,7 +57,10 @@ export class TemporaryLab {
       return this.pattern.copy(this.name, slot ?? [], { labId: mark.labId, expires });
     });
     this.mayHoldThings = true;
-    return up(writePlanFile(this.plan), () => Promise.resolve(), context);
+    // Nothing would lead `reap` to a stack that was begun without this file, even by `remove`.
+    const file = writePlanFile(plan);
+    this.plan = plan;
+    return up(file, () => Promise.resolve(), context);
   }
 
   /** Takes over a lab that is up under this name, and proves it once more. */

@@ -10,6 +10,7 @@ import { engineContents, expectExit, untilPrinted, whileRunning } from "../suppo
 
 const COMMAND = join(import.meta.dirname, "../../bin/labwright");
 const HOME_MIB = 32;
+const FILL = `cat /dev/zero >"$0/filler" 2>/dev/null; true`;
 let lab, namespace, home, contentsBefore;
 
 function labwright(...args) {
@@ -68,4 +69,21 @@ test("so does `destroy`, past a lock that was cut short too, and it leaves nothi
   expect(JSON.parse(expectExit(await labwright("destroy", "--yes", "--json")).stdout).existed).toBe(true);
   expect(await engineContents()).toEqual(contentsBefore);
   expect(readdirSync(join(home, "projects"))).toEqual([]);
+});
+
+test.each([
+  ["starts", () => execa("sh", ["-c", FILL, home], { reject: false })],
+  ["removes its lab", () => {}],
+])("`reap` leaves nothing of a run whose disk was full when it %s", async (_moment, prepare) => {
+  const ofRuns = () =>
+    readdirSync(home, { recursive: true }).filter((path) =>
+      /^(labs|copies|projects)\/full-|\/stacks\/.*\/full-\w+\.json$/.test(path),
+    );
+  await prepare();
+  const { all } = await labwright("run", "--timeout=30s", "--", "sh", "-c", FILL, lab.home);
+  expect(all).toMatch(/no space left/i);
+  rmSync(join(home, "filler"));
+  const reap = async () => (expectExit(await labwright("reap", "--yes")), ofRuns());
+  await expect.poll(reap, { timeout: 60_000, interval: 2000 }).toEqual([]);
+  expect(await engineContents()).toEqual(contentsBefore);
 });
