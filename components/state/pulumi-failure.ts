@@ -1,8 +1,8 @@
 import { LabError, outage } from "../../engine/contracts/error.js";
 import { redact } from "../../engine/workstation/secrets.js";
 
-// After "2 errors occurred:", each is on a line of its own, with a star.
-const ERROR = /error: .*(?:\r?\n[\t ]+\* .*)*/g;
+// After "2 errors occurred:", each is on a line of its own, with a number or a star.
+const ERROR = /error: .*(?:\r?\n[\t ]+(?:\d+\)|\*) .*)*/g;
 
 /** For a failure of Pulumi itself, as opposed to one of our resources. */
 export function pulumiFailure(output: string): LabError {
