@@ -15,7 +15,7 @@ import { TYPES, type ResourceKind } from "../resource-types.js";
 import { unwrapSecrets } from "../secret-values.js";
 import { COMPONENTS, RKE } from "../upstream/tokens.js";
 import { isPrivateProject } from "./file-backend.js";
-import { folderToReadFrom, locateStack, type StackLocation } from "./location.js";
+import { folderToReadFrom, locateStack, repairProject, type StackLocation } from "./location.js";
 import { followMovedProject, refuseTeammates, requireOwner } from "./owner.js";
 import { pulumiFailure } from "./pulumi-failure.js";
 import { repairState } from "./pulumi-files.js";
@@ -44,6 +44,7 @@ export async function isAbandoned(location: StackLocation, context: Context): Pr
 async function exportState(location: StackLocation, context: Context): Promise<unknown> {
   const folder = folderToReadFrom(location);
   if (!folder) return undefined;
+  repairProject(location);
   repairState(location, context);
   const { stack, env } = location;
   const exporting = ["stack", "export", "--show-secrets", "--non-interactive", "--stack", stack, "--cwd", folder];

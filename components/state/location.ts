@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { home, homeFolder } from "../../engine/lab/home.js";
@@ -62,6 +62,13 @@ export async function withProject<T>(lab: string, work: (location: StackLocation
 
 export function projectSettings(name = PROJECT): { name: string; runtime: "nodejs"; plugins: object } {
   return { name, runtime: "nodejs", plugins: { providers: [{ name: "labwright", path: packagePath("bin") }] } };
+}
+
+/** The SDK rewrites this file in place for each operation, so a full disk or a kill can leave it empty. */
+export function repairProject({ folder, isInline }: StackLocation): void {
+  const file = join(folder, "Pulumi.yaml");
+  if (isInline && statSync(file, { throwIfNoEntry: false })?.size === 0)
+    writePrivate(file, JSON.stringify(projectSettings()));
 }
 
 /** Undefined if there can be no such stack. Only this home writes to the default backend. */

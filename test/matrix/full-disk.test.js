@@ -61,7 +61,12 @@ test("`up` carries on from the last whole state", async () => {
   expect(expectExit(await labwright("exec", "1", "--", "hostname")).stdout).toContain("full-1");
 });
 
-test("so does `destroy`, past a lock that was cut short too, and it leaves nothing", async () => {
+test("a lab still opens after its project file was left empty", async () => {
+  writeFileSync(join(home, "projects/full/Pulumi.yaml"), "");
+  expect(expectExit(await labwright("exec", "1", "--", "hostname")).stdout).toContain("full-1");
+});
+
+test("`destroy` carries on too, past a lock that was cut short, and leaves nothing", async () => {
   await spoil(["destroy", "--yes"], "> ");
   const locks = join(home, "state/.pulumi/locks/organization/labwright/full");
   mkdirSync(locks, { recursive: true });
