@@ -9,7 +9,7 @@ import { PROJECT } from "../components/state/file-backend.js";
 import { type HeldPlan, holdingPlan } from "../components/state/held-plan.js";
 import { prepareHome, projectSettings, type StackLocation } from "../components/state/location.js";
 import { pulumiFailure } from "../components/state/pulumi-failure.js";
-import { pastDeadLocks, type Patience, withSpareState } from "../components/state/pulumi-files.js";
+import { pastDeadLocks, type Patience, removeCutLocks, withSpareState } from "../components/state/pulumi-files.js";
 import { LabError, type LabErrorFields, messageOf } from "../engine/contracts/error.js";
 import type { Context } from "../engine/contracts/events.js";
 import { WHOLE_TREE } from "../engine/workstation/busy-files.js";
@@ -81,6 +81,7 @@ async function operate(
   try {
     const env = { ...location.env, [EVENTS_VARIABLE]: events.address };
     const envVars = { ...env, ...(await attach?.({ ...location, env })) };
+    removeCutLocks(location);
     const stack = withoutSummaries(await openStack(location, envVars, context));
     context.signal.throwIfAborted();
     await withSpareState(location, context, () => operation(stack));

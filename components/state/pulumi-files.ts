@@ -25,8 +25,7 @@ export async function withSpareState(
   operation: () => Promise<void>,
 ): Promise<void> {
   if (!isPrivateProject(location)) return operation();
-  const { state, spare, locks } = pathsOf(location);
-  for (const name of existsSync(locks) ? readdirSync(locks) : []) removeIfCut(join(locks, name));
+  const { state, spare } = pathsOf(location);
   const stopKeeping = keepLinked(state, spare);
   try {
     await operation();
@@ -35,6 +34,13 @@ export async function withSpareState(
     repairState(location, context);
     rmSync(spare, { force: true });
   }
+}
+
+/** With one of these, Pulumi can neither change a stack nor create it. */
+export function removeCutLocks(location: StackLocation): void {
+  if (!isPrivateProject(location)) return;
+  const { locks } = pathsOf(location);
+  for (const name of existsSync(locks) ? readdirSync(locks) : []) removeIfCut(join(locks, name));
 }
 
 /** Also for a command that was killed before it could do so itself. */

@@ -76,6 +76,15 @@ test("`destroy` carries on too, past a lock that was cut short, and leaves nothi
   expect(readdirSync(join(home, "projects"))).toEqual([]);
 });
 
+test("a lock that was cut short before its stack was made does not keep the lab from coming up", async () => {
+  const locks = join(home, "state/.pulumi/locks/organization/labwright/full");
+  for (const folder of [locks, join(home, "projects/full")]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(home, "projects/full/Pulumi.yaml"), "{name: labwright, runtime: nodejs}");
+  writeFileSync(join(locks, "cut.json"), "");
+  expectExit(await labwright("up"));
+  expectExit(await labwright("destroy", "--yes"));
+});
+
 test.each([
   ["starts", () => execa("sh", ["-c", FILL, home], { reject: false })],
   ["removes its lab", () => {}],
