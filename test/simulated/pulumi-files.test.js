@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { locateStack, prepareHome } from "../../components/state/location.js";
-import { loggedInBackend, pastDeadLocks, withSpareState } from "../../components/state/pulumi-files.js";
+import { loggedInBackend, pastDeadLocks, removeCutLocks, withSpareState } from "../../components/state/pulumi-files.js";
 import { ensureProgram } from "../../engine/workstation/programs.js";
 import { testContext } from "../support/context.js";
 import { makeLab } from "../support/lab.js";
@@ -72,6 +72,7 @@ test("the lock of a living Pulumi stands, and that of a killed one, or one that 
   const locks = join(home, "state", ".pulumi", "locks", "organization", "labwright", "demo");
   expect(readdirSync(locks)).not.toEqual([]);
   writeFileSync(join(locks, "cut.json"), '{"pid":');
-  await withSpareState(location, testContext(), up);
+  removeCutLocks(location);
+  await up();
   expect([(await stack.outputs()).answer.value, existsSync(join(locks, "cut.json"))]).toEqual([42, false]);
 });
