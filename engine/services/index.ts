@@ -14,6 +14,7 @@ import { loadBalancerObjects } from "./load-balancer.js";
 import { metricsObjects } from "./metrics.js";
 import { networkPolicyObjects, REMOVE_RULES } from "./network-policy.js";
 import type { KubeObject, Supply } from "./parts.js";
+import { awaitRollouts } from "./rollout.js";
 import { storageObjects } from "./storage.js";
 import { buildPrograms, mustBuild, ownServices, supplyOf } from "./supply.js";
 
@@ -66,10 +67,12 @@ export async function placeServices(
       const objects = OBJECTS[name](plan, await supplyOf(name, isBuilt, fleet, context));
       for (const object of objects)
         await api.apply(pathOf(object), object).catch((cause: unknown) => Promise.reject(refused(name, cause)));
-      return objects.map(pathOf);
+      return objects;
     });
-    const objects = (await Promise.all(applying)).flat();
+    const applied = (await Promise.all(applying)).flat();
+    const objects = applied.map(pathOf);
     await deleteObjects(difference(before?.objects ?? [], objects), fleet, api, context);
+    await awaitRollouts(applied, plan, api, context);
     return { objects, isBuilt };
   });
 }

@@ -62,7 +62,11 @@ test("with a range, each Service gets an address of its own, until none is left"
   await makeKubeVip(lab, archive);
   await labwright(0, "load", archive);
   lab.write({ ...SHARED, services: { loadBalancer: { addresses: "172.28.0.200-172.28.0.201" } } });
+  // The earlier pod, which hands out the nodes' addresses, stays for this long beside the new one.
+  await inSystem("patch", "deploy/load-balancer", "-p", '{"spec": {"minReadySeconds": 40}}');
   expect(gateOf(await labwright(0, "up"), "network.load-balancer").summary).toMatch(/at 172\.28\.0\.200$/);
+  expect((await inSystem("get", "pods", "-l", "k8s-app=load-balancer", "-o", "name")).match(/^pod/gm)).toHaveLength(1);
+  await inSystem("patch", "deploy/load-balancer", "-p", '{"spec": {"minReadySeconds": 0}}');
   const names = ["a", "b", "c"];
   for (const name of names) await kubectl("create", "service", "loadbalancer", name, "--tcp=80");
   const addresses = () => kubectl("get", "services", ...names, "-o", "jsonpath={..ingress[*].ip}");
