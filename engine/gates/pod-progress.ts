@@ -20,13 +20,13 @@ export interface Watched {
 const PAUSE = { leastMs: 3000, longestMs: 20_000, perLook: 5 };
 const REPLACED_BY = ["DaemonSet", "ReplicaSet"];
 
-/** Those that are not ready, of one namespace or of the cluster's own. Whatever has advanced is told to the clock. */
+/** Of one namespace, or of the cluster's own. Whatever has advanced is told to the clock. */
 export async function lookAtPods(
   { fleet, api }: Watched,
   clock: ProgressClock,
   signal: AbortSignal,
   namespace?: string,
-): Promise<{ waiting: Pod[]; pulls: string[] }> {
+): Promise<{ pods: Pod[]; waiting: Pod[]; pulls: string[] }> {
   const { plan, hosts } = fleet;
   const { items, now } = await api.list(
     `/api/v1${namespace ? `/namespaces/${namespace}` : ""}/pods`,
@@ -45,12 +45,12 @@ export async function lookAtPods(
     const download = await lookAtDownload(hosts.get(node), clock, signal);
     return `${node} pulls ${listOf(images)}${download ? ` (${describeDownload(download)})` : ""}`;
   });
-  return { waiting, pulls: await Promise.all(pulls) };
+  return { pods, waiting, pulls: await Promise.all(pulls) };
 }
 
 /** For the gates' runner. With `retriesPulls`, a pod whose pull failed before this command is made to try again now. */
 export function podWatcher(watched: Watched & { probe?: ProbeWorkload }, { retriesPulls = false } = {}): Watcher {
-  const retried = new Set<string>();
+  const retryPulls = pullRetrier(watched.api);
   let lookMs = 0;
   return async (wait, signal) => {
     await delay(clamp(lookMs * PAUSE.perLook, PAUSE.leastMs, PAUSE.longestMs), { signal });
@@ -61,17 +61,31 @@ export function podWatcher(watched: Watched & { probe?: ProbeWorkload }, { retri
     const failed = waiting.filter(({ pull }) => pull && pull.state !== "pulling");
     wait.show([...pulls, ...failed.map(cannotPull)]);
 
-    for (const pod of failed) {
+    if (retriesPulls) await retryPulls(failed);
+    for (const pod of failed.filter(lacksImage)) wait.giveUp(gatesNeeding(pod), cannotPull(pod));
+  };
+}
+
+/** Deletes, once, each pod whose pull failed before this command: the kubelet would wait up to five minutes. */
+export function pullRetrier(api: KubernetesApi): (pods: Pod[]) => Promise<void> {
+  const retried = new Set<string>();
+  return async (pods) => {
+    for (const pod of pods.filter(failedEarlier)) {
       const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}`;
-      // The registry may have got the image since an older failure, and the kubelet waits up to five minutes.
-      const isOld = Number(pod.pull?.ageSeconds) > process.uptime();
-      if (isOld && retriesPulls && REPLACED_BY.includes(pod.controller ?? "") && !retried.has(path)) {
-        retried.add(path);
-        await watched.api.delete(path);
-      }
-      if (!isOld && pod.pull?.state === "missing") wait.giveUp(gatesNeeding(pod), cannotPull(pod));
+      if (!REPLACED_BY.includes(pod.controller ?? "") || retried.has(path)) continue;
+      retried.add(path);
+      await api.delete(path);
     }
   };
+}
+
+/** An older failure does not count, since the registry may have got the image by now. */
+export function lacksImage(pod: Pod): boolean {
+  return pod.pull?.state === "missing" && !failedEarlier(pod);
+}
+
+function failedEarlier({ pull }: Pod): boolean {
+  return pull !== undefined && pull.state !== "pulling" && pull.ageSeconds > process.uptime();
 }
 
 /** A pod that replaces another has a new name, and is no further for it. */
@@ -79,7 +93,7 @@ function stepOf({ namespace, labels, node, ready, started, pull }: Pod): string 
   return JSON.stringify([namespace, labels, node, ready, started, pull?.image]);
 }
 
-function cannotPull({ node, pull }: Pod): string {
+export function cannotPull({ node, pull }: Pod): string {
   const why = pull?.state === "missing" ? "the registry does not have it" : pull?.message?.replace(/^.*": /, "");
   return `${node} cannot pull ${pull?.image} (${excerpt(why ?? "")})`;
 }

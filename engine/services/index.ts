@@ -72,7 +72,7 @@ export async function placeServices(
     const applied = (await Promise.all(applying)).flat();
     const objects = applied.map(pathOf);
     await deleteObjects(difference(before?.objects ?? [], objects), fleet, api, context);
-    await awaitRollouts(applied, plan, api, context);
+    await awaitRollouts(applied, { fleet, api }, context);
     return { objects, isBuilt };
   });
 }
