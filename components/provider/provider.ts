@@ -29,6 +29,7 @@ const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 export class LabProvider implements provider.Provider {
   private readonly stopping = new AbortController();
   private readonly calls = new Set<Promise<unknown>>();
+  private cancelled?: Promise<void>;
 
   constructor(
     readonly version: string,
@@ -72,11 +73,13 @@ export class LabProvider implements provider.Provider {
     return this.serve(urn, async (resource, _kind, call) => resource.remove?.(open(state), call));
   }
 
-  /** Pulumi calls this on Ctrl-C, and again at the end of every run. */
-  async cancel(): Promise<void> {
+  /**
+   * Pulumi calls this on Ctrl-C, and again at the end of every run. So does the end of the verb, or of Pulumi. All wait
+   * for the same logout, since the process may be killed as soon as one of them returns.
+   */
+  cancel(): Promise<void> {
     this.stopping.abort();
-    await Promise.allSettled(this.calls);
-    await closeTargets();
+    return (this.cancelled ??= Promise.allSettled(this.calls).then(closeTargets));
   }
 
   private apply(urn: string, inputs: Properties, previous?: Properties): Promise<Properties> {
