@@ -25,6 +25,8 @@ const wanted = (name) => positionals.length === 0 || positionals.includes(name);
 console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
+// No part may time a download or a build, and most have no network to make one.
+if (positionals.length === 0 || positionals.some((name) => !["import", "scale"].includes(name))) await setUp();
 if (wanted("rke")) await besideRke(Number(values.runs));
 if (wanted("pool")) await withNoWayOut("pool.js", values.runs);
 if (wanted("causes")) await withNoWayOut("time-to-cause.js", values.runs);
@@ -43,9 +45,13 @@ if (wanted("list")) await measureList();
 if (wanted("import")) await measureImport();
 if (wanted("scale")) await measureScale();
 
-async function withMatrixSetUp(name) {
+async function setUp(...flags) {
   const prepare = fileURLToPath(new URL("../support/prepare.js", import.meta.url));
-  await execa(process.execPath, [prepare, "--matrix"], { stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
+  await execa(process.execPath, [prepare, ...flags], { stdio: "inherit", env: { LABWRIGHT_ENGINE: "private" } });
+}
+
+async function withMatrixSetUp(name) {
+  await setUp("--matrix");
   await withNoWayOut(name);
 }
 
@@ -58,7 +64,8 @@ async function withNoWayOut(name, ...args) {
 
 async function besideRke(count) {
   const runs = [];
-  // The plain side goes first, and its untimed preparation warms the cache.
+  // Not counted: it fetches what the set-up lacks for this version.
+  await labwrightUp("1.31");
   while (runs.length < count) {
     runs.push({
       plain: await plainRke({ isTuned: false }),
